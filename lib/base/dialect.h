@@ -1,0 +1,33 @@
+/* How a sender writes files and values: the settings that lib/read and lib/value obey. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *encoding;  /* an iconv name */
+    const char *delimiter; /* NULL: found */
+    const char *row_end;   /* NULL: found */
+    const char *quote;     /* "": none */
+    const char *escape;    /* NULL: a quote is doubled */
+    bool header;
+    int64_t skip_rows; /* negative: found */
+    GRegex *footer;    /* NULL: not set. The empty pattern: no footer, and totals are data */
+    bool trim;
+    uint64_t max_record_bytes;
+    uint64_t max_file_bytes;
+} Dialect;
+
+typedef enum {
+    DECIMAL_UNKNOWN,
+    DECIMAL_POINT,
+    DECIMAL_COMMA,
+} DecimalMark;
+
+typedef enum {
+    ORDER_UNKNOWN,
+    ORDER_DMY,
+    ORDER_MDY,
+    ORDER_YMD,
+} DateOrder;

@@ -1,0 +1,49 @@
+#include "base/error.h"
+
+#include <errno.h>
+
+G_DEFINE_QUARK(pgchute, error)
+
+bool error_set(GError **error, Fault fault, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(PGCHUTE_ERROR, (int)fault, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+/* No errno is the file's fault: a sick disk must never send a good file to failed/. */
+static Fault fault_of_errno(int number)
+{
+    switch (number) {
+    case EACCES:
+    case EEXIST:
+    case EISDIR:
+    case ELOOP:
+    case ENAMETOOLONG:
+    case ENOENT:
+    case ENOTDIR:
+    case EPERM:
+    case EROFS:
+    case EXDEV:
+        return FAULT_SETUP;
+    default:
+        return FAULT_PASSING;
+    }
+}
+
+bool error_set_errno(GError **error, const char *format, ...)
+{
+    int number = errno;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *action = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return error_set(error, fault_of_errno(number), "%s: %s", action, g_strerror(number));
+}
+
+bool error_is(const GError *error, Fault fault)
+{
+    return g_error_matches(error, PGCHUTE_ERROR, (int)fault);
+}

@@ -1,0 +1,27 @@
+/* The configuration: pgchute.conf and conf.d/ beside it, read into one immutable structure. */
+#pragma once
+
+#include "base/error.h"
+#include "base/feed.h"
+
+#define CONFIG_DEFAULT_PATH "/etc/pgchute/pgchute.conf"
+
+typedef struct {
+    const char *path; /* absolute */
+    Database database;
+    unsigned workers;
+    const char *metrics_file; /* or NULL */
+    const Feed *feeds;        /* in the order written */
+    size_t feed_count;
+} Config;
+
+/* Returns NULL with FAULT_USAGE, whose message begins with `FILE:LINE:`. */
+Config *config_load(const char *path, GError **error);
+
+/* Any thread may take or drop a reference. Everything in the Config lives until the last goes. */
+Config *config_ref(Config *config);
+void config_unref(Config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_unref)
+
+/* Returns NULL with FAULT_USAGE, naming the nearest feed. */
+const Feed *config_find_feed(const Config *config, const char *name, GError **error);

@@ -1,0 +1,13 @@
+# Each LAYER/test_NAME.c is the program test_LAYER_NAME; the other files of LAYER/ are its helpers.
+add_custom_target(unit-tests)
+file(GLOB tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(source ${tests})
+  get_filename_component(layer ${source} DIRECTORY)
+  string(REGEX REPLACE "(.*)/test_(.*)\\.c" "test_\\1_\\2" name ${source})
+  file(GLOB helpers CONFIGURE_DEPENDS ${layer}/*.c)
+  list(FILTER helpers EXCLUDE REGEX "/test_[^/]*$")
+  add_executable(${name} ${source} ${helpers})
+  target_link_libraries(${name} ${layer})
+  add_test(NAME ${name} COMMAND ${name})
+  add_dependencies(unit-tests ${name})
+endforeach()
