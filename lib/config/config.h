@@ -25,3 +25,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_unref)
 
 /* Returns NULL with FAULT_USAGE, naming the nearest feed. */
 const Feed *config_find_feed(const Config *config, const char *name, GError **error);
+
+/* How files are read when a feed says nothing about it. */
+const Dialect *config_default_dialect(void);

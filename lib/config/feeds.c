@@ -1,0 +1,102 @@
+#include "config/feeds.h"
+
+#include "config/rules.h"
+#include "config/settings.h"
+
+FeedList feed_list_new(Arena *arena, const char *base)
+{
+    return (FeedList){arena, base, SETTINGS_DEFAULT_FEED, g_array_new(FALSE, FALSE, sizeof(Feed)),
+                      g_ptr_array_new()};
+}
+
+void feed_list_clear(FeedList *list)
+{
+    g_array_unref(list->feeds);
+    g_ptr_array_unref(list->groups);
+}
+
+bool feed_list_set_defaults(FeedList *list, const Node *root, GError **error)
+{
+    const Node *group = config_setting_get_member(root, "defaults");
+    if (!group)
+        return true;
+    if (!config_setting_is_group(group))
+        return node_fail(group, error, "defaults must be a group, as in { settle = \"5s\"; }");
+    const Node *name = config_setting_get_member(group, "name");
+    if (name)
+        return node_fail(name, error, "name cannot have a default; each feed needs its own");
+    return settings_apply(SCOPE_FEED, group, &list->defaults, list->arena, list->base, error);
+}
+
+static bool check_required(const Feed *feed, const Node *group, GError **error)
+{
+    if (!feed->name)
+        return node_fail(group, error, "this feed needs a name");
+    if (!feed->folder || !feed->table)
+        return node_fail(group, error, "feed \"%s\" needs a %s", feed->name,
+                         feed->folder ? "table" : "folder");
+    return true;
+}
+
+static void place_folder(Arena *arena, const char **path, const char *parent, const char *name)
+{
+    if (!*path)
+        *path = arena_keep(arena, g_build_filename(parent, name, NULL));
+}
+
+/* A default is for the feeds that can use it. */
+static void drop_unusable_defaults(Feed *feed, const Node *group)
+{
+    bool has_key = feed->mode == MODE_UNIQUE || feed->mode == MODE_UPSERT;
+    if (!has_key && !config_setting_get_member(group, "key"))
+        feed->key = NULL;
+    bool has_conflicts = feed->mode == MODE_APPEND && feed->dedupe != DEDUPE_NAME;
+    if (!has_conflicts && !config_setting_get_member(group, "resend"))
+        feed->resend = RESEND_REJECT;
+    for (size_t i = 0; i < feed->column_count; i++)
+        if (feed->columns[i].start)
+            feed->dialect.delimiter = NULL;
+}
+
+static void complete_feed(Feed *feed, const Node *group, Arena *arena)
+{
+    place_folder(arena, &feed->incoming, feed->folder, "incoming");
+    place_folder(arena, &feed->processed, feed->folder, "processed");
+    place_folder(arena, &feed->rejected, feed->folder, "rejected");
+    place_folder(arena, &feed->failed, feed->folder, "failed");
+    drop_unusable_defaults(feed, group);
+    if (g_strcmp0(feed->dialect.escape, feed->dialect.quote) == 0)
+        feed->dialect.escape = NULL;
+}
+
+static bool add_feed(FeedList *list, Node *group, GError **error)
+{
+    Feed feed = list->defaults;
+    if (!settings_apply(SCOPE_FEED, group, &feed, list->arena, list->base, error) ||
+        !check_required(&feed, group, error))
+        return false;
+    complete_feed(&feed, group, list->arena);
+    if (!rules_check_feed(&feed, group, error))
+        return false;
+    for (unsigned i = 0; i < list->feeds->len; i++)
+        if (!rules_check_pair(&feed, group, &g_array_index(list->feeds, Feed, i),
+                              list->groups->pdata[i], error))
+            return false;
+    g_array_append_val(list->feeds, feed);
+    g_ptr_array_add(list->groups, group);
+    return true;
+}
+
+bool feed_list_add(FeedList *list, const Node *root, GError **error)
+{
+    const Node *feeds = config_setting_get_member(root, "feeds");
+    if (!feeds)
+        return true;
+    if (!settings_expect_groups(feeds, error))
+        return false;
+    Node *group = NULL;
+    for (unsigned i = 0; (group = config_setting_get_elem(feeds, i)); i++)
+        if (!add_feed(list, group, error))
+            return false;
+    return true;
+}

@@ -1,0 +1,149 @@
+#include "config/rules.h"
+
+#include <string.h>
+
+/* The setting's own line if it was written in the group, and else the group's. */
+static const Node *blame(const Node *group, const char *name)
+{
+    const Node *member = config_setting_get_member(group, name);
+    return member ? member : group;
+}
+
+static bool check_one_source(const FeedColumn *column, const Node *group, GError **error)
+{
+    static const char *const SOURCES[] = {"from", "position", "start", "meta", "from_name"};
+    const char *first = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(SOURCES); i++) {
+        const Node *source = config_setting_get_member(group, SOURCES[i]);
+        if (source && first)
+            return node_fail(source, error, "column \"%s\" has two sources, %s and %s; keep one",
+                             column->name, first, SOURCES[i]);
+        if (source)
+            first = SOURCES[i];
+    }
+    return true;
+}
+
+bool rules_check_column(const FeedColumn *columns, size_t index, const Node *group, GError **error)
+{
+    const FeedColumn *column = &columns[index];
+    if (!column->name)
+        return node_fail(group, error, "an entry of columns needs name, the table's column");
+    if (!column->start != !column->width)
+        return node_fail(group, error, "column \"%s\" needs both start and width", column->name);
+    if (column->meta != META_NONE && column->format)
+        return node_fail(blame(group, "format"), error,
+                         "format means nothing with meta; use sql to change the value");
+    for (size_t i = 0; i < index; i++)
+        if (g_str_equal(columns[i].name, column->name))
+            return node_fail(group, error, "column \"%s\" is listed twice", column->name);
+    return check_one_source(column, group, error);
+}
+
+static bool check_sources(const Feed *feed, const Node *group, GError **error)
+{
+    const FeedColumn *fixed = NULL;
+    const FeedColumn *delimited = NULL;
+    for (size_t i = 0; i < feed->column_count; i++) {
+        const FeedColumn *column = &feed->columns[i];
+        if (column->from && !feed->dialect.header)
+            return node_fail(blame(group, "columns"), error,
+                             "column \"%s\" has from, but header = false; use position",
+                             column->name);
+        fixed = column->start ? column : fixed;
+        delimited = column->position || column->from ? column : delimited;
+    }
+    if (fixed && delimited)
+        return node_fail(blame(group, "columns"), error,
+                         "column \"%s\" is of fixed width, so \"%s\" needs start and width too, "
+                         "not %s",
+                         fixed->name, delimited->name, delimited->from ? "from" : "position");
+    const Node *delimiter = config_setting_get_member(group, "delimiter");
+    return !fixed || !delimiter ||
+           node_fail(delimiter, error, "delimiter means nothing with start and width");
+}
+
+static bool check_mode(const Feed *feed, const Node *group, GError **error)
+{
+    if (feed->key && feed->mode != MODE_UNIQUE && feed->mode != MODE_UPSERT)
+        return node_fail(blame(group, "key"), error,
+                         "key means nothing without mode = \"unique\" or \"upsert\"");
+    for (const char *const *name = feed->key; name && *name; name++)
+        if (g_strv_contains(name + 1, *name))
+            return node_fail(blame(group, "key"), error, "key lists \"%s\" twice", *name);
+    if (feed->resend == RESEND_REPLACE && feed->mode != MODE_APPEND)
+        return node_fail(blame(group, "resend"), error,
+                         "resend is for mode = \"append\"; other modes load a changed file anyway");
+    if (feed->resend == RESEND_REPLACE && feed->dedupe == DEDUPE_NAME)
+        return node_fail(blame(group, "resend"), error,
+                         "resend means nothing with dedupe = \"name\", which takes every known "
+                         "name for a duplicate");
+    return true;
+}
+
+static bool check_marks(const Dialect *dialect, const Node *group, GError **error)
+{
+    const struct {
+        const char *name;
+        const char *text;
+    } marks[] = {
+        {"delimiter", dialect->delimiter},
+        {"quote", dialect->quote},
+        {"escape", dialect->escape},
+        {"row_end", dialect->row_end},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        if (!marks[i].text)
+            continue;
+        const Node *node = blame(group, marks[i].name);
+        if (!dialect->row_end && strpbrk(marks[i].text, "\r\n"))
+            return node_fail(node, error, "%s holds a line end, so row_end must be set",
+                             marks[i].name);
+        for (size_t j = 0; j < i; j++)
+            if (g_strcmp0(marks[i].text, marks[j].text) == 0)
+                return node_fail(node == group ? blame(group, marks[j].name) : node, error,
+                                 "%s and %s must differ", marks[j].name, marks[i].name);
+    }
+    return true;
+}
+
+static bool watches(const Feed *feed, const char *folder)
+{
+    size_t length = strlen(feed->incoming);
+    return strncmp(folder, feed->incoming, length) == 0 &&
+           (!folder[length] || (feed->recursive && (folder[length] == '/' || length == 1)));
+}
+
+/* Archived files must not be picked up again. */
+static bool check_archives(const Feed *owner, const Feed *watcher, const Node *group,
+                           GError **error)
+{
+    const char *const names[] = {"processed", "rejected", "failed"};
+    const char *const folders[] = {owner->processed, owner->rejected, owner->failed};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (watches(watcher, folders[i]))
+            return node_fail(blame(group, names[i]), error,
+                             "%s of feed \"%s\", %s, is watched as incoming by feed \"%s\"; "
+                             "archived files would be picked up again",
+                             names[i], owner->name, folders[i], watcher->name);
+    return true;
+}
+
+bool rules_check_feed(const Feed *feed, const Node *group, GError **error)
+{
+    return check_mode(feed, group, error) && check_marks(&feed->dialect, group, error) &&
+           check_sources(feed, group, error) && check_archives(feed, feed, group, error);
+}
+
+bool rules_check_pair(const Feed *feed, const Node *group, const Feed *earlier,
+                      const Node *earlier_group, GError **error)
+{
+    /* Names become folder names, and some filesystems ignore letter case. */
+    if (g_ascii_strcasecmp(feed->name, earlier->name) == 0) {
+        g_autofree char *place = node_place(earlier_group);
+        return node_fail(blame(group, "name"), error, "there is already a feed \"%s\", at %s",
+                         earlier->name, place);
+    }
+    return check_archives(feed, earlier, group, error) &&
+           check_archives(earlier, feed, earlier_group, error);
+}

@@ -1,0 +1,173 @@
+#include "config/settings.h"
+
+#include "config/config.h"
+#include "config/nearest.h"
+#include "config/rules.h"
+
+#define TOP(field) .offset = offsetof(Config, field)
+#define FEED(field) .offset = offsetof(Feed, field)
+#define COLUMN(field) .offset = offsetof(FeedColumn, field)
+#define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
+#define GIB(count) ((int64_t)(count) << 30)
+
+static Parser parse_columns;
+
+const Feed SETTINGS_DEFAULT_FEED = {
+    .archive_layout = "%Y-%m/%Y-%m-%d-%H%M%S",
+    .match = (const char *const[]){"*.csv", "*.tsv", "*.txt", NULL},
+    .settle_usec = (uint64_t)2 * G_USEC_PER_SEC,
+    .null_values = (const char *const[]){NULL},
+    .dialect.encoding = "UTF-8",
+    .dialect.quote = "\"",
+    .dialect.header = true,
+    .dialect.skip_rows = -1,
+    .dialect.trim = true,
+    .dialect.max_record_bytes = 16 << 20,
+    .dialect.max_file_bytes = GIB(100),
+};
+
+static const Setting TOP_SETTINGS[] = {
+    {"database", parse_string, TOP(database.conninfo)},
+    {"password_file", parse_path, TOP(database.password_file)},
+    {"schema", parse_schema, TOP(database.schema)},
+    {"workers", parse_workers, TOP(workers), .min = 1, .max = 64},
+    {"metrics_file", parse_path, TOP(metrics_file)},
+    {"defaults", .parse = NULL},
+    {"feeds", .parse = NULL},
+    {0},
+};
+
+static const Setting FEED_SETTINGS[] = {
+    {"name", parse_feed_name, FEED(name)},
+    {"folder", parse_path, FEED(folder)},
+    {"table", parse_filled_string, FEED(table)},
+
+    {"incoming", parse_path, FEED(incoming)},
+    {"processed", parse_path, FEED(processed)},
+    {"rejected", parse_path, FEED(rejected)},
+    {"failed", parse_path, FEED(failed)},
+    {"archive_layout", parse_archive_layout, FEED(archive_layout)},
+    {"match", parse_strings, FEED(match), .min = 1},
+    {"recursive", parse_boolean, FEED(recursive)},
+    {"settle", parse_duration, FEED(settle_usec)},
+    {"done_file", parse_suffix, FEED(done_file)},
+    {"expect_every", parse_duration, FEED(expect_every_usec)},
+
+    {"dedupe", parse_choice, FEED(dedupe), CHOICES("name_or_content", "name", "content")},
+    {"resend", parse_choice, FEED(resend), CHOICES("reject", "replace")},
+    {"mode", parse_choice, FEED(mode), CHOICES("append", "unique", "upsert", "replace")},
+    {"key", parse_strings, FEED(key), .min = 1},
+    {"max_rejects", parse_reject_limit, FEED(max_rejects)},
+
+    {"encoding", parse_encoding, FEED(dialect.encoding)},
+    {"delimiter", parse_filled_string, FEED(dialect.delimiter)},
+    {"row_end", parse_filled_string, FEED(dialect.row_end)},
+    {"quote", parse_string, FEED(dialect.quote)},
+    {"escape", parse_optional_string, FEED(dialect.escape)},
+    {"header", parse_boolean, FEED(dialect.header)},
+    {"skip_rows", parse_integer, FEED(dialect.skip_rows), .max = G_MAXINT32},
+    {"footer", parse_regex, FEED(dialect.footer), .max = 1},
+    {"trim", parse_boolean, FEED(dialect.trim)},
+    {"max_record", parse_size, FEED(dialect.max_record_bytes), .max = GIB(1)},
+    {"max_file", parse_size, FEED(dialect.max_file_bytes), .max = GIB(1 << 20)},
+
+    {"null_values", parse_strings, FEED(null_values)},
+    {"decimal_mark", parse_choice, FEED(decimal_mark), CHOICES("", ".", ",")},
+    {"date_order", parse_choice, FEED(date_order), CHOICES("", "dmy", "mdy", "ymd")},
+    {"timezone", parse_timezone, FEED(timezone)},
+    {"extra_columns", parse_choice, FEED(extra_columns), CHOICES("ignore", "fail")},
+    {"missing_columns", parse_choice, FEED(missing_columns), CHOICES("fail", "null")},
+    {"columns", parse_columns, .offset = 0},
+    {"before_sql", parse_optional_string, FEED(before_sql)},
+    {"after_sql", parse_optional_string, FEED(after_sql)},
+    {0},
+};
+
+static const Setting COLUMN_SETTINGS[] = {
+    {"name", parse_filled_string, COLUMN(name)},
+    {"from", parse_filled_string, COLUMN(from)},
+    {"position", parse_integer, COLUMN(position), .min = 1, .max = 100000},
+    {"start", parse_integer, COLUMN(start), .min = 1, .max = GIB(1)},
+    {"width", parse_integer, COLUMN(width), .min = 1, .max = GIB(1)},
+    {"meta", parse_choice, COLUMN(meta),
+     CHOICES("", "file_name", "file_path", "file_id", "line", "loaded_at")},
+    {"from_name", parse_regex, COLUMN(from_name), .min = 1, .max = 1},
+    {"format", parse_filled_string, COLUMN(format)},
+    {"null_values", parse_strings, COLUMN(null_values)},
+    {"sql", parse_filled_string, COLUMN(sql)},
+    {0},
+};
+
+static const struct {
+    const Setting *settings;
+    const char *home;
+} SCOPES[] = {
+    [SCOPE_TOP] = {TOP_SETTINGS, "at the top level of the main file"},
+    [SCOPE_FEED] = {FEED_SETTINGS, "in a feed, or in defaults"},
+    [SCOPE_COLUMN] = {COLUMN_SETTINGS, "in an entry of columns"},
+};
+
+static const Setting *find_setting(Scope scope, const char *name)
+{
+    for (const Setting *setting = SCOPES[scope].settings; setting->name; setting++)
+        if (g_str_equal(setting->name, name))
+            return setting;
+    return NULL;
+}
+
+static bool refuse_unknown(Scope scope, const Node *node, GError **error)
+{
+    Nearest nearest = {.wanted = node_name(node)};
+    for (Scope other = SCOPE_TOP; other <= SCOPE_COLUMN; other++)
+        if (find_setting(other, nearest.wanted))
+            return node_fail(node, error, "%s does not belong here, but %s", nearest.wanted,
+                             SCOPES[other].home);
+    for (const Setting *setting = SCOPES[scope].settings; setting->name; setting++)
+        nearest_offer(&nearest, setting->name);
+    return node_fail(node, error, "unknown setting \"%s\"; did you mean \"%s\"?", nearest.wanted,
+                     nearest.best);
+}
+
+bool settings_apply(Scope scope, const Node *group, void *target, Arena *arena, const char *base,
+                    GError **error)
+{
+    const Node *node = NULL;
+    for (unsigned i = 0; (node = config_setting_get_elem(group, i)); i++) {
+        const Setting *setting = find_setting(scope, node_name(node));
+        if (!setting)
+            return refuse_unknown(scope, node, error);
+        Value value = {setting, node, (char *)target + setting->offset, arena, base};
+        if (setting->parse && !setting->parse(&value, error))
+            return false;
+    }
+    return true;
+}
+
+bool settings_expect_groups(const Node *node, GError **error)
+{
+    bool fits = config_setting_is_list(node) || config_setting_is_array(node);
+    for (int i = 0; fits && i < config_setting_length(node); i++)
+        fits = config_setting_is_group(config_setting_get_elem(node, (unsigned)i));
+    return fits || node_fail(node, error,
+                             "%s must be a list of groups, as in ( { name = \"a\"; }, { ... } )",
+                             node_name(node));
+}
+
+/* Its field is the whole Feed, since it sets both the columns and their count. */
+static bool parse_columns(const Value *value, GError **error)
+{
+    if (!settings_expect_groups(value->node, error))
+        return false;
+    unsigned count = (unsigned)config_setting_length(value->node);
+    FeedColumn *columns = arena_keep(value->arena, g_new0(FeedColumn, count));
+    for (unsigned i = 0; i < count; i++) {
+        const Node *group = config_setting_get_elem(value->node, i);
+        if (!settings_apply(SCOPE_COLUMN, group, &columns[i], value->arena, value->base, error) ||
+            !rules_check_column(columns, i, group, error))
+            return false;
+    }
+    Feed *feed = value->field;
+    feed->columns = columns;
+    feed->column_count = count;
+    return true;
+}

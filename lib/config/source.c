@@ -1,0 +1,122 @@
+#include "config/source.h"
+
+#include "base/text.h"
+#include "config/prescan.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#define SOURCE_MAX_BYTES ((size_t)16 << 20)
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+static bool fail_at(const char *path, int line, const char *message, GError **error)
+{
+    g_autofree char *whole = g_strdup_printf("%s:%d: %s", path, line, message);
+    g_autofree char *printable = text_escape(text_of(whole), ESCAPE_CONTROLS);
+    return error_set(error, FAULT_USAGE, "%s", printable);
+}
+
+static bool fail_to_read(const char *path, GError **error)
+{
+    g_autofree char *message =
+        g_strdup_printf("cannot read the configuration: %s", g_strerror(errno));
+    return fail_at(path, 1, message, error);
+}
+
+static bool read_bytes(const char *path, GString *text, GError **error)
+{
+    g_autoptr(FILE) file = fopen(path, "re");
+    if (!file)
+        return fail_to_read(path, error);
+
+    char block[BUFSIZ];
+    for (size_t count; (count = fread(block, 1, sizeof block, file)) > 0;) {
+        g_string_append_len(text, block, (gssize)count);
+        if (memchr(block, '\0', count))
+            return fail_at(path, 1, "this is not UTF-8 text; save the file as UTF-8", error);
+        if (text->len > SOURCE_MAX_BYTES)
+            return fail_at(path, 1, "a configuration file may hold at most 16 MB", error);
+    }
+    return !ferror(file) || fail_to_read(path, error);
+}
+
+/* libconfig stumbles over a byte-order mark, keeps the CRs of a string that spans lines, and needs
+ * a line end after a last comment. */
+static char *normalize(const char *text)
+{
+    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
+        text += strlen(BYTE_ORDER_MARK);
+    g_autofree char *ended = g_strconcat(text, g_str_has_suffix(text, "\n") ? "" : "\n", NULL);
+    g_auto(GStrv) lines = g_strsplit(ended, "\r\n", -1);
+    return g_strjoinv("\n", lines);
+}
+
+Source *source_read(const char *path, GError **error)
+{
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    if (!read_bytes(path, bytes, error))
+        return NULL;
+
+    g_autoptr(Source) source = g_new0(Source, 1);
+    source->path = g_strdup(path);
+    config_init(&source->tree);
+
+    g_autofree char *text = normalize(bytes->str);
+    int line = 0;
+    const char *mistake = prescan(text, &line);
+    if (!mistake && !config_read_string(&source->tree, text)) {
+        mistake = config_error_text(&source->tree);
+        line = config_error_line(&source->tree);
+    }
+    if (mistake) {
+        fail_at(path, line, mistake, error);
+        return NULL;
+    }
+    config_setting_set_hook(config_root_setting(&source->tree), source->path);
+    return g_steal_pointer(&source);
+}
+
+void source_free(Source *source)
+{
+    config_destroy(&source->tree);
+    g_free(source->path);
+    g_free(source);
+}
+
+const Node *source_root(const Source *source)
+{
+    return config_root_setting(&source->tree);
+}
+
+static const char *node_path(const Node *node)
+{
+    return config_setting_get_hook(config_root_setting(node->config));
+}
+
+static int node_line(const Node *node)
+{
+    return MAX((int)config_setting_source_line(node), 1);
+}
+
+char *node_place(const Node *node)
+{
+    return g_strdup_printf("%s:%d", node_path(node), node_line(node));
+}
+
+const char *node_name(const Node *node)
+{
+    while (!config_setting_name(node))
+        node = config_setting_parent(node);
+    return config_setting_name(node);
+}
+
+bool node_fail(const Node *node, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return fail_at(node_path(node), node_line(node), message, error);
+}

@@ -1,0 +1,30 @@
+/* One configuration file, parsed by libconfig, and errors that point into it. */
+#pragma once
+
+#include "base/error.h"
+
+#include <libconfig.h>
+
+typedef struct {
+    char *path;
+    config_t tree;
+} Source;
+
+/* A value, a list or a group in a Source, valid as long as that is. */
+typedef config_setting_t Node;
+
+/* Returns NULL with FAULT_USAGE. */
+Source *source_read(const char *path, GError **error);
+void source_free(Source *source);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+
+const Node *source_root(const Source *source);
+
+/* `FILE:LINE`. The caller frees it. */
+char *node_place(const Node *node);
+
+/* The node's own name or, for an element, that of its list. */
+const char *node_name(const Node *node);
+
+/* Sets FAULT_USAGE with a printable message that begins `FILE:LINE: `. Always returns false. */
+bool node_fail(const Node *node, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
