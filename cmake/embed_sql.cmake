@@ -1,1 +1,23 @@
-# Turns each lib/db/sql/NAME.sql into the C string SQL_NAME.
+# Turns each lib/db/sql/NAME.sql into the C string SQL_NAME, declared in "db/sql.h".
+file(GLOB sql_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/lib/db/sql/*.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${sql_files})
+
+set(declarations "#pragma once\n")
+set(definitions "#include \"db/sql.h\"\n")
+foreach(sql_file ${sql_files})
+  get_filename_component(name ${sql_file} NAME_WE)
+  string(TOUPPER "SQL_${name}" name)
+  file(READ ${sql_file} text)
+  string(REGEX REPLACE " *--[^\n]*" "" text "${text}")
+  string(REGEX REPLACE "[ \n]+" " " text "${text}")
+  string(STRIP "${text}" text)
+  string(REGEX REPLACE "([\\\"])" "\\\\\\1" text "${text}")
+  string(APPEND declarations "extern const char ${name}[];\n")
+  string(APPEND definitions "const char ${name}[] = \"${text}\";\n")
+endforeach()
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+file(CONFIGURE OUTPUT ${generated}/db/sql.h CONTENT "@declarations@" @ONLY)
+file(CONFIGURE OUTPUT ${generated}/db/sql.c CONTENT "@definitions@" @ONLY)
+target_sources(db PRIVATE ${generated}/db/sql.c)
+target_include_directories(db PRIVATE ${generated})

@@ -1,0 +1,155 @@
+#include "db/catalog.h"
+
+#include "db/sql.h"
+
+void table_free(Table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++)
+        g_strfreev(table->columns[i].labels);
+    g_free(table->columns);
+    rows_free(table->facts);
+    rows_free(table->column_facts);
+    g_free(table);
+}
+
+static bool report_missing(Db *db, const char *name, GError **error)
+{
+    g_autoptr(Rows) similar = db_query(db, SQL_SIMILAR_TABLE, PARAMS(name), error);
+    if (!similar)
+        return false;
+
+    const char *database = rows_text(similar, 0, "database");
+    const char *other = rows_text(similar, 0, "name");
+    if (other)
+        return error_set(error, FAULT_SETUP,
+                         "table %s does not exist in database %s, but %s does: put that in `table`",
+                         name, database, other);
+    return error_set(error, FAULT_SETUP,
+                     "table %s does not exist in database %s: create it (`pgchute init SAMPLE` "
+                     "prints the SQL), or correct `table`",
+                     name, database);
+}
+
+static bool read_facts(Db *db, Table *table, const char *name, GError **error)
+{
+    Rows *facts = table->facts = db_query_often(db, SQL_TABLE, PARAMS(name), error);
+    if (!facts)
+        return false;
+    if (rows_count(facts) == 0)
+        return report_missing(db, name, error);
+
+    table->name = rows_text(facts, 0, "name");
+    table->oid = rows_int(facts, 0, "oid");
+    table->privileges = (unsigned)rows_int(facts, 0, "privileges");
+    table->role = rows_text(facts, 0, "role");
+    table->database = rows_text(facts, 0, "database");
+    table->time_zone = rows_text(facts, 0, "time_zone");
+
+    const char *flaw = rows_text(facts, 0, "flaw");
+    if (flaw)
+        return error_set(error, FAULT_SETUP, "%s %s", table->name, flaw);
+    if (!(table->privileges & MAY_INSERT))
+        return error_set(error, FAULT_SETUP,
+                         "permission denied for %s. Run: GRANT INSERT ON %s TO %s", table->name,
+                         table->name, table->role);
+    return true;
+}
+
+static Column column_of(const Rows *rows, size_t row)
+{
+    const char *labels = rows_text(rows, row, "labels");
+    const char *identity = rows_text(rows, row, "identity");
+    return (Column){
+        .name = rows_text(rows, row, "name"),
+        .quoted = rows_text(rows, row, "quoted"),
+        .type_oid = (uint32_t)rows_int(rows, row, "type_oid"),
+        .typmod = (int32_t)rows_int(rows, row, "typmod"),
+        .labels = labels ? g_strsplit(labels, "\1", -1) : NULL,
+        .type_name = rows_text(rows, row, "type_name"),
+        .cast_type = rows_text(rows, row, "cast_type"),
+        .collation = rows_text(rows, row, "collation"),
+        .loose_equality = rows_bool(rows, row, "loose_equality"),
+        .not_null = rows_bool(rows, row, "not_null"),
+        .has_default = rows_bool(rows, row, "has_default"),
+        .identity = identity[0] != '\0',
+        .identity_always = identity[0] == 'a',
+        .generated = rows_bool(rows, row, "generated"),
+        .primary_key_place = (int)rows_int(rows, row, "primary_key_place"),
+    };
+}
+
+static bool read_columns(Db *db, Table *table, const char *name, GError **error)
+{
+    Rows *rows = table->column_facts = db_query_often(db, SQL_COLUMNS, PARAMS(name), error);
+    if (!rows)
+        return false;
+    if (rows_count(rows) == 0)
+        return error_set(error, FAULT_SETUP, "%s has no columns", table->name);
+    if (rows_int(rows, 0, "oid") != table->oid)
+        return error_set(error, FAULT_PASSING, "%s was replaced just now", table->name);
+
+    table->column_count = rows_count(rows);
+    table->columns = g_new(Column, table->column_count);
+    for (size_t i = 0; i < table->column_count; i++)
+        table->columns[i] = column_of(rows, i);
+
+    char kind = rows_text(rows, 0, "kind")[0];
+    table->is_plain = kind == 'r';
+    table->needs_insert = kind == 'v' || rows_bool(rows, 0, "row_security");
+    table->has_triggers = rows_bool(rows, 0, "has_triggers");
+    return true;
+}
+
+/* A view's column has no default of its own, but an INSERT gets that of the table beneath. */
+static bool read_view_defaults(Db *db, Table *table, GError **error)
+{
+    g_autoptr(Rows) rows = db_query_often(db, SQL_VIEW_COLUMNS, PARAMS(table->name), error);
+    for (size_t i = 0; rows && i < MIN(rows_count(rows), table->column_count); i++) {
+        Column *column = &table->columns[i];
+        column->has_default |= rows_bool(rows, i, "has_default");
+        column->identity = rows_bool(rows, i, "identity");
+        column->identity_always = rows_bool(rows, i, "identity_always");
+        column->generated = rows_bool(rows, i, "generated");
+    }
+    return rows != NULL;
+}
+
+static bool check_durable(Db *db, const Table *table, GError **error)
+{
+    if (table->is_plain && rows_bool(table->column_facts, 0, "logged"))
+        return true;
+
+    g_autoptr(Rows) rows = db_query_often(db, SQL_FRAGILE_PART, PARAMS(table->name), error);
+    if (!rows || rows_count(rows) == 0)
+        return rows != NULL;
+
+    const char *part = rows_text(rows, 0, "name");
+    if (rows_bool(rows, 0, "is_foreign"))
+        return error_set(error, FAULT_SETUP,
+                         "%s is a foreign table, whose rows cannot commit together with the status "
+                         "row: load into its own database",
+                         part);
+    return error_set(error, FAULT_SETUP,
+                     "%s is unlogged, so a crash would empty it while its files still counted as "
+                     "loaded. Run: ALTER TABLE %s SET LOGGED",
+                     part, part);
+}
+
+Table *catalog_open_table(Db *db, const char *name, GError **error)
+{
+    g_autoptr(Table) table = g_new0(Table, 1);
+    if (!read_facts(db, table, name, error))
+        return NULL;
+
+    /* Binary COPY carries no types, so they count only if they were read under the lock. */
+    g_autofree char *lock = g_strdup_printf("LOCK TABLE %s IN ROW EXCLUSIVE MODE", table->name);
+    if (!db_execute(db, lock, error)) {
+        g_prefix_error(error, "cannot lock %s: ", table->name);
+        return NULL;
+    }
+    if (!read_columns(db, table, name, error) || !check_durable(db, table, error))
+        return NULL;
+
+    bool is_view = rows_text(table->column_facts, 0, "kind")[0] == 'v';
+    return !is_view || read_view_defaults(db, table, error) ? g_steal_pointer(&table) : NULL;
+}

@@ -1,0 +1,25 @@
+/* One connection to PostgreSQL, and its transactions. A Db belongs to one thread. */
+#pragma once
+
+#include "base/error.h"
+#include "base/feed.h"
+
+typedef struct Db Db;
+
+/* Copies `database`. Once `stop_fd` (or -1) is readable, waiting ends with FAULT_STOPPED. */
+Db *db_new(const Database *database, int stop_fd);
+void db_free(Db *db);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_free)
+
+/* Does nothing while the connection is good. */
+MUST_CHECK bool db_connect(Db *db, GError **error);
+
+/* Connects if need be, and starts a transaction at READ COMMITTED whose commit will be durable. */
+MUST_CHECK bool db_begin(Db *db, GError **error);
+
+/* True only if the server says that it committed. After FAULT_PASSING or FAULT_STOPPED it may
+ * have done so all the same. */
+MUST_CHECK bool db_commit(Db *db, GError **error);
+
+/* Ends any transaction, in whatever state, if need be by closing the connection. */
+void db_rollback(Db *db);

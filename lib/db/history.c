@@ -1,0 +1,90 @@
+#include "db/history.h"
+
+#include "db/arrays.h"
+#include "db/sql.h"
+
+/* A name or path that the database could not hold as text is also stored as bytes. */
+static char *original(const Rows *rows, size_t row, const char *text_column,
+                      const char *base64_column)
+{
+    const char *base64 = rows_text(rows, row, base64_column);
+    if (!base64)
+        return g_strdup(rows_text(rows, row, text_column));
+
+    gsize length = 0;
+    g_autofree guchar *bytes = g_base64_decode(base64, &length);
+    return g_strndup((const char *)bytes, length);
+}
+
+static Outcome *outcome_of(const Rows *rows, size_t row)
+{
+    Outcome *outcome =
+        outcome_new(rows_text(rows, row, "feed"), NULL, rows_text(rows, row, "file_path"));
+    outcome->id = rows_int(rows, row, "id");
+    status_from_name(rows_text(rows, row, "status"), &outcome->status);
+    outcome->file_name = original(rows, row, "file_name", "name_bytes");
+    outcome->archive_path = original(rows, row, "archive_path", "archive_bytes");
+    outcome->size_bytes = rows_int(rows, row, "size_bytes");
+    g_strlcpy(outcome->sha256, rows_text(rows, row, "sha256"), sizeof outcome->sha256);
+    outcome->rows_read = rows_int(rows, row, "rows_read");
+    outcome->rows_loaded = rows_int(rows, row, "rows_loaded");
+    outcome->rows_duplicate = rows_int(rows, row, "rows_duplicate");
+    outcome->rows_rejected = rows_int(rows, row, "rows_rejected");
+    outcome->duplicate_of = rows_int(rows, row, "duplicate_of");
+    outcome->reason = g_strdup(rows_text(rows, row, "reason"));
+    outcome->notes = g_strdup(rows_text(rows, row, "notes"));
+    outcome->started_usec = rows_int(rows, row, "started_usec");
+    outcome->finished_usec = rows_int(rows, row, "finished_usec");
+    return outcome;
+}
+
+GPtrArray *history_list(Db *db, const HistoryFilter *filter, GError **error)
+{
+    g_autoptr(Rows) rows =
+        db_query(db, SQL_HISTORY,
+                 PARAMS(PARAM_INT(filter->id), filter->claim_id, filter->feed, filter->status,
+                        filter->name_pattern, PARAM_INT(filter->since_usec),
+                        PARAM_INT(filter->until_usec), PARAM_INT(filter->limit)),
+                 error);
+    if (!rows)
+        return NULL;
+
+    GPtrArray *outcomes = g_ptr_array_new_with_free_func((GDestroyNotify)outcome_free);
+    for (size_t row = 0; row < rows_count(rows); row++)
+        g_ptr_array_add(outcomes, outcome_of(rows, row));
+    return outcomes;
+}
+
+bool history_read_problems(Db *db, Outcome *outcome, int64_t limit, GError **error)
+{
+    g_autoptr(Rows) rows =
+        db_query(db, SQL_PROBLEMS, PARAMS(PARAM_INT(outcome->id), PARAM_INT(limit)), error);
+    for (size_t row = 0; rows && row < rows_count(rows); row++)
+        g_ptr_array_add(outcome->problems,
+                        problem_new(rows_int(rows, row, "line"),
+                                    rows_text(rows, row, "column_name"),
+                                    rows_text(rows, row, "reason"), rows_text(rows, row, "raw")));
+    return rows != NULL;
+}
+
+bool history_summarize(Db *db, const char *const *feeds, size_t count, int64_t since_usec,
+                       FeedSummary *summaries, GError **error)
+{
+    if (!db_connect(db, error))
+        return false;
+
+    g_autoptr(Arrays) names = arrays_new(db, 1);
+    for (size_t i = 0; i < count; i++)
+        arrays_add_text(names, feeds[i]);
+    g_autoptr(Rows) rows = db_query(
+        db, SQL_SUMMARY, PARAMS(arrays_finish(names).values[0], PARAM_INT(since_usec)), error);
+
+    for (size_t i = 0; rows && i < count; i++) {
+        summaries[i].last_load_usec = rows_int(rows, i, "last_load_usec");
+        summaries[i].rows_loaded = rows_int(rows, i, "rows_loaded");
+        summaries[i].rows_rejected = rows_int(rows, i, "rows_rejected");
+        for (Status status = STATUS_LOADED; status < STATUS_COUNT; status++)
+            summaries[i].files[status] = rows_int(rows, i, status_name(status));
+    }
+    return rows != NULL;
+}

@@ -1,0 +1,49 @@
+/* What the files of lib/db share, and nobody else sees. */
+#pragma once
+
+#include "db/db.h"
+
+#include <libpq-fe.h>
+
+struct Db {
+    char *conninfo;
+    char *password_file;
+    char *schema;
+    int stop_fd;
+
+    PGconn *connection; /* NULL when there is none */
+    char *quoted_schema;
+    char *begin_sql;
+    GHashTable *prepared; /* SQL constant > statement name; NULL behind a pooler */
+    bool schema_ready;
+
+    char *backend_pid; /* these two identify the open transaction; NULL outside one */
+    char *transaction_start;
+    PGresult *refusal; /* the server's latest error */
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
+
+/* connect.c */
+
+void db_disconnect(Db *db);
+
+/* wait.c: all of these close the connection if they fail. */
+
+/* Sends all that libpq has buffered. */
+MUST_CHECK bool db_flush(Db *db, GError **error);
+
+/* Waits for more from the server. */
+MUST_CHECK bool db_read(Db *db, GError **error);
+
+/* Reports that a libpq call failed, as FAULT_PASSING. Always returns false. */
+bool db_lost(Db *db, GError **error);
+
+/* The last result of what was sent, or the one that starts a COPY; NULL after any error. The
+ * connection stays open after an error of the server's. */
+PGresult *db_result(Db *db, GError **error);
+
+/* refusal.c */
+
+/* Takes over the server's error, and sorts it into the file's, the set-up's or a passing one. */
+void db_refused(Db *db, PGresult *result, GError **error);

@@ -1,0 +1,122 @@
+#include "db/query.h"
+
+#include "db/internal.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *param_int(char text[static 24], int64_t value)
+{
+    g_snprintf(text, 24, "%" PRId64, value);
+    return text;
+}
+
+char *db_expand(const Db *db, const char *sql)
+{
+    GString *expanded = g_string_new(sql);
+    g_string_replace(expanded, "{schema}", db->quoted_schema, 0);
+    return g_string_free(expanded, FALSE);
+}
+
+char *db_quote_name(const Db *db, const char *name)
+{
+    char *quoted = PQescapeIdentifier(db->connection, name, strlen(name));
+    char *copy = g_strdup(quoted);
+    PQfreemem(quoted);
+    return copy;
+}
+
+static Rows *result_of(Db *db, int sent, GError **error)
+{
+    if (sent)
+        return db_result(db, error);
+    db_lost(db, error);
+    return NULL;
+}
+
+Rows *db_query(Db *db, const char *sql, Params params, GError **error)
+{
+    if (!db_connect(db, error))
+        return NULL;
+    g_autofree char *expanded = db_expand(db, sql);
+    int sent = PQsendQueryParams(db->connection, expanded, (int)params.count, NULL, params.values,
+                                 NULL, NULL, 0);
+    return result_of(db, sent, error);
+}
+
+static const char *prepare(Db *db, const char *constant_sql, GError **error)
+{
+    const char *known = g_hash_table_lookup(db->prepared, constant_sql);
+    if (known)
+        return known;
+
+    g_autofree char *name = g_strdup_printf("pgchute_%u", g_hash_table_size(db->prepared));
+    g_autofree char *expanded = db_expand(db, constant_sql);
+    if (!rows_discard(result_of(db, PQsendPrepare(db->connection, name, expanded, 0, NULL), error)))
+        return NULL;
+    g_hash_table_insert(db->prepared, (void *)constant_sql, name);
+    return g_steal_pointer(&name);
+}
+
+Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **error)
+{
+    if (!db->prepared)
+        return db_query(db, constant_sql, params, error);
+
+    const char *name = prepare(db, constant_sql, error);
+    if (!name)
+        return NULL;
+    int sent =
+        PQsendQueryPrepared(db->connection, name, (int)params.count, params.values, NULL, NULL, 0);
+    return result_of(db, sent, error);
+}
+
+Rows *db_run(Db *db, const char *sql, GError **error)
+{
+    return result_of(db, PQsendQuery(db->connection, sql), error);
+}
+
+bool db_execute(Db *db, const char *sql, GError **error)
+{
+    return rows_discard(db_run(db, sql, error));
+}
+
+void rows_free(Rows *rows)
+{
+    PQclear(rows);
+}
+
+bool rows_discard(Rows *rows)
+{
+    bool succeeded = rows != NULL;
+    PQclear(rows);
+    return succeeded;
+}
+
+size_t rows_count(const Rows *rows)
+{
+    return (size_t)PQntuples(rows);
+}
+
+int64_t rows_affected(Rows *rows)
+{
+    return g_ascii_strtoll(PQcmdTuples(rows), NULL, 10);
+}
+
+const char *rows_text(const Rows *rows, size_t row, const char *column)
+{
+    int number = PQfnumber(rows, column);
+    g_assert(number >= 0);
+    return PQgetisnull(rows, (int)row, number) ? NULL : PQgetvalue(rows, (int)row, number);
+}
+
+int64_t rows_int(const Rows *rows, size_t row, const char *column)
+{
+    const char *text = rows_text(rows, row, column);
+    return text ? g_ascii_strtoll(text, NULL, 10) : 0;
+}
+
+bool rows_bool(const Rows *rows, size_t row, const char *column)
+{
+    return g_strcmp0(rows_text(rows, row, column), "t") == 0;
+}

@@ -1,0 +1,109 @@
+#include "db/refusal.h"
+
+#include "db/internal.h"
+#include "db/query.h"
+#include "db/sql.h"
+
+#include <string.h>
+
+/* SQLSTATEs, or their classes. The first that fits decides. */
+static const struct {
+    const char *prefix;
+    Fault fault;
+} FAULTS[] = {
+    {"22P03", FAULT_SETUP},   /* binary data that the column's type does not expect */
+    {"22P04", FAULT_SETUP},   /* the same, for a whole row */
+    {"21", FAULT_FILE},       /* a lookup found several rows */
+    {"22", FAULT_FILE},       /* a bad value */
+    {"23", FAULT_FILE},       /* a constraint */
+    {"44", FAULT_FILE},       /* a view's check option */
+    {"54000", FAULT_FILE},    /* too large to store or index */
+    {"54001", FAULT_FILE},    /* nested too deeply */
+    {"P0", FAULT_FILE},       /* RAISE, ASSERT and STRICT in a trigger */
+    {"08", FAULT_PASSING},    /* the connection */
+    {"25", FAULT_PASSING},    /* read-only after a failover, or a timeout */
+    {"40", FAULT_PASSING},    /* a deadlock */
+    {"53", FAULT_PASSING},    /* disk, memory or connections ran out */
+    {"55P03", FAULT_PASSING}, /* a lock */
+    {"57", FAULT_PASSING},    /* cancelled, or shutting down */
+    {"58", FAULT_PASSING},    /* the server's disk */
+    {"XX", FAULT_PASSING},    /* the server's own trouble */
+};
+
+static const char *field(const PGresult *result, int code)
+{
+    const char *value = PQresultErrorField(result, code);
+    return value ? value : "";
+}
+
+static Fault fault_of(const PGresult *result)
+{
+    const char *state = field(result, PG_DIAG_SQLSTATE);
+    for (size_t i = 0; i < G_N_ELEMENTS(FAULTS); i++)
+        if (g_str_has_prefix(state, FAULTS[i].prefix))
+            return FAULTS[i].fault;
+
+    /* A policy refuses a row with the code for a missing privilege; some types' input functions,
+     * which are named TYPE_in or for their parser, use the one for bad SQL; and a trigger may raise
+     * any code that it likes. */
+    const char *routine = field(result, PG_DIAG_SOURCE_FUNCTION);
+    bool about_a_row = g_str_equal(routine, "ExecWithCheckOptions") ||
+                       g_str_has_suffix(routine, "_in") || strstr(routine, "tsvector") ||
+                       strstr(routine, "tsquery") || g_str_equal(routine, "prssyntaxerror") ||
+                       (g_str_equal(routine, "exec_stmt_raise") && !g_str_has_prefix(state, "42"));
+    return about_a_row ? FAULT_FILE : FAULT_SETUP;
+}
+
+void db_refused(Db *db, PGresult *result, GError **error)
+{
+    PQclear(db->refusal);
+    db->refusal = result;
+    if (!PQresultErrorField(result, PG_DIAG_SQLSTATE)) {
+        db_lost(db, error);
+        return;
+    }
+
+    /* DETAIL is left out: it can quote stored values that the sender must not see. */
+    error_set(error, fault_of(result), "%s", field(result, PG_DIAG_MESSAGE_PRIMARY));
+    if (PQstatus(db->connection) != CONNECTION_OK)
+        db_disconnect(db);
+}
+
+/* What follows the table in `COPY t, line 12, column c`, whose words are in the server's language.
+ */
+static const char *copy_context(const Db *db)
+{
+    const char *context = field(db->refusal, PG_DIAG_CONTEXT);
+    const char *last_line = strrchr(context, '\n');
+    const char *copy = strstr(last_line ? last_line : context, "COPY");
+    const char *comma = copy ? strchr(copy, ',') : NULL;
+    return comma ? comma : "";
+}
+
+size_t refusal_row(const Db *db)
+{
+    const char *context = copy_context(db);
+    return g_ascii_strtoull(context + strcspn(context, "0123456789"), NULL, 10);
+}
+
+bool refusal_column(Db *db, const char *table, char **column, GError **error)
+{
+    static const char LABEL[] = ", column ";
+    const char *labelled = strstr(copy_context(db), LABEL);
+    const char *constraint = PQresultErrorField(db->refusal, PG_DIAG_CONSTRAINT_NAME);
+    const char *domain = PQresultErrorField(db->refusal, PG_DIAG_DATATYPE_NAME);
+
+    *column = g_strdup(labelled ? labelled + strlen(LABEL)
+                                : PQresultErrorField(db->refusal, PG_DIAG_COLUMN_NAME));
+    if (*column || (!constraint && !domain))
+        return true;
+
+    g_autoptr(Rows) found =
+        db_query(db, SQL_CONSTRAINT_COLUMNS,
+                 PARAMS(field(db->refusal, PG_DIAG_SCHEMA_NAME),
+                        field(db->refusal, PG_DIAG_TABLE_NAME), constraint, domain, table),
+                 error);
+    if (found)
+        *column = g_strdup(rows_text(found, 0, "names"));
+    return found != NULL;
+}

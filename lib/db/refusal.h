@@ -1,0 +1,11 @@
+/* What the server's latest error says about the row that caused it. */
+#pragma once
+
+#include "db/db.h"
+
+/* Which row of the COPY statement, from 1, or 0. Only a hint: an earlier row may be bad too. */
+size_t refusal_row(const Db *db);
+
+/* Sets *column to the column or columns concerned, or NULL; the caller frees it. It may ask the
+ * server, so the transaction must be usable again. `table` is the target's SQL name. */
+MUST_CHECK bool refusal_column(Db *db, const char *table, char **column, GError **error);

@@ -1,0 +1,1 @@
+DELETE FROM {schema}.rejected_row WHERE file_id = $1

@@ -1,0 +1,38 @@
+SELECT c.oid, c.relkind AS kind, c.relpersistence = 'p' AS logged,
+       c.relhastriggers AS has_triggers, row_security_active(c.oid) AS row_security,
+       a.attname AS name, quote_ident(a.attname) AS quoted, t.oid AS type_oid, base.typmod,
+       format_type(a.atttypid, a.atttypmod) AS type_name,
+       format_type(t.oid, CASE WHEN t.typcategory IN ('N', 'D', 'T') THEN base.typmod ELSE -1 END)
+           AS cast_type,
+       CASE WHEN t.typtype = 'e' THEN coalesce((
+           SELECT string_agg(enumlabel, chr(1) ORDER BY enumsortorder)
+           FROM pg_enum WHERE enumtypid = t.oid), '')
+       END AS labels,
+       -- 100 is the default collation.
+       CASE WHEN a.attcollation > 100 THEN a.attcollation::regcollation::text END AS collation,
+       CASE WHEN a.attcollation > 100 THEN
+           (SELECT NOT collisdeterministic FROM pg_collation WHERE oid = a.attcollation)
+       END AS loose_equality,
+       a.attnotnull AS not_null, a.attidentity AS identity, a.attgenerated <> '' AS generated,
+       a.atthasdef OR a.attidentity <> '' OR base.has_default AS has_default,
+       array_position((SELECT conkey FROM pg_constraint
+                       WHERE conrelid = to_regclass($1) AND contype = 'p'), a.attnum)
+           AS primary_key_place
+FROM pg_class c
+JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
+CROSS JOIN LATERAL (
+    -- Down through domains to the base type.
+    WITH RECURSIVE layer AS (
+        SELECT oid, typbasetype, typtypmod, a.atttypmod AS typmod,
+               typdefaultbin IS NOT NULL AS has_default
+        FROM pg_type WHERE oid = a.atttypid
+        UNION ALL
+        SELECT b.oid, b.typbasetype, b.typtypmod, layer.typtypmod, layer.has_default
+        FROM layer, LATERAL (SELECT * FROM pg_type WHERE oid = layer.typbasetype OFFSET 0) b
+        WHERE layer.typbasetype <> 0
+    )
+    SELECT * FROM layer WHERE typbasetype = 0
+) base
+CROSS JOIN LATERAL (SELECT oid, typtype, typcategory FROM pg_type WHERE oid = base.oid OFFSET 0) t
+WHERE c.oid = to_regclass($1)
+ORDER BY a.attnum

@@ -1,0 +1,7 @@
+SELECT count(*) > 0 AS has_schema,
+       bool_or(c.relname = 'schema_version') AS has_version,
+       bool_or(c.relname = 'file_load_status') AS has_status
+FROM pg_namespace n
+LEFT JOIN pg_class c ON c.relnamespace = n.oid
+                    AND c.relname IN ('schema_version', 'file_load_status')
+WHERE n.nspname = $1::name

@@ -1,0 +1,1 @@
+SELECT pg_backend_pid() AS pid, strpos(version(), 'linux') > 0 AS on_linux

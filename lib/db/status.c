@@ -1,0 +1,164 @@
+#include "db/status.h"
+
+#include "db/arrays.h"
+#include "db/internal.h"
+#include "db/schema.h"
+#include "db/sql.h"
+
+/* Both the lock and the look-up take the feed and the same three arrays. */
+static Rows *ask_about_files(Db *db, const char *sql, const char *feed,
+                             const FileKeys *const *files, size_t count, GError **error)
+{
+    g_autoptr(Arrays) arrays = arrays_new(db, 3);
+    for (size_t i = 0; i < count; i++) {
+        arrays_add_text(arrays, files[i]->name_key);
+        arrays_add_int(arrays, files[i]->content_key);
+        arrays_add_text(arrays, files[i]->sha256[0] ? files[i]->sha256 : NULL);
+    }
+    const char *const *array = arrays_finish(arrays).values;
+
+    /* The look-up's best plan changes as the table grows, so it is planned every time. */
+    if (sql == SQL_FIND_EARLIER)
+        return db_query(db, sql, PARAMS(feed, array[0], array[1], array[2]), error);
+    return db_query_often(db, sql, PARAMS(feed, array[0], array[1], db->quoted_schema), error);
+}
+
+bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count, int64_t *ids,
+                 GError **error)
+{
+    g_autoptr(Rows) rows = ask_about_files(db, SQL_LOCK_FILES, feed, files, count, error);
+    if (!rows) {
+        db->schema_ready = false;
+        return false;
+    }
+    for (size_t i = 0; i < count; i++)
+        ids[i] = rows_int(rows, i, "id");
+    return schema_check_version(db, rows_int(rows, 0, "version"), error);
+}
+
+bool status_lock_table(Db *db, int64_t table_oid, GError **error)
+{
+    g_autoptr(Rows) rows = db_query_often(db, SQL_LOCK_TABLE, PARAMS(PARAM_INT(table_oid)), error);
+    return rows && (rows_bool(rows, 0, "locked") ||
+                    error_set(error, FAULT_BUSY, "another load is changing the table"));
+}
+
+static Earlier earlier_of(const Rows *rows, size_t row)
+{
+    Earlier earlier = {
+        .id = rows_int(rows, row, "id"),
+        .file_name = rows_text(rows, row, "file_name"),
+        .same_name = rows_bool(rows, row, "same_name"),
+        .sha256 = rows_text(rows, row, "sha256"),
+        .size_bytes = rows_int(rows, row, "size_bytes"),
+        .rows_read = rows_int(rows, row, "rows_read"),
+        .finished_usec = rows_int(rows, row, "finished_usec"),
+    };
+    status_from_name(rows_text(rows, row, "status"), &earlier.status);
+    return earlier;
+}
+
+Rows *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files, size_t count,
+                          GArray *const *earlier, GError **error)
+{
+    Rows *rows = ask_about_files(db, SQL_FIND_EARLIER, feed, files, count, error);
+    if (!rows)
+        db->schema_ready = false;
+    for (size_t row = 0; rows && row < rows_count(rows); row++) {
+        Earlier found = earlier_of(rows, row);
+        g_array_append_val(earlier[rows_int(rows, row, "place") - 1], found);
+    }
+    return rows;
+}
+
+bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,
+                        GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_FIND_LATEST, PARAMS(feed), error);
+    bool found = rows && rows_count(rows) > 0;
+    *id = found ? rows_int(rows, 0, "id") : 0;
+    *finished_usec = found ? rows_int(rows, 0, "finished_usec") : 0;
+    return rows != NULL;
+}
+
+bool status_find_newer(Db *db, const char *feed, int64_t id, int64_t *newer_id, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_FIND_NEWER, PARAMS(feed, PARAM_INT(id)), error);
+    *newer_id = rows ? rows_int(rows, 0, "id") : 0;
+    return rows != NULL;
+}
+
+#define STATUS_ARRAYS 22
+
+static void add_row(Arrays *arrays, const StatusRow *row)
+{
+    const Outcome *outcome = row->outcome;
+    arrays_add_int(arrays, outcome->id);
+    arrays_add_text(arrays, outcome->feed);
+    arrays_add_text(arrays, outcome->file_name);
+    arrays_add_text(arrays, outcome->file_path);
+    arrays_add_text(arrays, outcome->archive_path);
+    arrays_add_count(arrays, outcome->size_bytes);
+    arrays_add_text(arrays, outcome->sha256[0] ? outcome->sha256 : NULL);
+    arrays_add_text(arrays, status_name(outcome->status));
+    arrays_add_count(arrays, outcome->rows_read);
+    arrays_add_int(arrays, outcome->rows_loaded);
+    arrays_add_int(arrays, outcome->rows_duplicate);
+    arrays_add_int(arrays, outcome->rows_rejected);
+    arrays_add_int(arrays, outcome->duplicate_of);
+    arrays_add_text(arrays, outcome->reason);
+    arrays_add_text(arrays, outcome->notes);
+    arrays_add_int(arrays, outcome->started_usec);
+    arrays_add_int(arrays, outcome->finished_usec);
+    arrays_add_text(arrays, row->claim_id);
+    arrays_add_text(arrays, row->keys->name_key);
+    arrays_add_int(arrays, row->keys->content_key);
+    arrays_add_original(arrays, outcome->file_name);
+    arrays_add_original(arrays, outcome->archive_path);
+}
+
+bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error)
+{
+    g_autoptr(Arrays) arrays = arrays_new(db, STATUS_ARRAYS);
+    for (size_t i = 0; i < count; i++)
+        add_row(arrays, &rows[i]);
+
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Rows) written = db_query_often(db, SQL_RECORD, arrays_finish(arrays), &cause);
+    if (!written)
+        return error_set(error, error_is(cause, FAULT_FILE) ? FAULT_SETUP : (Fault)cause->code,
+                         "cannot write the status row: %s", cause->message);
+    return rows_int(written, 0, "count") == (int64_t)count ||
+           error_set(error, FAULT_SETUP,
+                     "the sequence %s.file_id gives ids that are taken: move it past the highest "
+                     "with setval()",
+                     db->schema);
+}
+
+char *status_mark_replaced(Db *db, const char *feed, const FileKeys *file, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_MARK_REPLACED, PARAMS(feed, file->name_key), error);
+    return rows ? g_strdup(rows_text(rows, 0, "ids")) : NULL;
+}
+
+bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **error)
+{
+    if (problems->len == 0)
+        return true;
+
+    g_autoptr(Arrays) arrays = arrays_new(db, 5);
+    for (guint i = 0; i < problems->len; i++) {
+        const Problem *problem = problems->pdata[i];
+        arrays_add_int(arrays, id);
+        arrays_add_int(arrays, problem->line);
+        arrays_add_text(arrays, problem->column);
+        arrays_add_text(arrays, problem->reason);
+        arrays_add_text(arrays, problem->raw);
+    }
+    return rows_discard(db_query_often(db, SQL_ADD_REJECTS, arrays_finish(arrays), error));
+}
+
+bool status_clear_rejects(Db *db, int64_t id, GError **error)
+{
+    return rows_discard(db_query(db, SQL_CLEAR_REJECTS, PARAMS(PARAM_INT(id)), error));
+}
