@@ -2,20 +2,10 @@ cmake_minimum_required(VERSION 3.22)
 project(pgchute VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Loads files from drop folders into PostgreSQL, exactly once")
 
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
-endif()
-set(PGCHUTE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
-
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE PGCHUTE_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes
-                    -Wmissing-prototypes -Wwrite-strings -Wundef -Wvla -Werror)
-if(PGCHUTE_SANITIZE)
-  add_compile_options(-fsanitize=${PGCHUTE_SANITIZE} -fno-sanitize-recover=all -g)
-  add_link_options(-fsanitize=${PGCHUTE_SANITIZE})
-endif()
+include(cmake/flags.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
@@ -54,3 +44,23 @@ endif()
 
 enable_testing()
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+
+# Each tests/bench/NAME.c is the program bench_NAME, and each tests/fuzz/fuzz_NAME.c is fuzz_NAME.
+add_custom_target(bench-programs)
+file(GLOB bench_sources CONFIGURE_DEPENDS tests/bench/*.c)
+foreach(source ${bench_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(bench_${name} read value)
+  add_dependencies(bench-programs bench_${name})
+endforeach()
+
+add_custom_target(fuzzers)
+file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)
+foreach(source ${fuzz_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} read value)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${name})
+endforeach()
