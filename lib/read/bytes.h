@@ -1,0 +1,48 @@
+/* Bytes, sixteen at a time. The compiler maps these to whatever vectors the processor has. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+typedef signed char Bytes __attribute__((vector_size(16)));
+typedef uint64_t Halves __attribute__((vector_size(16)));
+
+static inline Bytes bytes_load(const char *at)
+{
+    Bytes bytes;
+    memcpy(&bytes, at, sizeof bytes);
+    return bytes;
+}
+
+static inline Bytes bytes_repeat(char byte)
+{
+    return (Bytes){0} + (signed char)byte;
+}
+
+static inline bool bytes_any(Bytes truths)
+{
+    return (((Halves)truths)[0] | ((Halves)truths)[1]) != 0;
+}
+
+/* Bit N says whether byte N of a comparison is true. */
+static inline uint64_t bytes_bits(Bytes truths)
+{
+    const uint64_t sum_into_top_byte = 0x0101010101010101;
+    const Bytes weights = {1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
+    Halves halves = (Halves)(truths & weights);
+    return (halves[0] * sum_into_top_byte) >> 56 | (halves[1] * sum_into_top_byte) >> 56 << 8;
+}
+
+/* How many of the first `length` bytes are ASCII other than NUL, before one that is not. */
+static inline size_t bytes_count_ascii(const char *at, size_t length)
+{
+    size_t count = 0;
+    while (
+        length - count >= 2 * sizeof(Bytes) &&
+        !bytes_any((bytes_load(at + count) <= 0) | (bytes_load(at + count + sizeof(Bytes)) <= 0)))
+        count += 2 * sizeof(Bytes);
+    while (count < length && (signed char)at[count] > 0)
+        count++;
+    return count;
+}

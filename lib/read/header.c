@@ -1,0 +1,222 @@
+#include "read/header.h"
+
+#include "read/fixed.h"
+#include "read/search.h"
+
+#define WIDTH_SAMPLE_ROWS 32
+
+/* One in this many rows may be damaged without changing what "every row" has. */
+#define DAMAGED_SHARE 10
+
+/* What was found. Nothing is kept of it if the window was starved. */
+typedef struct {
+    Search search;
+    Splitter splitter;
+    Row header;
+    const char *data;
+    size_t width;
+    size_t field_count;
+} Finding;
+
+static Sample sample_from(const Finding *finding, const char *at, size_t rows)
+{
+    return sample_new(&finding->splitter, finding->search.footer, at, rows);
+}
+
+/* Without row ends, all but the first record would be taken for text beyond the last span. */
+static bool check_fixed_has_lines(const Finding *finding, GError **error)
+{
+    g_auto(Sample) sample = sample_from(finding, finding->search.first, 2);
+    if (finding->splitter.record_width > 0 || !sample_next(&sample))
+        return true;
+    Text line = text_trim_blanks(extent_text(&sample.row.extent));
+    size_t length = (size_t)g_utf8_strlen(line.data, (gssize)line.length);
+    size_t width = fixed_width(&finding->splitter);
+    bool ends_line = sample.row.extent.next > sample.row.extent.stop;
+    size_t whole = (size_t)g_utf8_strlen(sample.row.extent.start,
+                                         sample.row.extent.stop - sample.row.extent.start);
+    return length <= width || whole < 2 * width || (ends_line && whole % width != 0) ||
+           sample_next(&sample) || finding->search.options->dialect->row_end ||
+           search_refuse(&finding->search, "the file is one line, as long as several records",
+                         "set `row_end = \"\"` if records follow each other with nothing between, "
+                         "or `row_end = \"\\n\"` if this is one record",
+                         error);
+}
+
+static bool locate(Finding *finding, GError **error)
+{
+    Search *search = &finding->search;
+    const ReadOptions *options = search->options;
+    if (options->span_count > 0) {
+        search->first = search->window->at;
+        search->delimiter = NULL;
+        finding->splitter = splitter_new(search->window, options, NULL);
+        return check_fixed_has_lines(finding, error);
+    }
+    bool found = !options->dialect->header ? search_by_count(search, error)
+                 : options->name_count > 0 ? search_by_names(search, error)
+                                           : search_by_shape(search, error);
+    finding->splitter = splitter_new(search->window, options, search->delimiter);
+    return found;
+}
+
+/* Rows above the header, as in a file that was sorted whole, must not be dropped as titles. */
+static bool check_titles(const Finding *finding, GError **error)
+{
+    const Search *search = &finding->search;
+    if (search->first == search->window->at)
+        return true;
+    g_auto(Sample) below = sample_from(finding, finding->data, 1);
+    bool has_rows = sample_next(&below);
+    g_auto(Sample) above = sample_from(finding, search->window->at, SAMPLE_MAX_ROWS);
+    while (sample_next(&above) && above.row.extent.start < search->first)
+        if (row_looks_like_data(&above.row, finding->header.count) &&
+            (!has_rows || row_resembles(&above.row, &below.row)))
+            return search_refuse(search, "there seem to be rows above the header",
+                                 "move the header up, or set `skip_rows` to leave them out", error);
+    return true;
+}
+
+static bool check_header(const Finding *finding, GError **error)
+{
+    const Row *header = &finding->header;
+    const Search *search = &finding->search;
+    if (header->overlong)
+        return splitter_refuse_overlong(&finding->splitter, error);
+    if (row_is_broken(header))
+        return search_refuse(search, "the header has a stray quote",
+                             "mend it, or set `quote = \"\"` if quotes are ordinary text", error);
+    if (header->count > ROW_MAX_FIELDS)
+        return search_refuse(search,
+                             "the header has more than " G_STRINGIFY(ROW_MAX_FIELDS) " fields",
+                             "check `delimiter` and `row_end`", error);
+    if (header->extent.stop == header->extent.next && header->extent.lines > 2 &&
+        finding->splitter.row_end.length > 0)
+        return search_refuse(search, "no line ends with `row_end`", "correct it or leave it out",
+                             error);
+    return true;
+}
+
+static bool split_header(Finding *finding, GError **error)
+{
+    splitter_split(&finding->splitter, finding->search.first, &finding->header);
+    if (!check_header(finding, error))
+        return false;
+    finding->data = finding->header.extent.next;
+    g_auto(Sample) below = sample_from(finding, finding->data, 1);
+    if (sample_next(&below) && row_is_underline(&below.row))
+        finding->data = below.at;
+    return check_titles(finding, error);
+}
+
+static Shape measure(const Finding *finding, size_t rows, size_t wanted_width)
+{
+    g_auto(Sample) sample = sample_from(finding, finding->data, rows);
+    return sample_measure(&sample, wanted_width);
+}
+
+/* The width of the rows. It may differ from the `declared` one by empty fields at the end, down to
+ * `needed`, but only if they all agree: in a single row, such a field may hide a shift. */
+static size_t find_width(const Finding *finding, size_t declared, size_t needed)
+{
+    Shape shape = measure(finding, 2, declared);
+    if (shape.wanted == shape.rows)
+        return declared;
+    shape = measure(finding, WIDTH_SAMPLE_ROWS, declared);
+    bool agreed = shape.rows - shape.agreeing <= shape.rows / DAMAGED_SHARE;
+    return agreed && shape.width >= needed && shape.used <= declared ? shape.width : declared;
+}
+
+static void settle_width(Finding *finding)
+{
+    const ReadOptions *options = finding->search.options;
+    size_t declared = MAX(options->field_count, 1);
+    if (options->span_count > 0) {
+        declared = finding->width = options->span_count;
+    } else if (options->dialect->header) {
+        size_t needed = MAX(row_census(&finding->header).used, declared);
+        declared = finding->header.count;
+        finding->width = find_width(finding, declared, MIN(needed, declared));
+    } else if (options->field_count_exact) {
+        finding->width = find_width(finding, declared, declared);
+    } else {
+        size_t commonest = measure(finding, WIDTH_SAMPLE_ROWS, 0).width;
+        declared = finding->width = MAX(commonest, declared);
+    }
+    finding->field_count = MIN(declared, finding->width);
+}
+
+static bool find(Finding *finding, GError **error)
+{
+    const ReadOptions *options = finding->search.options;
+    if (!locate(finding, error))
+        return false;
+    finding->data = finding->search.first;
+    if (options->dialect->header && !split_header(finding, error))
+        return false;
+    settle_width(finding);
+    return options->span_count > 0 || finding->field_count >= options->field_count ||
+           search_refuse(&finding->search, "the header has too few fields for a `position`",
+                         "check `columns` and `delimiter`", error);
+}
+
+static void keep_header(Top *top, const Row *header)
+{
+    Text line = extent_text(&header->extent);
+    size_t count = top->layout.field_count;
+    top->header_line = g_strndup(line.data, line.length);
+    top->names = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        top->names[i] = g_strndup(header->fields[i].text.data, header->fields[i].text.length);
+    top->layout.header = (const char *const *)top->names;
+    top->layout.header_line = top->splitter.window->line;
+    Census census = row_census(header);
+    top->layout.quotes_everything = census.quoted > 0 && census.quoted >= census.used;
+}
+
+static void pass_to(const Splitter *splitter, const char *stop)
+{
+    if (splitter->window->at == stop)
+        return;
+    Splitter lines = splitter_for_lines(splitter);
+    g_auto(Row) line = {0};
+    while (splitter->window->at < stop) {
+        splitter_split(&lines, splitter->window->at, &line);
+        splitter_pass(&lines, &line.extent);
+    }
+}
+
+static void keep(Top *top, const Finding *finding)
+{
+    top->splitter = finding->splitter;
+    top->width = finding->width;
+    top->layout.field_count = finding->field_count;
+    top->layout.delimiter = finding->search.delimiter;
+    if (!finding->search.options->dialect->header)
+        return;
+    pass_to(&top->splitter, finding->search.first);
+    keep_header(top, &finding->header);
+    splitter_pass(&top->splitter, &finding->header.extent);
+    pass_to(&top->splitter, finding->data);
+}
+
+bool header_read(Top *top, const ReadOptions *options, const Footer *footer, GError **error)
+{
+    Window *window = top->splitter.window;
+    const char *known = options->dialect->delimiter ? options->dialect->delimiter : top->delimiter;
+    for (;;) {
+        Finding finding = {.search = {window, options, footer, known, NULL}};
+        g_autoptr(GError) problem = NULL;
+        bool found = find(&finding, &problem);
+        bool starved = window->starved;
+        if (found && !starved)
+            keep(top, &finding);
+        row_clear(&finding.header);
+        if (!found && !starved)
+            g_propagate_error(error, g_steal_pointer(&problem));
+        if (!starved)
+            return found;
+        if (!window_extend(window, error))
+            return false;
+    }
+}

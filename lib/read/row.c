@@ -1,0 +1,140 @@
+#include "read/row.h"
+
+#define LABEL_MAX_BYTES 64
+
+void row_clear(Row *row)
+{
+    g_free(row->fields);
+    buffer_clear(&row->unescaped);
+    *row = (Row){0};
+}
+
+void row_reserve(Row *row, size_t count)
+{
+    if (count <= row->capacity)
+        return;
+    row->capacity = MAX(count, 32);
+    row->fields = g_renew(Field, row->fields, row->capacity);
+}
+
+static size_t kept(const Row *row)
+{
+    return MIN(row->count, ROW_MAX_FIELDS);
+}
+
+bool text_is_made_of(Text text, const char *bytes)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (!strchr(bytes, text.data[i]))
+            return false;
+    return true;
+}
+
+static bool is_filled(const Field *field)
+{
+    Text text = field->text;
+    return text.length > 0 && (text.data[0] > ' ' || !text_is_made_of(text, " \t\r\n"));
+}
+
+static bool is_number(const Field *field)
+{
+    size_t at = 0;
+    while (at < field->text.length && strchr(" +-($.", field->text.data[at]))
+        at++;
+    return at < field->text.length && g_ascii_isdigit(field->text.data[at]);
+}
+
+Census row_census(const Row *row)
+{
+    Census census = {0};
+    for (size_t i = 0; i < kept(row); i++) {
+        census.quoted += row->fields[i].quoted;
+        if (!is_filled(&row->fields[i]))
+            continue;
+        census.filled++;
+        census.numbers += is_number(&row->fields[i]);
+        census.used = i + 1;
+    }
+    return census;
+}
+
+bool row_is_blank(const Row *row, bool quotes_everything)
+{
+    if (row_is_broken(row) || row->count > ROW_MAX_FIELDS)
+        return false;
+    for (size_t i = 0; i < row->count; i++)
+        if (is_filled(&row->fields[i]))
+            return false;
+    return row->quoting.opened == 0 || (quotes_everything && row->count > 1);
+}
+
+bool row_looks_like_data(const Row *row, size_t width)
+{
+    if (!row_fits(row, width))
+        return false;
+    Census census = row_census(row);
+    return census.numbers > 0 && census.filled * 2 > width &&
+           (census.filled >= 3 || is_number(&row->fields[0]));
+}
+
+bool row_resembles(const Row *row, const Row *other)
+{
+    for (size_t i = 0; i < MIN(kept(row), kept(other)); i++) {
+        const Field *a = &row->fields[i];
+        const Field *b = &other->fields[i];
+        if (is_filled(a) && is_filled(b) && is_number(a) != is_number(b))
+            return false;
+    }
+    return true;
+}
+
+static bool is_total_word(Text text)
+{
+    static const char *const words[] = {
+        "total",  "totals",  "grandtotal",  "grandtotals",    "subtotal",     "sum",
+        "summe",  "gesamt",  "gesamtsumme", "gesamtergebnis", "totaal",       "eindtotaal",
+        "totale", "totales", "totaux",      "totalgénéral",   "totalgeneral", "totalgeral",
+        "totalt", "summa",   "suma",        "razem",          "итого",        "всего",
+        "合計",   "合计",    "总计",        "総計",           "합계",         NULL,
+    };
+    if (text.length > LABEL_MAX_BYTES)
+        return false;
+    g_autofree char *folded = text_fold_name(text);
+    return g_strv_contains(words, folded);
+}
+
+/* As in "Total sales" and "Report total". */
+static bool has_total_word(Text text)
+{
+    const char *first = memchr(text.data, ' ', text.length);
+    const char *last = memrchr(text.data, ' ', text.length);
+    return first && (is_total_word((Text){text.data, (size_t)(first - text.data)}) ||
+                     is_total_word((Text){last, (size_t)(text.data + text.length - last)}));
+}
+
+bool row_is_total(const Row *row)
+{
+    Census census = row_census(row);
+    size_t label = 0;
+    while (label < census.used &&
+           (!is_filled(&row->fields[label]) || is_number(&row->fields[label])))
+        label++;
+    if (label == census.used || is_number(&row->fields[0]))
+        return false;
+    /* "Total Wine" may be a customer, so a longer label needs a row of nothing but sums and gaps.
+     */
+    bool only_sums = census.numbers + 1 == census.filled && census.filled < row->count;
+    Text text = row->fields[label].text;
+    return is_total_word(text) || (only_sums && census.numbers > 0 && has_total_word(text));
+}
+
+bool row_is_underline(const Row *row)
+{
+    size_t longest = 0;
+    for (size_t i = 0; i < kept(row); i++) {
+        if (row->fields[i].quoted || !text_is_made_of(row->fields[i].text, "- "))
+            return false;
+        longest = MAX(longest, row->fields[i].text.length);
+    }
+    return longest >= 3 && row->count > 1 && row_census(row).filled == row->count;
+}
