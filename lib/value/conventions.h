@@ -3,12 +3,29 @@
 
 #include "base/dialect.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "value/zone.h"
+
+/* A set of decimal marks or of date orders. */
+typedef unsigned Choices;
+#define CHOICE(value) (1U << (value))
+
+#define EVIDENCE_SAMPLE_BYTES 48
+
+typedef struct {
+    Choices possible;
+    bool set;    /* by the feed, whose word is final */
+    bool relied; /* a value was read that another choice would have read differently */
+    char proof[EVIDENCE_SAMPLE_BYTES];    /* the latest value to narrow `possible`, or "" */
+    char disproof[EVIDENCE_SAMPLE_BYTES]; /* the first value that fits none of them, or "" */
+} Evidence;
 
 typedef struct {
     DecimalMark decimal_mark;
     DateOrder date_order;
-    Zone *zone;
+    Zone *zone; /* or NULL: a value that needs it is ambiguous */
+    Evidence marks;
+    Evidence orders;
 } Conventions;
 
 /* Starts a file with the feed's settings, which may be unknown. The zone is borrowed. */
@@ -22,3 +39,8 @@ void conventions_conclude(Conventions *conventions, bool comma_delimited);
 /* At the end of a file. Fails with FAULT_FILE, naming the setting, if its values proved both of
  * two choices while some other value was read by one of them. */
 MUST_CHECK bool conventions_check(const Conventions *conventions, GError **error);
+
+/* For the encoders: `text` can be read by the choices in `readable`. Takes that as evidence, and
+ * returns those of them that the file still allows. */
+Choices conventions_weigh_mark(Conventions *conventions, Choices readable, Text text);
+Choices conventions_weigh_order(Conventions *conventions, Choices readable, Text text);

@@ -10,6 +10,7 @@ typedef struct {
     uint32_t oid;
     int32_t typmod;
     const char *const *labels; /* an enum's labels, ending with NULL; NULL for other types */
+    bool is_string;            /* of pg_type's category S, as citext is: its blanks are data */
 } ValueType;
 
 typedef enum {
@@ -34,6 +35,11 @@ struct Encoder {
     bool canonical; /* the bytes are those that the server sends back once it has stored them */
     bool exact;     /* canonical, and two values are equal only if their bytes are */
     bool ordered;   /* exact, and sorted as big-endian signed integers of 2, 4 or 8 bytes */
+
+    /* The rest is for lib/value alone. */
+    Conventions *conventions;
+    Buffer scratch;
+    char problem[320]; /* what follows the quoted value in an explanation */
 };
 
 /* Works for every type. `format` is strptime's, or NULL. Everything is borrowed; the conventions

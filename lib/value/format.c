@@ -1,0 +1,203 @@
+/* strptime is given one directive at a time. That leaves room for those that it lacks or reads
+ * loosely, and the calendar judges the result. */
+#include "value/format.h"
+
+#include <locale.h>
+#include <time.h>
+
+#define DIRECTIVES "YymbBhdejaAHkIlMSfpPzZsFDTRrnt%"
+
+typedef struct {
+    int year;
+    int month;
+    int day;
+    int day_of_year; /* from 1, or 0 */
+    int weekday;     /* or -1 */
+    bool has_seconds;
+    int64_t seconds; /* from 1970 */
+    bool before_1970;
+    Clock clock;
+} Parsed;
+
+/* Steps over "%" and the flags that matter only for writing, and returns the letter. */
+static char take_directive(const char **format)
+{
+    *format += 1 + strspn(*format + 1, "-_0^");
+    return (char)(**format ? *(*format)++ : '\0');
+}
+
+static const char *find_flaw(const char *letters, Temporal kind)
+{
+    bool has_hour = strpbrk(letters, "HkIlTRrs") != NULL;
+    if (kind == TEMPORAL_TIME && !has_hour)
+        return "has no hour, such as %H";
+    if (kind != TEMPORAL_TIME && !strpbrk(letters, "YyFDs"))
+        return "has no year, such as %Y";
+    if (strpbrk(letters, "de") && !strpbrk(letters, "mbBh"))
+        return "has a day but no month, such as %m (%M is the minute)";
+    if (strchr(letters, 'M') && !has_hour)
+        return "has minutes but no hour (%m is the month)";
+    if (strpbrk(letters, "Il") && !strpbrk(letters, "pP"))
+        return "has a 12-hour clock but no %p (%H is the 24-hour clock)";
+    return NULL;
+}
+
+bool format_check(const char *format, Temporal kind, GError **error)
+{
+    g_autofree char *quoted = text_quote(text_of(format));
+    g_autoptr(GString) letters = g_string_new(NULL);
+    for (const char *at = strchr(format, '%'); at; at = strchr(at, '%')) {
+        char letter = take_directive(&at);
+        if (!letter || !strchr(DIRECTIVES, letter))
+            return error_set(error, FAULT_SETUP,
+                             "format %s has a %% before something other than %s", quoted,
+                             "one of " DIRECTIVES);
+        g_string_append_c(letters, letter);
+    }
+    const char *flaw = find_flaw(letters->str, kind);
+    return !flaw || error_set(error, FAULT_SETUP, "format %s %s", quoted, flaw);
+}
+
+static void keep_field(char letter, const struct tm *fields, Parsed *parsed)
+{
+    if (strchr("Yy", letter))
+        parsed->year = fields->tm_year + 1900;
+    else if (strchr("mbBh", letter))
+        parsed->month = fields->tm_mon + 1;
+    else if (strchr("de", letter))
+        parsed->day = fields->tm_mday;
+    else if (letter == 'j')
+        parsed->day_of_year = fields->tm_yday + 1;
+    else if (strchr("aA", letter))
+        parsed->weekday = fields->tm_wday;
+    else if (strchr("HkIl", letter))
+        parsed->clock.hour = fields->tm_hour;
+    else if (letter == 'M')
+        parsed->clock.minute = fields->tm_min;
+    else if (letter == 'S')
+        parsed->clock.second = fields->tm_sec;
+}
+
+static bool take_field(Cursor *cursor, char letter, locale_t english, Parsed *parsed)
+{
+    /* strptime would read 24 as a year of the first century. */
+    if (letter == 'Y' && cursor_count_digits(cursor) < 4)
+        return false;
+    struct tm fields = {0};
+    const char *end = strptime_l(cursor->at, (char[]){'%', letter, '\0'}, &fields, english);
+    if (!end)
+        return false;
+    cursor->at = end;
+    keep_field(letter, &fields, parsed);
+    return true;
+}
+
+static bool take_epoch_seconds(Cursor *cursor, Parsed *parsed)
+{
+    parsed->before_1970 = cursor_take(cursor, '-');
+    size_t count = cursor_count_digits(cursor);
+    /* More digits are milliseconds, which would land tens of thousands of years on. */
+    if (count == 0 || count > 11)
+        return false;
+    parsed->has_seconds = true;
+    parsed->seconds = (int64_t)digits_value(cursor->at, count);
+    cursor->at += count;
+    return true;
+}
+
+static bool take_simple(Cursor *cursor, char letter, locale_t english, Parsed *parsed)
+{
+    switch (letter) {
+    case 'f':
+        return clock_take_fraction(cursor, &parsed->clock);
+    case 'p':
+    case 'P':
+        return clock_take_meridiem(cursor, &parsed->clock);
+    case 'z':
+    case 'Z':
+        return clock_take_offset(cursor, &parsed->clock);
+    case 's':
+        return take_epoch_seconds(cursor, parsed);
+    default:
+        return take_field(cursor, letter, english, parsed);
+    }
+}
+
+static const char *expansion_of(char letter)
+{
+    static const char letters[] = "FDTRr";
+    static const char *const expansions[] = {"%Y-%m-%d", "%m/%d/%y", "%H:%M:%S", "%H:%M",
+                                             "%I:%M:%S %p"};
+    const char *found = strchr(letters, letter);
+    return found ? expansions[found - letters] : NULL;
+}
+
+static bool take_format(Cursor *cursor, const char *format, locale_t english, Parsed *parsed)
+{
+    const char *expansion = "";
+    while (*expansion || *format) {
+        const char **next = *expansion ? &expansion : &format;
+        if (g_ascii_isspace(**next)) {
+            cursor_skip_blanks(cursor);
+            ++*next;
+        } else if (**next != '%') {
+            if (!cursor_take(cursor, *(*next)++))
+                return false;
+        } else {
+            char letter = take_directive(next);
+            if (expansion_of(letter))
+                expansion = expansion_of(letter);
+            else if (!take_simple(cursor, letter, english, parsed))
+                return false;
+        }
+    }
+    return cursor_done(cursor);
+}
+
+static bool parse(Buffer *scratch, const char *format, Text text, Parsed *parsed)
+{
+    char *terminated = buffer_reserve(scratch, text.length + TEXT_PADDING);
+    memcpy(terminated, text.data, text.length);
+    terminated[text.length] = '\0';
+    Cursor cursor = {terminated, terminated + text.length};
+    locale_t english = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    bool matches = take_format(&cursor, format, english, parsed);
+    freelocale(english);
+    return matches;
+}
+
+static bool find_days(const Parsed *parsed, int64_t *days)
+{
+    int64_t last = 0;
+    if (parsed->year == 0)
+        return false;
+    if (parsed->day_of_year == 0)
+        return calendar_days(parsed->year, parsed->month, parsed->day, days);
+    if (!calendar_days(parsed->year, 1, 1, days) || !calendar_days(parsed->year, 12, 31, &last))
+        return false;
+    *days += parsed->day_of_year - 1;
+    return *days <= last;
+}
+
+static Moment moment_of_epoch(const Parsed *parsed)
+{
+    int64_t usec = parsed->seconds * USEC_PER_SECOND + parsed->clock.fraction_usec;
+    usec = (parsed->before_1970 ? -usec : usec) + UNIX_EPOCH * USEC_PER_SECOND;
+    int64_t days = calendar_floor(usec, USEC_PER_DAY);
+    return (Moment){.days = days, .usec = usec - days * USEC_PER_DAY, .has_offset = true};
+}
+
+Verdict format_read(Encoder *encoder, const char *format, Text text, Moment *moment)
+{
+    Parsed parsed = {.year = 1900, .month = 1, .day = 1, .weekday = -1};
+    if (!parse(&encoder->scratch, format, text, &parsed))
+        return encoder_refuse(encoder, "does not match the column's format, \"%s\"", format);
+    if (parsed.has_seconds) {
+        *moment = moment_of_epoch(&parsed);
+        return VALUE_OK;
+    }
+    if (!find_days(&parsed, &moment->days))
+        return moment_refuse_day(encoder);
+    Verdict verdict = moment_set_clock(encoder, &parsed.clock, moment);
+    return verdict == VALUE_OK ? moment_check_weekday(encoder, moment, parsed.weekday) : verdict;
+}

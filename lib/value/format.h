@@ -1,0 +1,11 @@
+/* A column's `format`: strptime's directives, with %f for a fraction of a second. */
+#pragma once
+
+#include "value/moment.h"
+
+/* Fails with FAULT_SETUP unless the format can yield a value of this kind. */
+MUST_CHECK bool format_check(const char *format, Temporal kind, GError **error);
+
+/* Reads the whole text by a format that passed that check. What it lacks is taken from the start
+ * of 1900. */
+Verdict format_read(Encoder *encoder, const char *format, Text text, Moment *moment);

@@ -1,0 +1,52 @@
+/* Text > a decimal number, however it is dressed. The numeric families all start here. */
+#pragma once
+
+#include "value/family.h"
+#include "value/figure.h"
+
+typedef enum {
+    NUMBER_FINITE,
+    NUMBER_INFINITE,
+    NUMBER_NAN,
+} NumberKind;
+
+/* whole.fraction, times ten to the exponent. Both are bare digits, padded, and may be empty. They
+ * are borrowed from the text or from the encoder's scratch. */
+typedef struct {
+    NumberKind kind;
+    bool negative;
+    Text whole;
+    Text fraction;
+    int64_t exponent;
+} Number;
+
+/* Reads every spelling, and weighs it as evidence of the decimal mark. */
+Verdict number_read(Encoder *encoder, Text text, Number *number);
+
+/* The digit that counts this power of ten. */
+unsigned number_digit(const Number *number, int64_t power);
+
+/* The powers of ten of the first and last digits that are not zero. False if there are none. */
+bool number_extent(const Number *number, int64_t *highest, int64_t *lowest);
+
+/* The fast path: reads "-12.5", if the file is known to use that mark. */
+static inline bool number_read_plain(Conventions *conventions, Text text, Number *number)
+{
+    static const char marks[] = {[DECIMAL_POINT] = '.', [DECIMAL_COMMA] = ','};
+    bool negative = (text.length > 0) & (text.data[0] == '-');
+    Text rest = {text.data + negative, text.length - negative};
+    Text whole = {rest.data, digits_count(rest.data, rest.length)};
+    Text fraction = {whole.data + whole.length + 1, 0};
+    if (whole.length == 0)
+        return false;
+    if (whole.length < rest.length) {
+        fraction.length = rest.length - whole.length - 1;
+        if (whole.data[whole.length] != marks[conventions->decimal_mark] ||
+            digits_count(fraction.data, fraction.length) != fraction.length)
+            return false;
+        if (!conventions->marks.relied && fraction.length == 3 && figure_can_lead_groups(whole))
+            conventions->marks.relied = true;
+    }
+    *number = (Number){NUMBER_FINITE, negative, whole, fraction, 0};
+    return true;
+}

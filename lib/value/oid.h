@@ -1,0 +1,24 @@
+/* The built-in types that have encoders. PostgreSQL never changes these numbers. */
+#pragma once
+
+enum {
+    OID_BOOLEAN = 16,
+    OID_BYTEA = 17,
+    OID_BIGINT = 20,
+    OID_SMALLINT = 21,
+    OID_INTEGER = 23,
+    OID_TEXT = 25,
+    OID_JSON = 114,
+    OID_REAL = 700,
+    OID_DOUBLE = 701,
+    OID_MONEY = 790,
+    OID_CHAR = 1042,
+    OID_VARCHAR = 1043,
+    OID_DATE = 1082,
+    OID_TIME = 1083,
+    OID_TIMESTAMP = 1114,
+    OID_TIMESTAMPTZ = 1184,
+    OID_NUMERIC = 1700,
+    OID_UUID = 2950,
+    OID_JSONB = 3802,
+};

@@ -1,0 +1,117 @@
+/* real and double precision, rounded correctly.
+ *
+ * One division of two exact numbers is rounded correctly. Rounding its result again, to a narrower
+ * type, is also right unless it lies just halfway between two of that type's values. Whatever that
+ * leaves in doubt goes to strtod. */
+#include "value/number.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* No double lies halfway between two others by a digit further down than this. */
+#define DECIDING_DIGITS 770
+
+typedef struct {
+    Encoder encoder;
+    bool single;
+} RealEncoder;
+
+static bool divide_wide(uint64_t digits, uint64_t divisor, double *value)
+{
+    long double quotient = (long double)digits / (long double)divisor;
+    *value = (double)quotient;
+    long double mirrored = quotient + (quotient - *value);
+    return LDBL_MANT_DIG >= 64 && (mirrored == quotient || (double)mirrored != mirrored);
+}
+
+static bool is_halfway_between_floats(double value)
+{
+    const uint64_t half = UINT64_C(1) << (DBL_MANT_DIG - FLT_MANT_DIG - 1);
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return (bits & (2 * half - 1)) == half;
+}
+
+static inline bool convert_short(const Number *number, bool single, double *value)
+{
+    Text whole = number->whole;
+    Text fraction = number->fraction;
+    int64_t scale = (int64_t)fraction.length - number->exponent;
+    if (whole.length + fraction.length > DIGITS_MAX || scale < 0 || scale > DIGITS_MAX)
+        return false;
+    uint64_t digits =
+        digits_value(whole.data, whole.length) * digits_power_of_ten[fraction.length] +
+        digits_value(fraction.data, fraction.length);
+    if (FLT_EVAL_METHOD == 0 && digits >> DBL_MANT_DIG == 0)
+        *value = (double)digits / (double)digits_power_of_ten[scale];
+    else if (!divide_wide(digits, digits_power_of_ten[scale], value))
+        return false;
+    return !single || !is_halfway_between_floats(*value);
+}
+
+/* Returns false if the number is too large or too small for the type. */
+static bool convert_long(const Number *number, bool single, double *value)
+{
+    int64_t power = 0;
+    int64_t lowest = 0;
+    *value = 0;
+    if (!number_extent(number, &power, &lowest))
+        return true;
+
+    /* Spelled with no decimal mark, so that the locale has no say. */
+    char spelled[DECIDING_DIGITS + 32];
+    size_t length = 0;
+    for (; power >= lowest && length < DECIDING_DIGITS; power--)
+        spelled[length++] = (char)('0' + number_digit(number, power));
+    spelled[length++] = power >= lowest ? '1' : '0';
+    g_snprintf(spelled + length, sizeof spelled - length, "e%" G_GINT64_FORMAT, power);
+    *value = single ? strtof(spelled, NULL) : strtod(spelled, NULL);
+    return *value != 0 && !isinf(*value);
+}
+
+static inline Verdict put(const RealEncoder *self, double magnitude, bool negative, Buffer *out)
+{
+    if (self->single) {
+        float narrow = (float)magnitude;
+        uint32_t bits;
+        memcpy(&bits, &narrow, sizeof bits);
+        return field_put_integer(out, bits | (uint32_t)negative << 31, sizeof bits);
+    }
+    uint64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    return field_put_integer(out, bits | (uint64_t)negative << 63, sizeof bits);
+}
+
+G_GNUC_NO_INLINE static Verdict encode_any(RealEncoder *self, Text text, Buffer *out)
+{
+    Number number;
+    Verdict verdict = number_read(&self->encoder, text, &number);
+    if (verdict != VALUE_OK)
+        return verdict;
+    double value = number.kind == NUMBER_NAN ? NAN : INFINITY;
+    if (number.kind == NUMBER_FINITE && !convert_short(&number, self->single, &value) &&
+        !convert_long(&number, self->single, &value))
+        return encoder_refuse(&self->encoder, "is out of range for %s",
+                              self->single ? "real" : "double precision");
+    return put(self, value, number.negative, out);
+}
+
+static Verdict encode(Encoder *encoder, Text text, Buffer *out)
+{
+    RealEncoder *self = (RealEncoder *)encoder;
+    Number number;
+    double value = 0;
+    if (number_read_plain(encoder->conventions, text, &number) &&
+        convert_short(&number, self->single, &value))
+        return put(self, value, number.negative, out);
+    return encode_any(self, text, out);
+}
+
+Encoder *real_encoder_new(size_t bytes)
+{
+    Encoder traits = {.encode = encode, .surveyed = true, .canonical = true};
+    RealEncoder *self = encoder_allocate(sizeof *self, &traits);
+    self->single = bytes == sizeof(float);
+    return &self->encoder;
+}

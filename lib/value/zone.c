@@ -1,0 +1,118 @@
+/* GLib knows the offset at each instant, but searches for it from the start of time. So its
+ * answers are kept, by spans of three days: no zone has changed its clocks twice within one. */
+#include "value/zone.h"
+
+#include "base/text.h"
+#include "value/calendar.h"
+
+#include <string.h>
+
+#define SPAN_SECONDS (INT64_C(1) << 18)
+#define SPAN_SLOTS 8192 /* 68 years */
+
+/* The calendar repeats every 400 years, and GLib follows a zone's rules only to the year 2999. */
+#define CYCLE_SECONDS (146097 * SECONDS_PER_DAY)
+
+typedef struct {
+    uint32_t number; /* from 1; 0 in a slot that is not filled yet */
+    int32_t change;  /* seconds into the span from which `after` holds */
+    int32_t before;
+    int32_t after;
+} ZoneSpan;
+
+struct Zone {
+    GTimeZone *rules;
+    ZoneSpan *spans; /* NULL if the offset never changes */
+    int32_t offset;  /* which is then this */
+};
+
+/* GLib would also take "+02:00" and "EST5", to which PostgreSQL gives other meanings, and the
+ * folder holds files that are not zones. None of those starts with a capital. */
+static GTimeZone *open_rules(const char *name)
+{
+    if (g_ascii_strcasecmp(name, "UTC") == 0 || strcmp(name, "Etc/UTC") == 0)
+        return g_time_zone_new_utc();
+    if (!g_ascii_isupper(name[0]) || strchr(name, '.'))
+        return NULL;
+    const char *folder = g_getenv("TZDIR");
+    g_autofree char *path = g_build_filename(folder ? folder : "/usr/share/zoneinfo", name, NULL);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_time_zone_new_identifier(path) : NULL;
+}
+
+static int find_interval(const Zone *zone, int64_t utc)
+{
+    return g_time_zone_find_interval(zone->rules, G_TIME_TYPE_UNIVERSAL, utc - UNIX_EPOCH);
+}
+
+static int32_t find_offset(const Zone *zone, int64_t utc)
+{
+    return g_time_zone_get_offset(zone->rules, find_interval(zone, utc));
+}
+
+Zone *zone_open(const char *name, GError **error)
+{
+    GTimeZone *rules = open_rules(name);
+    if (!rules) {
+        g_autofree char *quoted = text_quote(text_of(name));
+        error_set(error, FAULT_SETUP,
+                  "timezone %s is not an IANA name, such as \"Europe/Paris\" or \"UTC\"", quoted);
+        return NULL;
+    }
+    Zone *zone = g_new0(Zone, 1);
+    zone->rules = rules;
+    zone->offset = find_offset(zone, 0);
+    if (find_interval(zone, 2 * CYCLE_SECONDS) > 0)
+        zone->spans = g_new0(ZoneSpan, SPAN_SLOTS);
+    return zone;
+}
+
+void zone_free(Zone *zone)
+{
+    if (!zone)
+        return;
+    g_time_zone_unref(zone->rules);
+    g_free(zone->spans);
+    g_free(zone);
+}
+
+G_GNUC_NO_INLINE static ZoneSpan find_span(const Zone *zone, uint32_t number, int64_t start)
+{
+    ZoneSpan span = {number, SPAN_SECONDS - 1, find_offset(zone, start),
+                     find_offset(zone, start + SPAN_SECONDS - 1)};
+    for (int32_t earlier = 0; span.before != span.after && span.change - earlier > 1;) {
+        int32_t middle = (earlier + span.change) / 2;
+        if (find_offset(zone, start + middle) == span.before)
+            earlier = middle;
+        else
+            span.change = middle;
+    }
+    return span;
+}
+
+static inline int32_t cached_offset(Zone *zone, int64_t utc)
+{
+    if (utc >= 2 * CYCLE_SECONDS)
+        utc = utc % CYCLE_SECONDS + CYCLE_SECONDS;
+    /* Every zone kept its local mean time until long after 1600. */
+    uint64_t since_1600 = (uint64_t)MAX(utc + CYCLE_SECONDS, 0);
+    uint32_t number = (uint32_t)(since_1600 / SPAN_SECONDS) + 1;
+    int32_t within = (int32_t)(since_1600 % SPAN_SECONDS);
+    ZoneSpan *span = &zone->spans[number % SPAN_SLOTS];
+    if (span->number != number)
+        *span = find_span(zone, number, (int64_t)since_1600 - within - CYCLE_SECONDS);
+    return within < span->change ? span->before : span->after;
+}
+
+int32_t zone_offset_at_utc(Zone *zone, int64_t utc)
+{
+    return zone->spans ? cached_offset(zone, utc) : zone->offset;
+}
+
+int32_t zone_offset_at_local(Zone *zone, int64_t local)
+{
+    if (!zone->spans)
+        return zone->offset;
+    int32_t before = cached_offset(zone, local - SECONDS_PER_DAY);
+    int32_t after = cached_offset(zone, local + SECONDS_PER_DAY);
+    return before == after ? after : cached_offset(zone, local - after);
+}
