@@ -130,5 +130,9 @@ char *outcome_report(const Outcome *outcome)
     if (outcome->rows_rejected > outcome->problems->len)
         g_string_append_printf(report, "Only the first %u bad rows are listed.\n",
                                outcome->problems->len);
+    if (outcome->status == STATUS_FAILED && outcome->problems->len)
+        g_string_append(report,
+                        "\nNo row of this file was loaded. Mend it and send it again, or set "
+                        "`max_rejects` to load the good rows of such files.\n");
     return g_string_free(report, FALSE);
 }

@@ -153,3 +153,21 @@ Table *catalog_open_table(Db *db, const char *name, GError **error)
     bool is_view = rows_text(table->column_facts, 0, "kind")[0] == 'v';
     return !is_view || read_view_defaults(db, table, error) ? g_steal_pointer(&table) : NULL;
 }
+
+static bool ask(Db *db, const char *sql, Params params, bool *answer, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, sql, params, error);
+    *answer = rows && rows_bool(rows, 0, "answer");
+    return rows != NULL;
+}
+
+bool catalog_lacks_index(Db *db, const Table *table, const Column *column, bool *answer,
+                         GError **error)
+{
+    return ask(db, SQL_LACKS_INDEX, PARAMS(PARAM_INT(table->oid), column->name), answer, error);
+}
+
+bool catalog_skips_fsync(Db *db, bool *answer, GError **error)
+{
+    return ask(db, "SELECT current_setting('fsync') = 'off' AS answer", NO_PARAMS, answer, error);
+}

@@ -4,6 +4,7 @@
 #include "db/query.h"
 #include "db/sql.h"
 
+#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 
@@ -179,4 +180,12 @@ bool db_connect(Db *db, GError **error)
         return true;
     db_disconnect(db);
     return false;
+}
+
+bool db_revive(Db *db, GError **error)
+{
+    struct pollfd server = {.fd = PQsocket(db->connection), .events = POLLRDHUP};
+    if (poll(&server, 1, 0) > 0)
+        db_disconnect(db);
+    return db_connect(db, error);
 }

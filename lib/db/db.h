@@ -14,8 +14,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_free)
 /* Does nothing while the connection is good. */
 MUST_CHECK bool db_connect(Db *db, GError **error);
 
+/* The same, and replaces one that the server has closed. It costs no round trip. */
+MUST_CHECK bool db_revive(Db *db, GError **error);
+
 /* Connects if need be, and starts a transaction at READ COMMITTED whose commit will be durable. */
 MUST_CHECK bool db_begin(Db *db, GError **error);
+
+/* Sets the transaction up for the staged route. `time_zone` may be NULL. */
+MUST_CHECK bool db_prepare_staging(Db *db, const char *time_zone, GError **error);
+
+/* Checks deferred constraints now, and from now on at once. */
+MUST_CHECK bool db_check_constraints(Db *db, GError **error);
 
 /* True only if the server says that it committed. After FAULT_PASSING or FAULT_STOPPED it may
  * have done so all the same. */

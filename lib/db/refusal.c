@@ -54,6 +54,11 @@ static Fault fault_of(const PGresult *result)
     return about_a_row ? FAULT_FILE : FAULT_SETUP;
 }
 
+void refusal_forget(Db *db)
+{
+    g_clear_pointer(&db->refusal, PQclear);
+}
+
 void db_refused(Db *db, PGresult *result, GError **error)
 {
     PQclear(db->refusal);

@@ -3,6 +3,8 @@
 
 #include "db/db.h"
 
+void refusal_forget(Db *db);
+
 /* Which row of the COPY statement, from 1, or 0. Only a hint: an earlier row may be bad too. */
 size_t refusal_row(const Db *db);
 

@@ -5,28 +5,24 @@
 #include "db/schema.h"
 #include "db/sql.h"
 
-/* Both the lock and the look-up take the feed and the same three arrays. */
-static Rows *ask_about_files(Db *db, const char *sql, const char *feed,
-                             const FileKeys *const *files, size_t count, GError **error)
+static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count)
 {
-    g_autoptr(Arrays) arrays = arrays_new(db, 3);
+    Arrays *arrays = arrays_new(db, 3);
     for (size_t i = 0; i < count; i++) {
         arrays_add_text(arrays, files[i]->name_key);
         arrays_add_int(arrays, files[i]->content_key);
         arrays_add_text(arrays, files[i]->sha256[0] ? files[i]->sha256 : NULL);
     }
-    const char *const *array = arrays_finish(arrays).values;
-
-    /* The look-up's best plan changes as the table grows, so it is planned every time. */
-    if (sql == SQL_FIND_EARLIER)
-        return db_query(db, sql, PARAMS(feed, array[0], array[1], array[2]), error);
-    return db_query_often(db, sql, PARAMS(feed, array[0], array[1], db->quoted_schema), error);
+    return arrays;
 }
 
 bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count, int64_t *ids,
                  GError **error)
 {
-    g_autoptr(Rows) rows = ask_about_files(db, SQL_LOCK_FILES, feed, files, count, error);
+    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
+    const char *const *keys = arrays_finish(arrays).values;
+    g_autoptr(Rows) rows = db_query_often(db, SQL_LOCK_FILES,
+                                          PARAMS(feed, keys[0], keys[1], db->quoted_schema), error);
     if (!rows) {
         db->schema_ready = false;
         return false;
@@ -59,9 +55,12 @@ static Earlier earlier_of(const Rows *rows, size_t row)
 }
 
 Rows *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files, size_t count,
-                          GArray *const *earlier, GError **error)
+                          bool only_loaded, GArray *const *earlier, GError **error)
 {
-    Rows *rows = ask_about_files(db, SQL_FIND_EARLIER, feed, files, count, error);
+    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
+    const char *const *keys = arrays_finish(arrays).values;
+    Rows *rows = db_query(db, SQL_FIND_EARLIER,
+                          PARAMS(feed, keys[0], keys[1], keys[2], only_loaded ? "t" : "f"), error);
     if (!rows)
         db->schema_ready = false;
     for (size_t row = 0; rows && row < rows_count(rows); row++) {
@@ -161,4 +160,19 @@ bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **
 bool status_clear_rejects(Db *db, int64_t id, GError **error)
 {
     return rows_discard(db_query(db, SQL_CLEAR_REJECTS, PARAMS(PARAM_INT(id)), error));
+}
+
+bool status_set_archive_path(Db *db, int64_t id, const char *path, GError **error)
+{
+    if (!db_begin(db, error))
+        return false;
+
+    g_autoptr(Arrays) arrays = arrays_new(db, 3);
+    arrays_add_int(arrays, id);
+    arrays_add_text(arrays, path);
+    arrays_add_original(arrays, path);
+    bool set = rows_discard(db_query(db, SQL_SET_ARCHIVE_PATH, arrays_finish(arrays), error)) &&
+               db_commit(db, error);
+    db_rollback(db);
+    return set;
 }

@@ -44,7 +44,7 @@ MUST_CHECK bool status_lock_table(Db *db, int64_t table_oid, GError **error);
  * with its bytes (while its hash is unknown, one that may have them). Their strings live in the
  * result. It must be a later statement than the lock's, to see what the lock's last holder did. */
 Rows *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files, size_t count,
-                          GArray *const *earlier, GError **error);
+                          bool only_loaded, GArray *const *earlier, GError **error);
 
 /* The feed's latest load: both 0 if there is none. */
 MUST_CHECK bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,
@@ -63,3 +63,6 @@ char *status_mark_replaced(Db *db, const char *feed, const FileKeys *file, GErro
 /* rejected_row. `problems` holds Problem. */
 MUST_CHECK bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **error);
 MUST_CHECK bool status_clear_rejects(Db *db, int64_t id, GError **error);
+
+/* In a transaction of its own: for a file whose place was taken before it could be moved there. */
+MUST_CHECK bool status_set_archive_path(Db *db, int64_t id, const char *path, GError **error);

@@ -2,6 +2,7 @@
 #include "db/internal.h"
 
 #include "db/query.h"
+#include "db/sql.h"
 
 static bool begin(Db *db, GError **error)
 {
@@ -27,6 +28,16 @@ bool db_begin(Db *db, GError **error)
         return true;
     db_disconnect(db);
     return false;
+}
+
+bool db_prepare_staging(Db *db, const char *time_zone, GError **error)
+{
+    return rows_discard(db_query_often(db, SQL_PREPARE_STAGING, PARAMS(time_zone), error));
+}
+
+bool db_check_constraints(Db *db, GError **error)
+{
+    return db_execute(db, "SET CONSTRAINTS ALL IMMEDIATE", error);
 }
 
 static void forget_transaction(Db *db)

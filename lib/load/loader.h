@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/feed.h"
 #include "base/outcome.h"
+#include "db/db.h"
 
 /* A batch takes two advisory locks a file, and the server's lock table is small. */
 #define BATCH_MAX_FILES 200
@@ -59,6 +60,9 @@ typedef struct Loader Loader;
 Loader *loader_new(const Database *database, int stop_fd);
 void loader_free(Loader *loader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Loader, loader_free)
+
+/* Its connection, for use between loads. */
+Db *loader_db(Loader *loader);
 
 /* Loads up to BATCH_MAX_FILES files of a feed, in order, in one transaction if all goes well.
  * Afterwards each has either `outcome` or `error`. Where order matters (outside `append`, or for

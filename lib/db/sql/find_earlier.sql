@@ -8,13 +8,13 @@ LATERAL (
     (SELECT id, status, file_name, name_key, sha256, size_bytes, rows_read, finished_at
      FROM {schema}.file_load_status s
      WHERE s.name_key = file.name_key AND s.feed IS NOT DISTINCT FROM $1::text
-       AND s.status IN ('loaded', 'replaced', 'undone')
+       AND s.status IN ('loaded', 'replaced', 'undone') AND (s.status = 'loaded' OR NOT $5::boolean)
      ORDER BY s.finished_at DESC LIMIT 1)
     UNION ALL
     (SELECT id, status, file_name, name_key, sha256, size_bytes, rows_read, finished_at
      FROM {schema}.file_load_status s
      WHERE s.content_key = file.content_key AND s.feed IS NOT DISTINCT FROM $1::text
-       AND s.status IN ('loaded', 'replaced', 'undone')
+       AND s.status IN ('loaded', 'replaced', 'undone') AND (s.status = 'loaded' OR NOT $5::boolean)
        AND s.sha256 = coalesce(file.sha256, s.sha256)
        AND (s.rows_read IS DISTINCT FROM 0 OR s.name_key = file.name_key)
      LIMIT CASE WHEN file.sha256 IS NULL THEN 1 END)

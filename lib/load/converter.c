@@ -1,0 +1,161 @@
+#include "load/converter.h"
+
+#include "load/constants.h"
+
+#include <inttypes.h>
+
+#define NULL_FIELD UINT32_MAX
+
+/* A source, with what the loop over a record needs close at hand. */
+typedef struct {
+    size_t field;
+    Encoder *encoder;
+    bool has_null_values;
+    bool keeps_empty; /* "" is the empty string */
+    const Binding *binding;
+    Buffer constant; /* without a field: the value, unless it is the line */
+} Step;
+
+struct Converter {
+    Target *target;
+    const Plan *plan;
+    Survey survey;
+    size_t count;
+    Step steps[];
+};
+
+void converter_free(Converter *converter)
+{
+    for (size_t i = 0; i < converter->count; i++)
+        buffer_clear(&converter->steps[i].constant);
+    survey_clear(&converter->survey);
+    g_free(converter);
+}
+
+static void restart_conventions(Target *target)
+{
+    conventions_start(&target->conventions, target->feed->decimal_mark, target->feed->date_order,
+                      target->conventions.zone);
+}
+
+Converter *converter_new(Target *target, const Plan *plan, Input input, const Layout *layout,
+                         const Outcome *file, GError **error)
+{
+    g_autoptr(Converter) converter = g_malloc0(sizeof(Converter) + plan->count * sizeof(Step));
+    *converter = (Converter){target, plan, {.input = input}, plan->count};
+    restart_conventions(target);
+    for (size_t i = 0; i < plan->count; i++) {
+        const Binding *binding = plan->sources[i].binding;
+        Step *step = &converter->steps[i];
+        step->field = plan->sources[i].field;
+        step->encoder = binding->encoder;
+        step->has_null_values = binding->null_values[0] != NULL;
+        step->keeps_empty = binding->encoder->is_text && !layout->quotes_everything;
+        step->binding = binding;
+        if (step->field == NO_FIELD && binding->settings->meta != META_LINE &&
+            !constant_encode(target, binding, file, &step->constant, error))
+            return NULL;
+    }
+
+    /* How a date is written in the file's name proves nothing about those inside it. */
+    restart_conventions(target);
+    return g_steal_pointer(&converter);
+}
+
+static RowVerdict put_null(const Step *step, Buffer *out, Flaw *flaw)
+{
+    const Binding *binding = step->binding;
+    if (G_LIKELY(!binding->required)) {
+        buffer_append_32(out, NULL_FIELD);
+        return ROW_GOOD;
+    }
+    *flaw = (Flaw){binding->column->name,
+                   g_strdup(binding->key_place ? "there is no value, and a key cannot be NULL"
+                                               : "there is no value, and the column is NOT NULL")};
+    return ROW_BAD;
+}
+
+static Text without_blanks(Text text)
+{
+    while (text.length && g_ascii_isspace(text.data[0]))
+        text = (Text){text.data + 1, text.length - 1};
+    while (text.length && g_ascii_isspace(text.data[text.length - 1]))
+        text.length--;
+    return text;
+}
+
+/* What to do with a value that its encoder did not take at once. */
+static RowVerdict put_doubtful(Converter *converter, const Step *step, Text text, Verdict verdict,
+                               int64_t line, Buffer *out, Flaw *flaw, GError **error)
+{
+    Text bare = without_blanks(text);
+    if (!step->encoder->is_text && (bare.length == 0 || binding_is_null(step->binding, bare)))
+        return put_null(step, out, flaw);
+
+    while (verdict == VALUE_AMBIGUOUS && !converter->survey.finished) {
+        if (!survey_advance(&converter->survey, converter->plan, &converter->target->conventions,
+                            error))
+            return ROW_ERROR;
+        verdict = step->encoder->encode(step->encoder, text, out);
+    }
+    if (verdict == VALUE_OK)
+        return ROW_GOOD;
+
+    const char *column = step->binding->column->name;
+    g_autofree char *why = encoder_explain(step->encoder, text);
+    if (verdict == VALUE_AMBIGUOUS) {
+        error_set(error, FAULT_FILE, "line %" PRId64 ", column \"%s\": %s", line, column, why);
+        return ROW_ERROR;
+    }
+    *flaw = (Flaw){column, g_steal_pointer(&why)};
+    return ROW_BAD;
+}
+
+static Text line_text(char digits[static 2 * TEXT_PADDING], int64_t line)
+{
+    char *end = digits + TEXT_PADDING;
+    char *start = end;
+    memset(end, 0, TEXT_PADDING);
+    for (; line > 0; line /= 10)
+        *--start = (char)('0' + line % 10);
+    return (Text){start, (size_t)(end - start)};
+}
+
+RowVerdict converter_put(Converter *converter, const Record *record, Buffer *out, Flaw *flaw,
+                         GError **error)
+{
+    if (G_UNLIKELY(record->flaw)) {
+        *flaw = (Flaw){NULL, g_strdup(record->flaw)};
+        return ROW_BAD;
+    }
+
+    char digits[2 * TEXT_PADDING];
+    size_t start = out->length;
+    RowVerdict row = ROW_GOOD;
+    buffer_append_16(out, (uint16_t)converter->count);
+    for (const Step *step = converter->steps, *end = step + converter->count;
+         step < end && row == ROW_GOOD; step++) {
+        Text text;
+        if (G_LIKELY(step->field != NO_FIELD)) {
+            const Field *field = &record->fields[step->field];
+            text = field->text;
+            if (text.length ? step->has_null_values && binding_is_null(step->binding, text)
+                            : !(field->quoted && step->keeps_empty)) {
+                row = put_null(step, out, flaw);
+                continue;
+            }
+        } else if (step->constant.length) {
+            buffer_append(out, step->constant.data, step->constant.length);
+            continue;
+        } else {
+            text = line_text(digits, record->line);
+        }
+
+        Verdict verdict = step->encoder->encode(step->encoder, text, out);
+        if (G_UNLIKELY(verdict != VALUE_OK))
+            row = put_doubtful(converter, step, text, verdict, record->line, out, flaw, error);
+    }
+    if (G_UNLIKELY(row != ROW_GOOD))
+        out->length = start;
+    return row;
+}

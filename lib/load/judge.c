@@ -1,0 +1,209 @@
+#include "load/judge.h"
+
+#include "load/constants.h"
+#include "load/survey.h"
+
+#include <inttypes.h>
+
+/* What the status table says. */
+typedef struct {
+    Rows *rows;
+    GPtrArray *earlier; /* for each job, an array of Earlier */
+    int64_t latest_id;
+    int64_t latest_usec;
+} Past;
+
+static void past_clear(Past *past)
+{
+    g_clear_pointer(&past->rows, rows_free);
+    g_clear_pointer(&past->earlier, g_ptr_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Past, past_clear)
+
+static bool look_up(Session *session, Job *const *jobs, size_t count, Past *past, GError **error)
+{
+    const FileKeys *keys[BATCH_MAX_FILES];
+    past_clear(past);
+    past->earlier = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < count; i++) {
+        keys[i] = &jobs[i]->fingerprint.keys;
+        g_ptr_array_add(past->earlier, g_array_new(FALSE, FALSE, sizeof(Earlier)));
+    }
+
+    /* A retry is refused only for rows that are in the table now. */
+    bool only_loaded = jobs[0]->delivery->retry_id != 0;
+    past->rows = status_find_earlier(session->db, session->target->feed->name, keys, count,
+                                     only_loaded, (GArray *const *)past->earlier->pdata, error);
+    return past->rows != NULL;
+}
+
+/* A large file that resembles none before it loads while it is hashed. Any other waits. */
+static bool learn_past(Session *session, Job *const *jobs, size_t count, Past *past, GError **error)
+{
+    if (!look_up(session, jobs, count, past, error))
+        return false;
+
+    bool again = false;
+    for (size_t i = 0; i < count; i++) {
+        Fingerprint *fingerprint = &jobs[i]->fingerprint;
+        if (fingerprint->keys.sha256[0] || ((GArray *)past->earlier->pdata[i])->len == 0)
+            continue;
+        if (!fingerprint_wait(fingerprint, error))
+            return false;
+        again = true;
+    }
+    const Feed *feed = session->target->feed;
+    return (!again || look_up(session, jobs, count, past, error)) &&
+           (!mode_overwrites(feed->mode) ||
+            status_find_latest(session->db, feed->name, &past->latest_id, &past->latest_usec,
+                               error));
+}
+
+static bool names_give_other_values(const Feed *feed, const char *name, const char *other_name)
+{
+    for (size_t i = 0; i < feed->column_count; i++) {
+        const GRegex *from_name = feed->columns[i].from_name;
+        g_autofree char *value = from_name ? constant_from_name(from_name, name) : NULL;
+        g_autofree char *other = from_name ? constant_from_name(from_name, other_name) : NULL;
+        if (g_strcmp0(value, other) != 0)
+            return true;
+    }
+    return false;
+}
+
+static bool measure_growth(Session *session, Job *job, const Earlier *earlier, Relation *relation,
+                           Overlap *overlap, GError **error)
+{
+    const Feed *feed = session->target->feed;
+    uint64_t size = (uint64_t)earlier->size_bytes;
+    bool is_prefix = false;
+    if (feed->mode != MODE_APPEND || feed->dedupe == DEDUPE_NAME || !earlier->same_name ||
+        !earlier->sha256 || size >= job->delivery->size)
+        return true;
+    if (!fingerprint_compare(&job->fingerprint, size, earlier->sha256, &is_prefix, error))
+        return false;
+    if (!is_prefix)
+        return true;
+
+    Input input = {job->delivery, &session->target->read, session->stop_fd};
+    if (!survey_overlap(input, size, overlap, error))
+        return false;
+    if (!overlap->compressed)
+        relation->growth = overlap->cut_line ? GROWTH_CUT : GROWTH_WHOLE;
+    return true;
+}
+
+static char *describe(Action action, const Earlier *earlier, const Relation *relation,
+                      const Overlap *overlap)
+{
+    g_autofree char *name = text_quote(text_of(earlier->file_name));
+    g_autofree char *file = g_strdup_printf("file %" PRId64 ", %s", earlier->id, name);
+    if (action == ACTION_DUPLICATE && relation->same_bytes)
+        return g_strdup_printf("the same content was loaded as %s", file);
+    if (action == ACTION_DUPLICATE)
+        return g_strdup_printf("this name was loaded as %s (%s)", file,
+                               relation->name_only ? "only its name was recorded"
+                                                   : "dedupe = \"name\"");
+    if (relation->growth == GROWTH_CUT)
+        return g_strdup_printf("it continues %s, which ended inside the row on line %" PRId64
+                               ", so that row was loaded cut short. Undo that file and retry this "
+                               "one, or set resend = \"replace\"",
+                               file, overlap->cut_line);
+    return g_strdup_printf(
+        "this name was loaded with other content as %s. Set resend = \"replace\" if "
+        "such a file corrects the earlier one, or dedupe = \"content\" if it adds "
+        "to it",
+        file);
+}
+
+static void apply(Job *job, Action action, const Earlier *earlier, const Relation *relation,
+                  const Overlap *overlap)
+{
+    Outcome *outcome = job->outcome;
+    job->action = action;
+    if (action == ACTION_CONTINUE) {
+        job->skip = overlap->records;
+        outcome_add_note(outcome, "continues file %" PRId64 " after its %" PRId64 " rows",
+                         earlier->id, job->skip);
+    } else if (action == ACTION_REPLACE) {
+        outcome_add_note(outcome, "replaces file %" PRId64, earlier->id);
+    } else {
+        outcome->status = action == ACTION_DUPLICATE ? STATUS_DUPLICATE : STATUS_CONFLICT;
+        outcome->duplicate_of = earlier->id;
+        outcome->reason = describe(action, earlier, relation, overlap);
+    }
+}
+
+/* May turn *action into ACTION_LOAD. `earlier` is NULL if it is that already. */
+static bool permit_retry(Session *session, const Job *job, const Earlier *earlier, Action *action,
+                         GError **error)
+{
+    const Feed *feed = session->target->feed;
+    int64_t id = job->delivery->retry_id;
+    int64_t newer_id = *action == ACTION_REPLACE && earlier->id > id ? earlier->id : 0;
+    if (mode_overwrites(feed->mode) &&
+        !status_find_newer(session->db, feed->name, id, &newer_id, error))
+        return false;
+    if (newer_id && !job->delivery->force)
+        return error_set(error, FAULT_REFUSED,
+                         "file %" PRId64 " would overwrite newer data, from file %" PRId64
+                         ". Use --force to do so",
+                         id, newer_id);
+
+    if (*action != ACTION_DUPLICATE && *action != ACTION_CONFLICT)
+        return true;
+    if (feed->mode == MODE_APPEND && !job->delivery->force)
+        return error_set(error, FAULT_REFUSED,
+                         "file %" PRId64 " could double rows of file %" PRId64
+                         ", which has the same %s. Undo that file first, or use --force",
+                         id, earlier->id, earlier->same_name ? "name" : "content");
+    *action = ACTION_LOAD;
+    return true;
+}
+
+static bool judge(Session *session, Job *job, const GArray *found, int64_t latest_id,
+                  GError **error)
+{
+    const Feed *feed = session->target->feed;
+    const Earlier *earlier = (const Earlier *)(const void *)found->data;
+    g_autofree Relation *relations = g_new(Relation, found->len);
+    Overlap overlap = {0};
+    for (guint i = 0; i < found->len; i++) {
+        relations[i] = (Relation){
+            .same_name = earlier[i].same_name,
+            .same_bytes = g_strcmp0(earlier[i].sha256, job->fingerprint.keys.sha256) == 0,
+            .name_only = !earlier[i].sha256,
+            .no_rows = earlier[i].rows_read == 0,
+            .other_values =
+                names_give_other_values(feed, job->delivery->name, earlier[i].file_name),
+            .loaded_since = earlier[i].id != latest_id,
+        };
+        job->after_usec = MAX(job->after_usec, earlier[i].finished_usec);
+        if (!measure_growth(session, job, &earlier[i], &relations[i], &overlap, error))
+            return false;
+    }
+
+    Decision decision = dedupe_decide(feed, relations, found->len);
+    const Earlier *cause = decision.action == ACTION_LOAD ? NULL : &earlier[decision.because];
+    if (job->delivery->retry_id && !permit_retry(session, job, cause, &decision.action, error))
+        return false;
+    if (decision.action != ACTION_LOAD)
+        apply(job, decision.action, cause, &relations[decision.because], &overlap);
+    return true;
+}
+
+bool judge_jobs(Session *session, Job *const *jobs, size_t count, GError **error)
+{
+    g_auto(Past) past = {0};
+    if (count && !learn_past(session, jobs, count, &past, error))
+        return false;
+
+    for (size_t i = 0; i < count; i++) {
+        jobs[i]->after_usec = past.latest_usec;
+        if (!judge(session, jobs[i], past.earlier->pdata[i], past.latest_id, error))
+            return false;
+        if (jobs[i]->outcome->status == STATUS_LOADED)
+            past.latest_id = jobs[i]->outcome->id;
+    }
+    return true;
+}

@@ -1,0 +1,271 @@
+#include "load/keyset.h"
+
+#include "load/radix.h"
+
+#define TUPLE_HEADER 2
+#define ALIGNMENT 8
+#define FIRST_SLOTS 256
+#define LOOK_AHEAD 16 /* rows whose memory is fetched before they are needed */
+
+typedef struct {
+    int64_t line;
+    uint32_t length;
+    uint32_t state;
+    char tuple[];
+} Kept;
+
+struct KeySet {
+    size_t key_count;
+    size_t compared_count;
+    bool last_wins;
+    Tally *tally;
+    uint64_t seed;
+
+    Buffer arena;    /* of Kept */
+    size_t count;    /* of distinct keys */
+    uint64_t *slots; /* a key's hash above its row's place; 0 when free */
+    size_t slot_mask;
+    uint64_t *order; /* once sorted: a rank above a row's place */
+    size_t order_count;
+};
+
+KeySet *keyset_new(const Plan *plan, bool last_wins, Tally *tally)
+{
+    KeySet set = {
+        .key_count = plan->key_count,
+        .compared_count = plan->compared_count,
+        .last_wins = last_wins,
+        .tally = tally,
+        .seed = (uint64_t)g_random_int() << 32 | g_random_int(),
+        .slots = g_new0(uint64_t, FIRST_SLOTS),
+        .slot_mask = FIRST_SLOTS - 1,
+    };
+    return g_memdup2(&set, sizeof set);
+}
+
+void keyset_free(KeySet *set)
+{
+    buffer_clear(&set->arena);
+    g_free(set->slots);
+    g_free(set->order);
+    g_free(set);
+}
+
+size_t keyset_count(const KeySet *set)
+{
+    return set->count;
+}
+
+size_t keyset_bytes(const KeySet *set)
+{
+    /* Growing the slots holds them three times over; sorting, which follows them, needs less. */
+    return set->arena.length + 3 * (set->slot_mask + 1) * sizeof *set->slots;
+}
+
+/* A place counts units of ALIGNMENT from 1. */
+static Kept *kept_at(const KeySet *set, uint64_t tagged_place)
+{
+    return (Kept *)(void *)(set->arena.data + ((size_t)(uint32_t)tagged_place - 1) * ALIGNMENT);
+}
+
+static size_t kept_units(size_t tuple_length)
+{
+    return (sizeof(Kept) + tuple_length + ALIGNMENT - 1) / ALIGNMENT;
+}
+
+static uint64_t big_endian(const char *bytes, size_t length)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < length; i++)
+        value = value << 8 | (unsigned char)bytes[i];
+    return value;
+}
+
+/* The first `count` fields of a tuple, with their lengths. */
+static Text fields(const char *tuple, size_t count)
+{
+    const char *end = tuple + TUPLE_HEADER;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t length = 0;
+        memcpy(&length, end, sizeof length);
+        end += sizeof length + (length == UINT32_MAX ? 0 : be32toh(length));
+    }
+    return (Text){tuple + TUPLE_HEADER, (size_t)(end - tuple) - TUPLE_HEADER};
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * 0x9e3779b97f4a7c15;
+    return (hash ^ hash >> 32) * 0xd6e8feb86659fd93;
+}
+
+static uint32_t hash_key(const KeySet *set, Text key)
+{
+    uint64_t hash = set->seed;
+    size_t at = 0;
+    for (uint64_t word = 0; at + sizeof word <= key.length; at += sizeof word) {
+        memcpy(&word, key.data + at, sizeof word);
+        hash = mix(hash, word);
+    }
+    return (uint32_t)(mix(hash, big_endian(key.data + at, key.length - at)) >> 32);
+}
+
+/* The slot that has this key, or the free one where it belongs. */
+static uint64_t *find(const KeySet *set, Text key, uint32_t hash)
+{
+    for (size_t at = hash;; at++) {
+        uint64_t *slot = &set->slots[at & set->slot_mask];
+        if (!*slot || (*slot >> 32 == hash &&
+                       text_equal(fields(kept_at(set, *slot)->tuple, set->key_count), key)))
+            return slot;
+    }
+}
+
+static void double_slots(KeySet *set)
+{
+    g_autofree uint64_t *old = set->slots;
+    size_t old_count = set->slot_mask + 1;
+    set->slots = g_new0(uint64_t, 2 * old_count);
+    set->slot_mask = 2 * old_count - 1;
+    for (size_t i = 0; i < old_count; i++) {
+        if (!old[i])
+            continue;
+        size_t at = old[i] >> 32;
+        while (set->slots[at & set->slot_mask])
+            at++;
+        set->slots[at & set->slot_mask] = old[i];
+    }
+}
+
+static void count_duplicate(const KeySet *set, const char *tuple, const Kept *other, int64_t line)
+{
+    set->tally->duplicate++;
+    if (!set->last_wins &&
+        !text_equal(fields(tuple, set->compared_count), fields(other->tuple, set->compared_count)))
+        tally_differing(set->tally, 1, line);
+}
+
+static void add(KeySet *set, Text tuple, int64_t line, uint32_t hash)
+{
+    uint64_t *slot = find(set, fields(tuple.data, set->key_count), hash);
+    if (*slot) {
+        count_duplicate(set, tuple.data, kept_at(set, *slot), line);
+        if (!set->last_wins)
+            return;
+        kept_at(set, *slot)->state = KEY_DROPPED;
+    } else {
+        set->count++;
+    }
+
+    size_t size = kept_units(tuple.length) * ALIGNMENT;
+    Kept *kept = (Kept *)(void *)buffer_reserve(&set->arena, size + sizeof(uint64_t));
+    *kept = (Kept){line, (uint32_t)tuple.length, KEY_UNSEEN};
+    memcpy(kept->tuple, tuple.data, tuple.length);
+    *slot = (uint64_t)hash << 32 | (set->arena.length / ALIGNMENT + 1);
+    set->arena.length += size;
+}
+
+void keyset_add(KeySet *set, const Chunk *chunk)
+{
+    while ((set->count + chunk->count) * 3 > set->slot_mask * 2)
+        double_slots(set);
+
+    g_autofree uint32_t *hashes = g_new(uint32_t, chunk->count);
+    for (size_t row = 0; row < chunk->count; row++) {
+        hashes[row] = hash_key(set, fields(chunk_tuples(chunk, row, row + 1).data, set->key_count));
+        __builtin_prefetch(&set->slots[hashes[row] & set->slot_mask]);
+    }
+    for (size_t row = 0; row < chunk->count; row++) {
+        uint32_t coming = hashes[MIN(row + LOOK_AHEAD, chunk->count - 1)];
+        uint64_t slot = set->slots[coming & set->slot_mask];
+        if (slot && slot >> 32 == coming)
+            __builtin_prefetch(kept_at(set, slot)->tuple);
+        add(set, chunk_tuples(chunk, row, row + 1), chunk_row(chunk, row)->line, hashes[row]);
+    }
+}
+
+/* The next place after `place`, starting from 0, whose row is not dropped; 0 at the end. */
+static uint32_t next_place(const KeySet *set, size_t place)
+{
+    do
+        place += place ? kept_units(kept_at(set, place)->length) : 1;
+    while (place <= set->arena.length / ALIGNMENT && kept_at(set, place)->state == KEY_DROPPED);
+    return place <= set->arena.length / ALIGNMENT ? (uint32_t)place : 0;
+}
+
+void keyset_range(const KeySet *set, int64_t range[static 2])
+{
+    range[0] = INT64_MAX;
+    range[1] = INT64_MIN;
+    for (uint32_t place = 0; (place = next_place(set, place));) {
+        Text field = fields(kept_at(set, place)->tuple, 1);
+        size_t spare_bits = 64 - 8 * (field.length - 4);
+        int64_t value = (int64_t)(big_endian(field.data + 4, field.length - 4) << spare_bits);
+        range[0] = MIN(range[0], value >> spare_bits);
+        range[1] = MAX(range[1], value >> spare_bits);
+    }
+}
+
+void keyset_match(KeySet *set, Text tuple, bool with_values)
+{
+    Text key = fields(tuple.data, set->key_count);
+    uint64_t slot = *find(set, key, hash_key(set, key));
+    if (!slot || kept_at(set, slot)->state != KEY_UNSEEN)
+        return;
+
+    Kept *kept = kept_at(set, slot);
+    kept->state = with_values ? KEY_DROPPED : KEY_STORED;
+    if (with_values)
+        count_duplicate(set, tuple.data, kept, kept->line);
+}
+
+/* How many bytes all the keys begin with. */
+static size_t common_prefix(const KeySet *set)
+{
+    Text first = fields(kept_at(set, 1)->tuple, set->key_count);
+    for (uint32_t place = 0; (place = next_place(set, place));) {
+        const char *key = kept_at(set, place)->tuple + TUPLE_HEADER;
+        size_t same = 0;
+        while (same < first.length && key[same] == first.data[same])
+            same++;
+        first.length = same;
+    }
+    return first.length;
+}
+
+/* The order only makes the server's index inserts cheap, so the first four bytes in which keys
+ * differ are enough. */
+void keyset_sort(KeySet *set)
+{
+    g_clear_pointer(&set->slots, g_free);
+    if (set->count == 0)
+        return;
+
+    size_t skip = TUPLE_HEADER + common_prefix(set);
+    set->order = g_new(uint64_t, set->count);
+    for (uint32_t place = 0; (place = next_place(set, place));) {
+        const Kept *kept = kept_at(set, place);
+        size_t length = MIN(4, TUPLE_HEADER + fields(kept->tuple, set->key_count).length - skip);
+        uint64_t rank = big_endian(kept->tuple + skip, length) << 8 * (4 - length);
+        set->order[set->order_count++] = rank << 32 | place;
+    }
+    radix_sort_by_high_half(set->order, set->order_count);
+}
+
+bool keyset_take(const KeySet *set, unsigned states, size_t *cursor, Chunk *chunk)
+{
+    chunk_empty(chunk);
+    for (; *cursor < set->order_count && chunk->tuples.length < CHUNK_BYTES; ++*cursor) {
+        const Kept *coming =
+            kept_at(set, set->order[MIN(*cursor + LOOK_AHEAD, set->order_count - 1)]);
+        __builtin_prefetch(coming);
+        __builtin_prefetch(coming->tuple + 48);
+
+        const Kept *kept = kept_at(set, set->order[*cursor]);
+        if (states & 1U << kept->state) {
+            chunk_add(chunk, chunk->tuples.length, kept->line);
+            buffer_append(&chunk->tuples, kept->tuple, kept->length);
+        }
+    }
+    return chunk->count > 0;
+}

@@ -1,0 +1,145 @@
+#include "load/rejects.h"
+
+#include "base/fd.h"
+#include "db/status.h"
+#include "read/excerpt.h"
+
+#include <inttypes.h>
+
+#define PENDING_BYTES ((size_t)2 << 20)
+#define LISTED_RAW_BYTES ((size_t)64 << 10)
+#define DRY_RUN_MAX_PROBLEMS 100000
+
+struct Rejects {
+    Session *session;
+    Delivery *delivery;
+    const Reader *reader;
+    Outcome *outcome;
+    int64_t total_rows; /* negative until known */
+    GPtrArray *pending; /* of Problem, for rejected_row */
+    size_t pending_bytes;
+    Excerpt *excerpt;
+    int fd;
+};
+
+Rejects *rejects_new(Session *session, Delivery *delivery, const Reader *reader, Outcome *outcome)
+{
+    Rejects rejects = {
+        .session = session,
+        .delivery = delivery,
+        .reader = reader,
+        .outcome = outcome,
+        .total_rows = -1,
+        .pending = g_ptr_array_new_with_free_func((GDestroyNotify)problem_free),
+        .fd = -1,
+    };
+    return g_memdup2(&rejects, sizeof rejects);
+}
+
+void rejects_free(Rejects *rejects)
+{
+    g_ptr_array_unref(rejects->pending);
+    g_clear_pointer(&rejects->excerpt, excerpt_free);
+    if (rejects->fd >= 0)
+        close(rejects->fd);
+    g_free(rejects);
+}
+
+static bool exceeds(const Rejects *rejects, int64_t total_rows)
+{
+    RejectLimit limit = rejects->session->target->feed->max_rejects;
+    int64_t count = rejects->outcome->rows_rejected;
+    if (limit.percent > 0)
+        return total_rows >= 0 && (double)count * 100 > limit.percent * (double)total_rows + 1e-6;
+    return (uint64_t)count > limit.rows;
+}
+
+static bool refuse(const Rejects *rejects, GError **error)
+{
+    RejectLimit limit = rejects->session->target->feed->max_rejects;
+    g_autofree char *first = problem_describe(rejects->outcome->problems->pdata[0]);
+    if (limit.percent > 0)
+        return error_set(error, FAULT_FILE, "more bad rows than max_rejects = \"%g%%\" allows: %s",
+                         limit.percent, first);
+    if (limit.rows > 0)
+        return error_set(error, FAULT_FILE,
+                         "more bad rows than max_rejects = %" PRIu64 " allows: %s", limit.rows,
+                         first);
+    return error_set(error, FAULT_FILE, "%s", first);
+}
+
+static bool store_pending(Rejects *rejects, GError **error)
+{
+    Session *session = rejects->session;
+    bool stored = stream_close(&session->stream, error) &&
+                  status_add_rejects(session->db, rejects->outcome->id, rejects->pending, error);
+    g_ptr_array_set_size(rejects->pending, 0);
+    rejects->pending_bytes = 0;
+    return stored;
+}
+
+/* Takes over the problem. */
+static bool keep(Rejects *rejects, Problem *problem, Text raw, GError **error)
+{
+    const LoadHooks *hooks = rejects->session->hooks;
+    problem->raw = g_strndup(raw.data, raw.length);
+    g_ptr_array_add(rejects->pending, problem);
+    rejects->pending_bytes += raw.length + 256;
+    if (!rejects->excerpt) {
+        rejects->fd = hooks->open_rejects(hooks->context, rejects->delivery, error);
+        if (rejects->fd < 0)
+            return false;
+        rejects->excerpt = excerpt_new(rejects->reader, rejects->fd);
+    }
+    return excerpt_add(rejects->excerpt, raw, error) &&
+           (rejects->pending_bytes < PENDING_BYTES || store_pending(rejects, error));
+}
+
+/* A share of the rows is a limit only once they are counted. That is worth a second reading as soon
+ * as the file looks lost. */
+static bool count_rows_if_failing(Rejects *rejects, GError **error)
+{
+    const Session *session = rejects->session;
+    const Outcome *outcome = rejects->outcome;
+    if (rejects->total_rows >= 0 || session->target->feed->max_rejects.percent <= 0 ||
+        outcome->rows_rejected <= OUTCOME_MAX_PROBLEMS || !exceeds(rejects, outcome->rows_read))
+        return true;
+    Input input = {rejects->delivery, &session->target->read, session->stop_fd};
+    return survey_count_records(input, &rejects->total_rows, error);
+}
+
+bool rejects_add(Rejects *rejects, int64_t line, const char *column, const char *reason, Text raw,
+                 GError **error)
+{
+    Outcome *outcome = rejects->outcome;
+    bool dry_run = rejects->session->dry_run;
+    bool listed =
+        ++outcome->rows_rejected <= (dry_run ? DRY_RUN_MAX_PROBLEMS : OUTCOME_MAX_PROBLEMS);
+    if (listed) {
+        g_autofree char *start =
+            dry_run ? NULL : g_strndup(raw.data, MIN(raw.length, LISTED_RAW_BYTES));
+        g_ptr_array_add(outcome->problems, problem_new(line, column, reason, start));
+    }
+    if (!count_rows_if_failing(rejects, error))
+        return false;
+    if (!exceeds(rejects, rejects->total_rows))
+        return dry_run || keep(rejects, problem_new(line, column, reason, NULL), raw, error);
+    if (listed)
+        return true;
+    outcome_add_note(outcome, "reading stopped at line %" PRId64, line);
+    return refuse(rejects, error);
+}
+
+bool rejects_finish(Rejects *rejects, GError **error)
+{
+    if (exceeds(rejects, rejects->outcome->rows_read))
+        return refuse(rejects, error);
+    if (!rejects->excerpt)
+        return true;
+    if (!store_pending(rejects, error) || !excerpt_finish(rejects->excerpt, error))
+        return false;
+
+    int fd = rejects->fd;
+    rejects->fd = -1;
+    return close(fd) == 0 || error_set_errno(error, "cannot write the rejected lines");
+}

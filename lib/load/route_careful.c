@@ -1,0 +1,141 @@
+/* Rows go in ranges, each under a savepoint. A range that fails is narrowed, by the row that the
+ * server names or else by halves, and a row is rejected only when it fails alone. */
+#include "load/route.h"
+
+#include "base/fd.h"
+#include "db/refusal.h"
+#include "load/stage.h"
+#include "load/statements.h"
+
+typedef struct {
+    Route route;
+    Rejects *rejects;
+    bool staged;
+    bool keeps_keys;     /* to count a key once, though two ranges upsert it */
+    size_t window;       /* rows to try next, where none is under suspicion */
+    size_t since_reject; /* rows */
+} Careful;
+
+static bool put(Careful *careful, const Chunk *chunk, size_t from, size_t to, GError **error)
+{
+    Route *route = &careful->route;
+    Session *session = route->session;
+    if (!careful->staged)
+        return route_copy(route, chunk, from, to, error) && route_end_copy(route, error);
+
+    g_autofree char *keep =
+        careful->keeps_keys ? statement_keep_keys(session->target, session->plan, false) : NULL;
+    return stage_send(session, chunk, from, to, error) &&
+           stage_merge(session, (Staged){.count = (int64_t)(to - from)}, &route->tally, error) &&
+           (!keep || db_execute(session->db, keep, error));
+}
+
+/* Sets *refusal if the rows are at fault, and leaves the transaction as it was before them. */
+static bool attempt(Careful *careful, const Chunk *chunk, size_t from, size_t to, GError **refusal,
+                    GError **error)
+{
+    Session *session = careful->route.session;
+    Tally before = careful->route.tally;
+    if (!fd_check_stop(session->stop_fd, error) ||
+        (careful->staged && !stage_reset(session, error)) ||
+        !db_execute(session->db, "SAVEPOINT pgchute", error))
+        return false;
+
+    refusal_forget(session->db);
+    if (put(careful, chunk, from, to, refusal))
+        return db_execute(session->db, "RELEASE pgchute", error);
+    if (!error_is(*refusal, FAULT_FILE)) {
+        g_propagate_error(error, g_steal_pointer(refusal));
+        return false;
+    }
+    careful->route.tally = before;
+    return db_execute(session->db, "ROLLBACK TO pgchute; RELEASE pgchute", error);
+}
+
+static bool reject(Careful *careful, const Chunk *chunk, size_t row, const char *reason,
+                   GError **error)
+{
+    Session *session = careful->route.session;
+    g_autofree char *column = NULL;
+    if (!refusal_column(session->db, session->target->table->name, &column, error))
+        return false;
+
+    /* The stage's columns are named c0, c1 and so on. */
+    guint64 source = 0;
+    bool of_stage =
+        careful->staged && refusal_row(session->db) && column &&
+        g_ascii_string_to_unsigned(column + 1, 10, 0, session->plan->count - 1, &source, NULL);
+    return rejects_add(careful->rejects, chunk_row(chunk, row)->line,
+                       of_stage ? session->plan->sources[source].binding->column->name : column,
+                       reason, chunk_raw(chunk, row), error);
+}
+
+static bool send(Route *route, const Chunk *chunk, GError **error)
+{
+    Careful *careful = (Careful *)route;
+    size_t suspect_end = 0; /* a bad row lies before this */
+    bool named = false;     /* and the server said that it is the last of them */
+    for (size_t at = 0; at < chunk->count;) {
+        size_t size = MIN(careful->window, chunk->count - at);
+        if (at < suspect_end)
+            size = MAX(1, named ? suspect_end - at - 1 : (suspect_end - at) / 2);
+
+        g_autoptr(GError) refusal = NULL;
+        if (!attempt(careful, chunk, at, at + size, &refusal, error))
+            return false;
+
+        size_t hint = refusal ? refusal_row(route->session->db) : 0;
+        if (!refusal) {
+            careful->window += at >= suspect_end ? size : 0;
+            careful->since_reject += size;
+            at += size;
+        } else if (size > 1) {
+            named = hint > 0 && hint <= size;
+            suspect_end = at + (named ? hint : size);
+        } else {
+            if (!reject(careful, chunk, at++, refusal->message, error))
+                return false;
+            /* Expect the next as far on again. Overshooting is cheap if the server names rows. */
+            careful->window = 1 + (hint ? 2 * careful->since_reject : careful->since_reject / 2);
+            careful->since_reject = 0;
+            suspect_end = 0;
+        }
+    }
+    return true;
+}
+
+static bool finish(Route *route, GError **error)
+{
+    if (!((Careful *)route)->keeps_keys)
+        return true;
+
+    g_autoptr(Rows) keys =
+        db_run(route->session->db,
+               "SELECT count(*) FROM (SELECT DISTINCT * FROM " STAGED_KEYS ") AS keys", error);
+    if (!keys)
+        return false;
+    int64_t repeats = MAX(0, route->tally.loaded - rows_int(keys, 0, "count"));
+    route->tally.loaded -= repeats;
+    route->tally.duplicate += repeats;
+    return true;
+}
+
+Route *route_careful_new(Session *session, Rejects *rejects, GError **error)
+{
+    const Plan *plan = session->plan;
+    Careful careful = {
+        .route = {.send = send, .finish = finish, .session = session},
+        .rejects = rejects,
+        .staged = plan->staged || plan->key_count,
+        .keeps_keys = session->target->feed->mode == MODE_UPSERT,
+        .window = 1000,
+    };
+    if (session->care == CARE_IMMEDIATE && !db_check_constraints(session->db, error))
+        return NULL;
+    if (careful.keeps_keys) {
+        g_autofree char *create = statement_keep_keys(session->target, plan, true);
+        if (!stage_reset(session, error) || !db_execute(session->db, create, error))
+            return NULL;
+    }
+    return g_memdup2(&careful, sizeof careful);
+}

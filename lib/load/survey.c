@@ -1,0 +1,102 @@
+#include "load/survey.h"
+
+#include "base/fd.h"
+
+#define STOP_CHECK_BYTES ((uint64_t)4 << 20)
+
+void survey_clear(Survey *survey)
+{
+    g_clear_pointer(&survey->reader, reader_free);
+}
+
+static bool open_reader(Survey *survey, uint64_t size, GError **error)
+{
+    survey->reader = reader_open(survey->input.delivery->fd, size, survey->input.options, error);
+    return survey->reader != NULL;
+}
+
+static ReadStep next(Survey *survey, Record *record, GError **error)
+{
+    if (!survey->reader && !open_reader(survey, survey->input.delivery->size, error))
+        return READ_ERROR;
+    if (survey->unchecked_bytes > STOP_CHECK_BYTES) {
+        survey->unchecked_bytes = 0;
+        if (!fd_check_stop(survey->input.stop_fd, error))
+            return READ_ERROR;
+    }
+    ReadStep step = reader_next(survey->reader, record, error);
+    if (step == READ_RECORD)
+        survey->unchecked_bytes += record->raw.length;
+    return step;
+}
+
+static void weigh(const Plan *plan, const Record *record, Buffer *scratch)
+{
+    for (size_t i = 0; !record->flaw && i < plan->compared_count; i++) {
+        const Source *source = &plan->sources[i];
+        Encoder *encoder = source->binding->encoder;
+        if (!encoder->surveyed || source->field == NO_FIELD)
+            continue;
+        Text text = record->fields[source->field].text;
+        if (text.length && !binding_is_null(source->binding, text))
+            encoder->encode(encoder, text, scratch);
+    }
+    scratch->length = 0;
+}
+
+bool survey_advance(Survey *survey, const Plan *plan, Conventions *conventions, GError **error)
+{
+    g_auto(Buffer) scratch = {0};
+    DecimalMark mark = conventions->decimal_mark;
+    DateOrder order = conventions->date_order;
+    Record record;
+    ReadStep step = READ_RECORD;
+    while ((step = next(survey, &record, error)) == READ_RECORD) {
+        weigh(plan, &record, &scratch);
+        if (conventions->decimal_mark != mark || conventions->date_order != order)
+            return true;
+    }
+    if (step == READ_ERROR)
+        return false;
+
+    survey->finished = true;
+    conventions_conclude(conventions,
+                         g_strcmp0(reader_layout(survey->reader)->delimiter, ",") == 0);
+    return true;
+}
+
+bool survey_count_records(Input input, int64_t *count, GError **error)
+{
+    g_auto(Survey) survey = {.input = input};
+    Record record;
+    ReadStep step = READ_RECORD;
+    for (*count = 0; (step = next(&survey, &record, error)) == READ_RECORD;)
+        ++*count;
+    return step == READ_END;
+}
+
+bool survey_overlap(Input input, uint64_t size, Overlap *overlap, GError **error)
+{
+    g_auto(Survey) whole = {.input = input};
+    g_auto(Survey) start = {.input = input};
+    if (!open_reader(&whole, input.delivery->size, error))
+        return false;
+    *overlap = (Overlap){.compressed = reader_layout(whole.reader)->compression != NULL};
+    if (overlap->compressed)
+        return true;
+    if (!open_reader(&start, size, error))
+        return false;
+
+    Record before;
+    Record now;
+    ReadStep step = READ_RECORD;
+    while ((step = next(&start, &before, error)) == READ_RECORD) {
+        ReadStep other = next(&whole, &now, error);
+        if (other != READ_RECORD || !text_equal(before.raw, now.raw)) {
+            overlap->cut_line = before.line;
+            return other != READ_ERROR;
+        }
+        overlap->records++;
+    }
+    return step == READ_END;
+}
