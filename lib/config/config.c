@@ -62,19 +62,19 @@ static bool list_drop_ins(const Node *root, const char *base, GPtrArray *paths, 
 static bool read_feeds(OwnedConfig *owned, const Node *root, const char *base, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func((GDestroyNotify)source_free);
+    g_autoptr(GPtrArray) documents = g_ptr_array_new_with_free_func((GDestroyNotify)document_free);
     g_auto(FeedList) list = feed_list_new(&owned->arena, base);
     if (!feed_list_set_defaults(&list, root, error) || !feed_list_add(&list, root, error) ||
         !list_drop_ins(root, base, paths, error))
         return false;
 
     for (unsigned i = 0; i < paths->len; i++) {
-        Source *source = source_read(paths->pdata[i], error);
-        if (!source)
+        Document *document = document_read(paths->pdata[i], error);
+        if (!document)
             return false;
-        g_ptr_array_add(sources, source);
-        if (!check_only_feeds(source_root(source), error) ||
-            !feed_list_add(&list, source_root(source), error))
+        g_ptr_array_add(documents, document);
+        if (!check_only_feeds(document_root(document), error) ||
+            !feed_list_add(&list, document_root(document), error))
             return false;
     }
     Config *config = &owned->config;
@@ -91,9 +91,9 @@ Config *config_load(const char *path, GError **error)
     config->path = arena_keep(&owned->arena, g_canonicalize_filename(path, NULL));
 
     g_autofree char *base = g_path_get_dirname(config->path);
-    g_autoptr(Source) source = source_read(config->path, error);
-    if (!source || !read_top_level(owned, source_root(source), base, error) ||
-        !read_feeds(owned, source_root(source), base, error))
+    g_autoptr(Document) document = document_read(config->path, error);
+    if (!document || !read_top_level(owned, document_root(document), base, error) ||
+        !read_feeds(owned, document_root(document), base, error))
         return NULL;
     return g_steal_pointer(&config);
 }

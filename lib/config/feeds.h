@@ -3,9 +3,9 @@
 
 #include "base/feed.h"
 #include "config/arena.h"
-#include "config/source.h"
+#include "config/document.h"
 
-/* Borrows the arena, the base folder, and each Source whose root it is given. */
+/* Borrows the arena, the base folder, and each Document whose root it is given. */
 typedef struct {
     Arena *arena;
     const char *base;

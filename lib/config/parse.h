@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/arena.h"
-#include "config/source.h"
+#include "config/document.h"
 
 #include <stdint.h>
 

@@ -1,10 +1,11 @@
 #include "config/nearest.h"
 #include "config/parse.h"
+#include "value/zone.h"
 
 #include <iconv.h>
 #include <string.h>
 
-#define ZONE_FOLDER "/usr/share/zoneinfo"
+#define ZONE_LIST "/usr/share/zoneinfo/zone.tab"
 
 bool parse_regex(const Value *value, GError **error)
 {
@@ -57,7 +58,7 @@ static char *nearest_zone(const char *name)
     Nearest nearest = {.wanted = name};
     nearest_offer(&nearest, "UTC");
     g_autofree char *table = NULL;
-    if (!g_file_get_contents(ZONE_FOLDER "/zone.tab", &table, NULL, NULL))
+    if (!g_file_get_contents(ZONE_LIST, &table, NULL, NULL))
         return g_strdup(nearest.best);
     g_auto(GStrv) words = g_strsplit_set(table, "\t\n", -1);
     for (char **word = words; *word; word++)
@@ -66,19 +67,13 @@ static char *nearest_zone(const char *name)
     return g_strdup(nearest.best);
 }
 
-static bool is_zone(const char *name)
-{
-    g_autofree char *path = g_build_filename(ZONE_FOLDER, name, NULL);
-    return g_str_equal(name, "UTC") || (g_ascii_isupper(*name) && !strchr(name, '.') &&
-                                        g_file_test(path, G_FILE_TEST_IS_REGULAR));
-}
-
 bool parse_timezone(const Value *value, GError **error)
 {
     const char **name = value->field;
     if (!parse_filled_string(value, error))
         return false;
-    if (is_zone(*name))
+    g_autoptr(Zone) zone = zone_open(*name, NULL);
+    if (zone)
         return true;
     g_autofree char *nearest = nearest_zone(*name);
     return value_refuse(value, error, "is not an IANA time zone; did you mean \"%s\"?", nearest);

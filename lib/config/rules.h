@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/feed.h"
-#include "config/source.h"
+#include "config/document.h"
 
 /* Checks columns[index], by itself and against those before it. */
 MUST_CHECK bool rules_check_column(const FeedColumn *columns, size_t index, const Node *group,

@@ -8,17 +8,17 @@
 typedef struct {
     char *path;
     config_t tree;
-} Source;
+} Document;
 
-/* A value, a list or a group in a Source, valid as long as that is. */
+/* A value, a list or a group in a Document, valid as long as that is. */
 typedef config_setting_t Node;
 
 /* Returns NULL with FAULT_USAGE. */
-Source *source_read(const char *path, GError **error);
-void source_free(Source *source);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_free)
+Document *document_read(const char *path, GError **error);
+void document_free(Document *document);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
-const Node *source_root(const Source *source);
+const Node *document_root(const Document *document);
 
 /* `FILE:LINE`. The caller frees it. */
 char *node_place(const Node *node);

@@ -1,4 +1,4 @@
-#include "config/source.h"
+#include "config/document.h"
 
 #include "base/text.h"
 #include "config/prescan.h"
@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <stdio.h>
 
-#define SOURCE_MAX_BYTES ((size_t)16 << 20)
+#define DOCUMENT_MAX_BYTES ((size_t)16 << 20)
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
@@ -36,7 +36,7 @@ static bool read_bytes(const char *path, GString *text, GError **error)
         g_string_append_len(text, block, (gssize)count);
         if (memchr(block, '\0', count))
             return fail_at(path, 1, "this is not UTF-8 text; save the file as UTF-8", error);
-        if (text->len > SOURCE_MAX_BYTES)
+        if (text->len > DOCUMENT_MAX_BYTES)
             return fail_at(path, 1, "a configuration file may hold at most 16 MB", error);
     }
     return !ferror(file) || fail_to_read(path, error);
@@ -53,41 +53,41 @@ static char *normalize(const char *text)
     return g_strjoinv("\n", lines);
 }
 
-Source *source_read(const char *path, GError **error)
+Document *document_read(const char *path, GError **error)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
     if (!read_bytes(path, bytes, error))
         return NULL;
 
-    g_autoptr(Source) source = g_new0(Source, 1);
-    source->path = g_strdup(path);
-    config_init(&source->tree);
+    g_autoptr(Document) document = g_new0(Document, 1);
+    document->path = g_strdup(path);
+    config_init(&document->tree);
 
     g_autofree char *text = normalize(bytes->str);
     int line = 0;
     const char *mistake = prescan(text, &line);
-    if (!mistake && !config_read_string(&source->tree, text)) {
-        mistake = config_error_text(&source->tree);
-        line = config_error_line(&source->tree);
+    if (!mistake && !config_read_string(&document->tree, text)) {
+        mistake = config_error_text(&document->tree);
+        line = config_error_line(&document->tree);
     }
     if (mistake) {
         fail_at(path, line, mistake, error);
         return NULL;
     }
-    config_setting_set_hook(config_root_setting(&source->tree), source->path);
-    return g_steal_pointer(&source);
+    config_setting_set_hook(config_root_setting(&document->tree), document->path);
+    return g_steal_pointer(&document);
 }
 
-void source_free(Source *source)
+void document_free(Document *document)
 {
-    config_destroy(&source->tree);
-    g_free(source->path);
-    g_free(source);
+    config_destroy(&document->tree);
+    g_free(document->path);
+    g_free(document);
 }
 
-const Node *source_root(const Source *source)
+const Node *document_root(const Document *document)
 {
-    return config_root_setting(&source->tree);
+    return config_root_setting(&document->tree);
 }
 
 static const char *node_path(const Node *node)
