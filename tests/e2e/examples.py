@@ -1,0 +1,39 @@
+"""The folders of conf/examples, each run from a copy."""
+
+import shutil
+import subprocess
+
+from harness import PROJECT
+
+EXAMPLES = PROJECT / "conf" / "examples"
+
+# Each example's table, and the folder into which its files go.
+JOBS = {
+    "1-reject-repeats": ("sales_by_region", "input"),
+    "2-many-files": ("sales_orders", "orders/incoming"),
+    "3-unique-records": ("employees", "employees/incoming"),
+    "4-dated-backups": ("stock_count", "main/incoming"),
+    "5-source-file": ("regional_sale", "regional/incoming"),
+}
+
+
+class Example:
+    """Copies the example to `folder`, and creates its table."""
+
+    def __init__(self, name, folder, postgres, database, source=EXAMPLES):
+        self.folder = shutil.copytree(source / name, folder)
+        self.config = folder / "pgchute.conf"
+        self.table, incoming = JOBS[name]
+        self.incoming = folder / incoming
+        self.env = {"PGHOST": str(postgres.folder), "PGPORT": str(postgres.settings["port"]),
+                    "PGUSER": "postgres", "PGDATABASE": database}
+        subprocess.run([postgres.bin / "psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-f", "schema.sql",
+                        "-d", postgres.conninfo(database)], cwd=folder, check=True)
+
+    def send(self, *batches):
+        """Delivers the files of these sub-folders as a careful sender does: by renaming."""
+        self.incoming.mkdir(parents=True, exist_ok=True)
+        for batch in batches:
+            for path in sorted((self.folder / batch).iterdir()):
+                shutil.copy(path, self.incoming / ".part")
+                (self.incoming / ".part").rename(self.incoming / path.name)
