@@ -12,7 +12,7 @@ declare -A PACKAGES=(
     [lint]="clang-format clang-tidy flake8 shellcheck git"
     [fuzz]="clang libclang-rt-dev"
     [package]="dpkg-dev file lowdown lintian"
-    [system]="mmdebstrap qemu-system-x86 e2fsprogs"
+    [system]="python3-pytest mmdebstrap qemu-system-x86 e2fsprogs"
 )
 
 as_root() {
