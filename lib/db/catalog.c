@@ -64,6 +64,7 @@ static Column column_of(const Rows *rows, size_t row)
         .quoted = rows_text(rows, row, "quoted"),
         .type_oid = (uint32_t)rows_int(rows, row, "type_oid"),
         .typmod = (int32_t)rows_int(rows, row, "typmod"),
+        .is_string = rows_bool(rows, row, "is_string"),
         .labels = labels ? g_strsplit(labels, "\1", -1) : NULL,
         .type_name = rows_text(rows, row, "type_name"),
         .cast_type = rows_text(rows, row, "cast_type"),

@@ -8,6 +8,7 @@ typedef struct {
     const char *quoted;
     uint32_t type_oid; /* of the base type, if the column's is a domain */
     int32_t typmod;
+    bool is_string;
     char **labels;         /* an enum's, or NULL */
     const char *type_name; /* as declared */
     const char *cast_type; /* the base type, less any length that a cast would cut a value to */

@@ -1,6 +1,6 @@
 #include "load/constants.h"
 
-#define DATE_OID 1082
+#include "value/oid.h"
 
 char *constant_from_name(const GRegex *from_name, const char *name)
 {
@@ -13,7 +13,7 @@ static char *format_moment(const Target *target, const Column *column, int64_t u
 {
     g_autoptr(GDateTime) epoch = g_date_time_new_from_unix_utc(0);
     g_autoptr(GDateTime) moment = g_date_time_add(epoch, usec);
-    if (column->type_oid != DATE_OID)
+    if (column->type_oid != OID_DATE)
         return g_date_time_format(moment, "%F %T.%f+00");
 
     const char *name = target->feed->timezone ? target->feed->timezone : target->table->time_zone;

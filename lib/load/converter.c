@@ -1,6 +1,7 @@
 #include "load/converter.h"
 
 #include "load/constants.h"
+#include "value/cursor.h"
 
 #include <inttypes.h>
 
@@ -75,20 +76,11 @@ static RowVerdict put_null(const Step *step, Buffer *out, Flaw *flaw)
     return ROW_BAD;
 }
 
-static Text without_blanks(Text text)
-{
-    while (text.length && g_ascii_isspace(text.data[0]))
-        text = (Text){text.data + 1, text.length - 1};
-    while (text.length && g_ascii_isspace(text.data[text.length - 1]))
-        text.length--;
-    return text;
-}
-
 /* What to do with a value that its encoder did not take at once. */
 static RowVerdict put_doubtful(Converter *converter, const Step *step, Text text, Verdict verdict,
                                int64_t line, Buffer *out, Flaw *flaw, GError **error)
 {
-    Text bare = without_blanks(text);
+    Text bare = blanks_trim(text);
     if (!step->encoder->is_text && (bare.length == 0 || binding_is_null(step->binding, bare)))
         return put_null(step, out, flaw);
 

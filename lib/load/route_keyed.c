@@ -13,6 +13,7 @@
 #include "load/keyset.h"
 #include "load/stage.h"
 #include "load/statements.h"
+#include "value/oid.h"
 
 #define UNIQUE_RUN_BYTES ((size_t)200 << 20)
 #define UPSERT_RUN_BYTES ((size_t)40 << 20)
@@ -40,7 +41,8 @@ static void match(void *context, Text tuple)
 
 static bool is_integer(const Column *column)
 {
-    return column->type_oid == 20 || column->type_oid == 21 || column->type_oid == 23;
+    return column->type_oid == OID_SMALLINT || column->type_oid == OID_INTEGER ||
+           column->type_oid == OID_BIGINT;
 }
 
 /* Sets *complete if every stored row that could share a key with ours was seen. */

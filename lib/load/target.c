@@ -1,6 +1,6 @@
 #include "load/target.h"
 
-#define TEXT_OID 25
+#include "value/oid.h"
 
 static const FeedColumn UNLISTED = {0};
 
@@ -107,9 +107,10 @@ static bool bind_values(Target *target, Binding *binding, GError **error)
 {
     const Column *column = binding->column;
     const FeedColumn *settings = binding->settings;
-    ValueType type = {column->type_oid, column->typmod, (const char *const *)column->labels};
+    ValueType type = {column->type_oid, column->typmod, (const char *const *)column->labels,
+                      column->is_string};
     if (settings->sql)
-        type = (ValueType){TEXT_OID, -1, NULL};
+        type = (ValueType){.oid = OID_TEXT, .typmod = -1};
 
     /* A trigger, which a partition may have too, can still fill a NOT NULL column. */
     binding->required = column->not_null && !settings->sql && target->table->is_plain &&
