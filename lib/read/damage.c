@@ -16,6 +16,7 @@ enum {
     COST_MISCOUNT = 23,   /* a field too many or too few, which nothing confirms */
     COST_MERGE = 25,      /* a stray quote may have been closed by a later row's inch mark */
     COST_UNEXPLAINED = 40,
+    COST_HOPELESS = 400,
     CREDIT_GOOD_ROW = 7, /* good rows speak for the good row above them */
 };
 
@@ -100,20 +101,36 @@ static void add_first_line(Inquiry *inquiry, const Row *row)
                 COST_UNEXPLAINED + cost_of_quotes(inquiry, row));
 }
 
+/* A later record that is bad may have a slip of its own, which explains its odd quotes too. */
+static int64_t cost_of_bad_row(const Inquiry *inquiry, const Row *row)
+{
+    int64_t cost = COST_SLIP + cost_of_quotes(inquiry, row);
+    if (row->quoting.bare == 0 || row->quoting.strays == 0)
+        return cost;
+    Inquiry own = {.expected = inquiry->expected, .horizon = row->extent.start};
+    add_mends(&own, row);
+    row_clear(&own.trial);
+    for (size_t i = 0; i < own.count; i++)
+        cost = MIN(cost, own.readings[i].cost);
+    return cost;
+}
+
 static int64_t cost_of_rest(Inquiry *inquiry, const Reading *reading)
 {
     Row *row = &inquiry->trial;
     int64_t cost = 0;
-    for (const char *at = reading->extent.next; at <= inquiry->horizon; at = row->extent.next) {
+    const char *at = reading->extent.next;
+    for (; at <= inquiry->horizon && cost < COST_HOPELESS; at = row->extent.next) {
         splitter_split(inquiry->expected->splitter, at, row);
         if (row_is_end(row))
             break;
         if (row_is_blank(row, true))
             continue;
-        cost += cost_of_quotes(inquiry, row);
         if (!row_fits(row, inquiry->expected->width))
-            cost += COST_SLIP;
-        else if (reading->damage == DAMAGE_NONE && at < inquiry->horizon && !row->quoting.bare)
+            cost += cost_of_bad_row(inquiry, row);
+        else if (row->quoting.bare > 0)
+            cost += cost_of_quotes(inquiry, row);
+        else if (reading->damage == DAMAGE_NONE && at < inquiry->horizon)
             cost -= CREDIT_GOOD_ROW;
     }
     return cost;

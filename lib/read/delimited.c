@@ -20,18 +20,27 @@ typedef struct {
     bool ended;
 } Scan;
 
-HOT uint64_t find_marks(const Splitter *splitter, const char *block)
+HOT uint64_t find_marks_of(const Splitter *splitter, const char *block, bool with_rare_tokens)
 {
     const Bytes *marks = splitter->marks;
     uint64_t bits = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < BLOCK_BYTES; i += sizeof(Bytes)) {
         Bytes bytes = bytes_load(block + i);
-        bits |= bytes_bits((bytes == '\n') | (bytes == '\r') | (bytes == marks[0]) |
-                           (bytes == marks[1]) | (bytes == marks[2]) | (bytes == marks[3]))
-                << i;
+        Bytes found = (bytes == '\n') | (bytes == '\r') | (bytes == marks[MARK_DELIMITER]) |
+                      (bytes == marks[MARK_QUOTE]);
+        if (with_rare_tokens)
+            found |= (bytes == marks[MARK_ROW_END]) | (bytes == marks[MARK_ESCAPE]);
+        bits |= bytes_bits(found) << i;
     }
     return bits;
+}
+
+HOT uint64_t find_marks(const Splitter *splitter, const char *block)
+{
+    return G_UNLIKELY(splitter->row_end.length + splitter->escape.length > 0)
+               ? find_marks_of(splitter, block, true)
+               : find_marks_of(splitter, block, false);
 }
 
 /* The line feed at the window's end is the last mark that may be asked for. */
@@ -82,7 +91,7 @@ HOT void add_unquoted(Scan *scan, const char *start, const char *stop)
 HOT size_t row_end_length(const Splitter *splitter, const char *mark, const char *end)
 {
     Text row_end = splitter->row_end;
-    if (row_end.length == 0)
+    if (G_LIKELY(row_end.length == 0))
         return line_break_length(mark, end);
     /* Whoever sets LF does not want the CR of a CR LF in the last field. */
     if (row_end.length == 1 && row_end.data[0] == '\n' && line_break_length(mark, end) > 1)
@@ -135,13 +144,31 @@ static bool is_inch_mark(const char *quote, Text token)
     return g_ascii_isdigit(quote[-1]) && (!g_ascii_isalnum(after) || after == 'x');
 }
 
+/* Inside quotes delimiters mean nothing, and long text is passed without a stop at each. */
+HOT const char *next_quoted_mark(Scan *scan)
+{
+    if (scan->marks != 0)
+        return next_mark(scan);
+    const Bytes *marks = scan->splitter->marks;
+    for (const char *at = scan->block + BLOCK_BYTES;; at += sizeof(Bytes)) {
+        Bytes bytes = bytes_load(at);
+        Bytes found = (bytes == '\n') | (bytes == '\r') | (bytes == marks[MARK_QUOTE]) |
+                      (bytes == marks[MARK_ESCAPE]);
+        if (bytes_any(found)) {
+            const char *mark = at + __builtin_ctzll(bytes_bits(found));
+            scan->block = mark + 1 - BLOCK_BYTES;
+            return mark;
+        }
+    }
+}
+
 /* Returns the quote that closes the field whose text begins at `inside`, or the window's end. */
 HOT const char *find_closing_quote(Scan *scan, const char *inside)
 {
     Text quote = scan->splitter->quote;
     skip_marks_before(scan, inside);
     for (;;) {
-        const char *mark = next_mark(scan);
+        const char *mark = next_quoted_mark(scan);
         if (mark == scan->end)
             return mark;
         if (!token_is_at(quote, mark, scan->end)) {
@@ -181,6 +208,8 @@ HOT const char *add_quoted(Scan *scan, const char *opening)
 /* Only blanks may come before an opening quote, or the sign of Excel's ="0123". */
 HOT bool may_open(const char *start, const char *quote)
 {
+    if (G_LIKELY(quote == start))
+        return true;
     Text before = text_trim_blanks((Text){start, (size_t)(quote - start)});
     return before.length == 0 || (before.length == 1 && quote[-1] == '=');
 }

@@ -104,7 +104,7 @@ static bool split_header(Finding *finding, GError **error)
         return false;
     finding->data = finding->header.extent.next;
     g_auto(Sample) below = sample_from(finding, finding->data, 1);
-    if (sample_next(&below) && row_is_underline(&below.row))
+    if (sample_next(&below) && !row_is_broken(&below.row) && row_is_underline(&below.row))
         finding->data = below.at;
     return check_titles(finding, error);
 }

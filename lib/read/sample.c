@@ -4,7 +4,7 @@
 
 Sample sample_new(const Splitter *splitter, const Footer *footer, const char *at, size_t rows)
 {
-    return (Sample){splitter, footer, at, MIN(rows, SAMPLE_MAX_ROWS), .row = {.count = 0}};
+    return (Sample){splitter, footer, at, at, MIN(rows, SAMPLE_MAX_ROWS), .row = {.count = 0}};
 }
 
 void sample_clear(Sample *sample)
@@ -12,24 +12,22 @@ void sample_clear(Sample *sample)
     row_clear(&sample->row);
 }
 
+/* Returns NULL if the line is overlong. */
 static const char *after_first_line(const Splitter *splitter, const char *at)
 {
     g_auto(Row) line = {0};
     Splitter lines = splitter_for_lines(splitter);
     splitter_split(&lines, at, &line);
-    return line.extent.next;
+    return line.overlong ? NULL : line.extent.next;
 }
 
 bool sample_next(Sample *sample)
 {
     Row *row = &sample->row;
-    const char *first = sample->at;
-    bool near =
-        row->extent.start == NULL || first - sample->splitter->window->at < SAMPLE_MAX_BYTES;
-    while (near && sample->rows_left > 0 && sample->at - first < SAMPLE_MAX_BYTES) {
+    while (sample->rows_left > 0 && sample->at && sample->at - sample->start < SAMPLE_MAX_BYTES) {
         splitter_split(sample->splitter, sample->at, row);
         if (row_is_end(row) || footer_begins(sample->footer, sample->splitter, row))
-            break;
+            return false;
         sample->at =
             row_is_broken(row) ? after_first_line(sample->splitter, sample->at) : row->extent.next;
         if (!row_is_blank(row, true)) {
@@ -37,7 +35,6 @@ bool sample_next(Sample *sample)
             return true;
         }
     }
-    sample->rows_left = 0;
     return false;
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     const Splitter *splitter;
     const Footer *footer;
+    const char *start;
     const char *at;
     size_t rows_left;
     Row row;

@@ -12,11 +12,11 @@ static Text token_of(const char *setting)
 
 static void derive(Splitter *splitter)
 {
-    const Text tokens[SPLITTER_MARKS] = {splitter->delimiter, splitter->row_end, splitter->quote,
-                                         splitter->escape};
+    const Text tokens[MARK_COUNT] = {splitter->delimiter, splitter->row_end, splitter->quote,
+                                     splitter->escape};
     splitter->margin_bytes = LINE_BREAK_MAX_BYTES;
     splitter->plain_delimiter = tokens[0].length == 1 ? (unsigned char)tokens[0].data[0] : -1;
-    for (size_t i = 0; i < SPLITTER_MARKS; i++) {
+    for (size_t i = 0; i < MARK_COUNT; i++) {
         splitter->marks[i] = bytes_repeat(tokens[i].data[0]);
         splitter->margin_bytes += tokens[i].length;
         if (i > 0 && tokens[i].data[0] == tokens[0].data[0])

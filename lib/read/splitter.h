@@ -5,7 +5,13 @@
 #include "read/row.h"
 #include "read/window.h"
 
-#define SPLITTER_MARKS 4
+enum {
+    MARK_DELIMITER,
+    MARK_ROW_END,
+    MARK_QUOTE,
+    MARK_ESCAPE,
+    MARK_COUNT,
+};
 
 /* Tokens that are not in use are empty. */
 typedef struct {
@@ -20,8 +26,8 @@ typedef struct {
     size_t span_count;
     size_t record_width; /* in characters, of fixed-width records with no row end; or 0 */
 
-    Bytes marks[SPLITTER_MARKS]; /* the first byte of each token */
-    int plain_delimiter;         /* a byte that can only be the delimiter, or -1 */
+    Bytes marks[MARK_COUNT]; /* the first byte of each token */
+    int plain_delimiter;     /* a byte that can only be the delimiter, or -1 */
     int64_t row_end_lines;
     size_t margin_bytes; /* how far past a record the splitter may look */
 } Splitter;

@@ -13,11 +13,10 @@ size_t delimited_escapable(const Splitter *splitter, const char *at, const char 
 /* The first byte that could begin an escape or a doubled quote, or `end`. */
 static const char *find_candidate(const Splitter *splitter, const char *at, const char *end)
 {
-    Bytes quote = bytes_repeat(splitter->quote.data[0]);
-    Bytes escape = bytes_repeat(splitter->escape.data[0]);
+    const Bytes *marks = splitter->marks;
     for (; at < end; at += sizeof(Bytes)) {
         Bytes bytes = bytes_load(at);
-        Bytes found = (bytes == quote) | (bytes == escape);
+        Bytes found = (bytes == marks[MARK_QUOTE]) | (bytes == marks[MARK_ESCAPE]);
         if (bytes_any(found))
             return MIN(at + __builtin_ctzll(bytes_bits(found)), end);
     }

@@ -34,6 +34,8 @@ MUST_CHECK bool window_extend(Window *window, GError **error);
 /* The length of the LF, CR LF or CR at `at`, or 0. */
 static inline size_t line_break_length(const char *at, const char *end)
 {
+    if (*at != '\r')
+        return *at == '\n' && at < end;
     size_t length = 0;
     while (at + length < end && at[length] == '\r' && length < LINE_BREAK_MAX_BYTES - 1)
         length++;

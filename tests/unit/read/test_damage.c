@@ -106,12 +106,15 @@ static void read_back(Trial *trial, const GString *file, size_t damaged, size_t 
     size_t loaded = 0;
     size_t flawed = 0;
     size_t wrong = 0;
+    g_autoptr(GString) odd = g_string_new(NULL);
     Record record;
     for (size_t next = first; reader_next(reading->reader, &record, NULL) == READ_RECORD;) {
         size_t r = next;
         while (!record.flaw && r < last && !is_row(&record, &trial->rows[r], r == damaged))
             r++;
         flawed += record.flaw != NULL;
+        if (record.flaw || r == last)
+            g_string_append_printf(odd, "<%.*s>", (int)record.raw.length, record.raw.data);
         wrong += !record.flaw && r == last;
         if (!record.flaw && r < last) {
             loaded += r != damaged;
@@ -120,7 +123,7 @@ static void read_back(Trial *trial, const GString *file, size_t damaged, size_t 
     }
     size_t lost = flawed > 3 ? ROWS - 1 : last - first - 1 - loaded;
     if (lost > 0 || wrong > 0)
-        g_test_message("%zu lost and %zu wrong in:\n%s", lost, wrong, file->str);
+        g_test_message("%zu lost and %zu wrong: %s", lost, wrong, odd->str);
     trial->undamaged += ROWS - 1;
     trial->lost += lost;
     trial->wrong += wrong;
