@@ -41,3 +41,5 @@ ExitStatus command_exit_status(const GError *error);
 
 /* Prints the error, escaped, on standard error, and returns its status. */
 ExitStatus command_report(const GError *error);
+
+extern const Command COMMAND_INIT;

@@ -4,6 +4,7 @@
 
 /* In the order that --help lists them. */
 static const Command *const COMMANDS[] = {
+    &COMMAND_INIT,
     NULL,
 };
 

@@ -1,0 +1,19 @@
+/* What `pgchute init` prints: a table and a feed for a sample file. */
+#pragma once
+
+#include "load/infer.h"
+
+typedef struct {
+    const char *sample_name; /* without its folder */
+    const char *name;        /* of the table and the feed; NULL: after the sample */
+    const Dialect *dialect;
+    const Inference *inference;
+} Proposal;
+
+/* Both append whole lines, in which nothing from the sample can act on a terminal. */
+void proposal_write_table(const Proposal *proposal, GString *out);
+void proposal_write_feed(const Proposal *proposal, GString *out);
+
+/* The spellings of `decimal_mark` and `date_order`, by value. That of "unknown" is NULL. */
+extern const char *const DECIMAL_MARK_NAMES[DECIMAL_COMMA + 1];
+extern const char *const DATE_ORDER_NAMES[ORDER_YMD + 1];
