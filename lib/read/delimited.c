@@ -214,6 +214,12 @@ HOT bool may_open(const char *start, const char *quote)
     return before.length == 0 || (before.length == 1 && quote[-1] == '=');
 }
 
+/* If each line closes a quote and opens another, each would be followed to the end of the file. */
+HOT bool is_running_away(const Scan *scan)
+{
+    return scan->count > scan->splitter->max_quoted_fields && scan->row->extent.lines > 0;
+}
+
 /* A field whose first mark is not a plain delimiter. */
 HOT void read_field(Scan *scan, const char *start, const char *mark)
 {
@@ -225,7 +231,7 @@ HOT void read_field(Scan *scan, const char *start, const char *mark)
             pass_mark(scan, mark);
             continue;
         }
-        bool opens = first_quote && may_open(start, mark);
+        bool opens = first_quote && may_open(start, mark) && !is_running_away(scan);
         first_quote = false;
         if (mark == scan->mend.stray)
             continue;

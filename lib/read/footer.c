@@ -90,11 +90,20 @@ static bool check_count(Footer *footer, Text line, int64_t number, int64_t rows,
                      number, shown);
 }
 
+/* A pattern that matches some row by accident must not drop the rows after it. */
+static bool is_lost_row(const Footer *footer, const Splitter *splitter, const Row *row,
+                        size_t width)
+{
+    bool full = width > 1 && row_fits(row, width) && row_census(row).filled == width;
+    return (full || row_looks_like_data(row, width)) && !row_is_total(row) &&
+           !footer_begins(footer, splitter, row);
+}
+
 static bool refuse_long(int64_t first_line, GError **error)
 {
     return error_set(error, FAULT_FILE,
                      "line %" PRId64 " matches `footer`, but rows or more than %d lines follow it: "
-                     "make the pattern match only the line that begins the footer",
+                     "the pattern must match no row, and every footer line that looks like one",
                      first_line, FOOTER_MAX_LINES);
 }
 
@@ -113,7 +122,7 @@ bool footer_read(Footer *footer, const Splitter *splitter, size_t width, int64_t
             return true;
         size_t length = (size_t)(line.extent.next - line.extent.start);
         bool blank = row_is_blank(&row, true);
-        bool data = count > 0 && row_looks_like_data(&row, width) && !row_is_total(&row);
+        bool data = count > 0 && is_lost_row(footer, splitter, &row, width);
         count += !blank;
         bytes += length;
         if (data || count > FOOTER_MAX_LINES || bytes > FOOTER_MAX_BYTES)

@@ -189,6 +189,7 @@ static void pass_to(const Splitter *splitter, const char *stop)
 static void keep(Top *top, const Finding *finding)
 {
     top->splitter = finding->splitter;
+    top->splitter.max_quoted_fields = 2 * finding->width + 1;
     top->width = finding->width;
     top->layout.field_count = finding->field_count;
     top->layout.delimiter = finding->search.delimiter;

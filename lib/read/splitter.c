@@ -40,6 +40,7 @@ Splitter splitter_new(Window *window, const ReadOptions *options, const char *de
         .escape = token_of(escapes ? dialect->escape : NULL),
         .trim = dialect->trim,
         .max_record_bytes = dialect->max_record_bytes,
+        .max_quoted_fields = ROW_MAX_FIELDS,
         .spans = options->spans,
         .span_count = options->span_count,
     };

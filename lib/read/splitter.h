@@ -22,6 +22,7 @@ typedef struct {
     Text escape;
     bool trim;
     size_t max_record_bytes;
+    size_t max_quoted_fields; /* past these, a record of several lines opens no more quotes */
     const Span *spans;
     size_t span_count;
     size_t record_width; /* in characters, of fixed-width records with no row end; or 0 */

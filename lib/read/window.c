@@ -17,8 +17,8 @@ static void drop_control_z(Buffer *text)
     size_t length = text->length;
     for (int i = 0; i < 2 && length > 0 && strchr("\r\n", text->data[length - 1]); i++)
         length--;
-    while (length > 0 && text->data[length - 1] == CONTROL_Z)
-        text->length = --length;
+    if (length > 0 && text->data[length - 1] == CONTROL_Z)
+        text->length = length - 1;
 }
 
 static void publish(Window *window)

@@ -110,6 +110,11 @@ static const Example strays[] = {
      {.names = "a b c"},
      BYTES("a,b,c\n1,3\",x\n2,\"p,y\n3,4\",z\n"),
      "[a|b|c] 2:1|3\"|x 3!*stray* 4:3|4\"|z"},
+    {"on every line",
+     {.names = "a b"},
+     BYTES(
+         "a,b\n1\",\"x\n1\",\"x\n1\",\"x\n1\",\"x\n1\",\"x\n1\",\"x\n1\",\"x\n1\",\"x\n1\",\"x\n"),
+     "[a|b] 2!* 3!* 4!* 5!* 6!* 7!* 8!* 9!* 10!*"},
     {"past max_record",
      {.names = "a b", .max_record = 12},
      BYTES("a,b\n1,\"x\n2,y\n3,z\n4,w\n5,v\n"),
