@@ -43,3 +43,4 @@ ExitStatus command_exit_status(const GError *error);
 ExitStatus command_report(const GError *error);
 
 extern const Command COMMAND_INIT;
+extern const Command COMMAND_CHECK;

@@ -5,6 +5,7 @@
 /* In the order that --help lists them. */
 static const Command *const COMMANDS[] = {
     &COMMAND_INIT,
+    &COMMAND_CHECK,
     NULL,
 };
 
