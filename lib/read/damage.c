@@ -11,10 +11,11 @@
 enum {
     COST_FAMILIAR_INCH = 2, /* an inch mark, in a file that has had others */
     COST_INCH = 6,
-    COST_BARE_QUOTE = 19, /* one is text; two that pair up across a delimiter are a slip */
-    COST_SLIP = 20,       /* a slip that, once mended, leaves a good record */
-    COST_MISCOUNT = 23,   /* a field too many or too few, which nothing confirms */
-    COST_MERGE = 25,      /* a stray quote may have been closed by a later row's inch mark */
+    COST_MISPLACED_WORD = 10, /* in a column that has only numbers elsewhere */
+    COST_BARE_QUOTE = 19,     /* one is text; two that pair up across a delimiter are a slip */
+    COST_SLIP = 20,           /* a slip that, once mended, leaves a good record */
+    COST_MISCOUNT = 23,       /* a field too many or too few, which nothing confirms */
+    COST_MERGE = 25,          /* a stray quote may have been closed by a later row's inch mark */
     COST_UNEXPLAINED = 40,
     COST_HOPELESS = 400,
     CREDIT_GOOD_ROW = 7, /* good rows speak for the good row above them */
@@ -41,9 +42,16 @@ static int64_t cost_of_quotes(const Inquiry *inquiry, const Row *row)
            (int64_t)COST_BARE_QUOTE * (row->quoting.bare - row->quoting.inches);
 }
 
+static int64_t cost_of_oddities(const Inquiry *inquiry, const Row *row)
+{
+    bool misplaced = row_fits(row, inquiry->expected->width) &&
+                     (row_word_columns(row) & inquiry->expected->number_columns) != 0;
+    return cost_of_quotes(inquiry, row) + (misplaced ? COST_MISPLACED_WORD : 0);
+}
+
 static void add_reading(Inquiry *inquiry, Damage damage, const Row *row, int64_t cost)
 {
-    Reading reading = {damage, row->extent, cost + cost_of_quotes(inquiry, row)};
+    Reading reading = {damage, row->extent, cost + cost_of_oddities(inquiry, row)};
     size_t i = 0;
     while (i < inquiry->count && inquiry->readings[i].extent.next != row->extent.next)
         i++;
@@ -101,37 +109,40 @@ static void add_first_line(Inquiry *inquiry, const Row *row)
                 COST_UNEXPLAINED + cost_of_quotes(inquiry, row));
 }
 
-/* A later record that is bad may have a slip of its own, which explains its odd quotes too. */
-static int64_t cost_of_bad_row(const Inquiry *inquiry, const Row *row)
+/* A later record may have a stray quote of its own, which explains its other quotes and its lines.
+ */
+static Reading read_bad_row(const Inquiry *inquiry, const Row *row)
 {
-    int64_t cost = COST_SLIP + cost_of_quotes(inquiry, row);
-    if (row->quoting.bare == 0 || row->quoting.strays == 0)
-        return cost;
+    Reading best = {DAMAGE_COUNT, row->extent, COST_SLIP + cost_of_quotes(inquiry, row)};
+    if (row->quoting.strays == 0)
+        return best;
     Inquiry own = {.expected = inquiry->expected, .horizon = row->extent.start};
     add_mends(&own, row);
     row_clear(&own.trial);
     for (size_t i = 0; i < own.count; i++)
-        cost = MIN(cost, own.readings[i].cost);
-    return cost;
+        if (own.readings[i].cost <= best.cost)
+            best = own.readings[i];
+    return best;
 }
 
 static int64_t cost_of_rest(Inquiry *inquiry, const Reading *reading)
 {
     Row *row = &inquiry->trial;
     int64_t cost = 0;
-    const char *at = reading->extent.next;
-    for (; at <= inquiry->horizon && cost < COST_HOPELESS; at = row->extent.next) {
+    for (const char *at = reading->extent.next; at <= inquiry->horizon && cost < COST_HOPELESS;) {
         splitter_split(inquiry->expected->splitter, at, row);
         if (row_is_end(row))
             break;
-        if (row_is_blank(row, true))
-            continue;
-        if (!row_fits(row, inquiry->expected->width))
-            cost += cost_of_bad_row(inquiry, row);
-        else if (row->quoting.bare > 0)
-            cost += cost_of_quotes(inquiry, row);
-        else if (reading->damage == DAMAGE_NONE && at < inquiry->horizon)
-            cost -= CREDIT_GOOD_ROW;
+        Reading later = {DAMAGE_NONE, row->extent, 0};
+        if (row_fits(row, inquiry->expected->width))
+            later.cost = cost_of_oddities(inquiry, row);
+        else if (!row_is_blank(row, true))
+            later = read_bad_row(inquiry, row);
+        if (later.cost == 0 && reading->damage == DAMAGE_NONE && at < inquiry->horizon &&
+            !row_is_blank(row, true))
+            later.cost = -CREDIT_GOOD_ROW;
+        cost += later.cost;
+        at = later.extent.next;
     }
     return cost;
 }

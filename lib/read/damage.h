@@ -5,8 +5,9 @@
 
 typedef struct {
     const Splitter *splitter;
-    size_t width;    /* the fields of a good record */
-    bool has_inches; /* the file has already had inch marks outside quotes */
+    size_t width;            /* the fields of a good record */
+    uint64_t number_columns; /* a bit for each that has no words in the first rows */
+    bool has_inches;         /* the file has already had inch marks outside quotes */
 } Expectation;
 
 typedef enum {

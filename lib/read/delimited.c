@@ -235,9 +235,10 @@ HOT void read_field(Scan *scan, const char *start, const char *mark)
         first_quote = false;
         if (mark == scan->mend.stray)
             continue;
-        if (!opens && mark == scan->mend.opening)
+        bool opens_late = !opens && !closed && mark == scan->mend.opening;
+        if (opens_late)
             add_unquoted(scan, start, mark);
-        if (opens || mark == scan->mend.opening) {
+        if (opens || opens_late) {
             closed = add_quoted(scan, mark);
         } else {
             quoting->bare++;

@@ -4,6 +4,7 @@
 #include "read/search.h"
 
 #define WIDTH_SAMPLE_ROWS 32
+#define NUMBER_SAMPLE_ROWS 16
 
 /* One in this many rows may be damaged without changing what "every row" has. */
 #define DAMAGED_SHARE 10
@@ -16,6 +17,7 @@ typedef struct {
     const char *data;
     size_t width;
     size_t field_count;
+    uint64_t number_columns;
 } Finding;
 
 static Sample sample_from(const Finding *finding, const char *at, size_t rows)
@@ -146,6 +148,20 @@ static void settle_width(Finding *finding)
     finding->field_count = MIN(declared, finding->width);
 }
 
+/* One row with words is forgiven, since it may be a piece of a damaged one. */
+static uint64_t find_number_columns(const Finding *finding)
+{
+    g_auto(Sample) sample = sample_from(finding, finding->data, NUMBER_SAMPLE_ROWS);
+    uint64_t once = 0;
+    uint64_t twice = 0;
+    while (sample_next(&sample)) {
+        uint64_t words = row_fits(&sample.row, finding->width) ? row_word_columns(&sample.row) : 0;
+        twice |= once & words;
+        once |= words;
+    }
+    return ~twice;
+}
+
 static bool find(Finding *finding, GError **error)
 {
     const ReadOptions *options = finding->search.options;
@@ -155,6 +171,7 @@ static bool find(Finding *finding, GError **error)
     if (options->dialect->header && !split_header(finding, error))
         return false;
     settle_width(finding);
+    finding->number_columns = find_number_columns(finding);
     return options->span_count > 0 || finding->field_count >= options->field_count ||
            search_refuse(&finding->search, "the header has too few fields for a `position`",
                          "check `columns` and `delimiter`", error);
@@ -191,6 +208,7 @@ static void keep(Top *top, const Finding *finding)
     top->splitter = finding->splitter;
     top->splitter.max_quoted_fields = 2 * finding->width + 1;
     top->width = finding->width;
+    top->number_columns = finding->number_columns;
     top->layout.field_count = finding->field_count;
     top->layout.delimiter = finding->search.delimiter;
     if (!finding->search.options->dialect->header)

@@ -43,7 +43,7 @@ Reader *reader_open(int fd, uint64_t size, const ReadOptions *options, GError **
         return NULL;
     Top *top = &reader->top;
     top->layout.compression = packing_name(reader->source.packing);
-    reader->expected = (Expectation){&top->splitter, top->width, false};
+    reader->expected = (Expectation){&top->splitter, top->width, top->number_columns, false};
     reader->first_name_length = top->names ? strlen(top->names[0]) : SIZE_MAX;
     return g_steal_pointer(&reader);
 }

@@ -39,7 +39,8 @@ static bool is_filled(const Field *field)
 static bool is_number(const Field *field)
 {
     size_t at = 0;
-    while (at < field->text.length && strchr(" +-($.", field->text.data[at]))
+    while (at < field->text.length && field->text.data[at] < '0' &&
+           strchr(" +-($.", field->text.data[at]))
         at++;
     return at < field->text.length && g_ascii_isdigit(field->text.data[at]);
 }
@@ -75,6 +76,14 @@ bool row_looks_like_data(const Row *row, size_t width)
     Census census = row_census(row);
     return census.numbers > 0 && census.filled * 2 > width &&
            (census.filled >= 3 || is_number(&row->fields[0]));
+}
+
+uint64_t row_word_columns(const Row *row)
+{
+    uint64_t columns = 0;
+    for (size_t i = 0; i < MIN(row->count, 64); i++)
+        columns |= (uint64_t)(!is_number(&row->fields[i]) && is_filled(&row->fields[i])) << i;
+    return columns;
 }
 
 bool row_resembles(const Row *row, const Row *other)

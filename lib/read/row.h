@@ -82,6 +82,9 @@ bool row_is_blank(const Row *row, bool quotes_everything);
 /* More like a row of `width` fields than like a title or a note. */
 bool row_looks_like_data(const Row *row, size_t width);
 
+/* A bit for each of the first 64 fields that is filled, and not with a number. */
+uint64_t row_word_columns(const Row *row);
+
 /* Both have numbers in the same places. */
 bool row_resembles(const Row *row, const Row *other);
 

@@ -10,7 +10,8 @@
 typedef struct {
     Layout layout;
     Splitter splitter;
-    size_t width; /* the fields of a good record, surplus empty ones included */
+    size_t width;            /* the fields of a good record, surplus empty ones included */
+    uint64_t number_columns; /* a bit for each that has no words in the first rows */
     bool has_byte_order_mark;
     char *delimiter;   /* as a sep= line gives it, or NULL */
     char *sep_line;    /* or NULL */
