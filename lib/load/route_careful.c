@@ -7,6 +7,8 @@
 #include "load/stage.h"
 #include "load/statements.h"
 
+#define UNDO_RANGE "ROLLBACK TO pgchute; RELEASE pgchute"
+
 typedef struct {
     Route route;
     Rejects *rejects;
@@ -49,25 +51,53 @@ static bool attempt(Careful *careful, const Chunk *chunk, size_t from, size_t to
         return false;
     }
     careful->route.tally = before;
-    return db_execute(session->db, "ROLLBACK TO pgchute; RELEASE pgchute", error);
+    return db_execute(session->db, UNDO_RANGE, error);
+}
+
+/* An error in a cast or an expression names no column, so each is tried by itself. */
+static bool blame_computed(Session *session, const Chunk *chunk, size_t row, char **column,
+                           GError **error)
+{
+    const Plan *plan = session->plan;
+    if (!stage_reset(session, error) || !db_execute(session->db, "SAVEPOINT pgchute", error))
+        return false;
+
+    bool staged =
+        stage_send(session, chunk, row, row + 1, NULL) && stream_close(&session->stream, NULL);
+    for (size_t i = 0; staged && !*column && i < plan->count; i++) {
+        const Binding *binding = plan->sources[i].binding;
+        if (!binding->settings->sql && !binding->encoder->staged_as)
+            continue;
+        g_autofree char *sql = statement_evaluate(session->target, plan, i);
+        if (!db_execute(session->db, sql, NULL))
+            *column = g_strdup(binding->column->name);
+    }
+    return db_execute(session->db, UNDO_RANGE, error);
+}
+
+/* The stage's columns are named c0, c1 and so on. */
+static const char *column_behind(const Plan *plan, const char *stage_column)
+{
+    guint64 source = 0;
+    bool valid =
+        g_ascii_string_to_unsigned(stage_column + 1, 10, 0, plan->count - 1, &source, NULL);
+    return valid ? plan->sources[source].binding->column->name : NULL;
 }
 
 static bool reject(Careful *careful, const Chunk *chunk, size_t row, const char *reason,
                    GError **error)
 {
     Session *session = careful->route.session;
+    bool of_stage = careful->staged && refusal_row(session->db);
     g_autofree char *column = NULL;
     if (!refusal_column(session->db, session->target->table->name, &column, error))
         return false;
 
-    /* The stage's columns are named c0, c1 and so on. */
-    guint64 source = 0;
-    bool of_stage =
-        careful->staged && refusal_row(session->db) && column &&
-        g_ascii_string_to_unsigned(column + 1, 10, 0, session->plan->count - 1, &source, NULL);
-    return rejects_add(careful->rejects, chunk_row(chunk, row)->line,
-                       of_stage ? session->plan->sources[source].binding->column->name : column,
-                       reason, chunk_raw(chunk, row), error);
+    const char *name = of_stage && column ? column_behind(session->plan, column) : column;
+    if (!column && session->plan->staged && !blame_computed(session, chunk, row, &column, error))
+        return false;
+    return rejects_add(careful->rejects, chunk_row(chunk, row)->line, name ? name : column, reason,
+                       chunk_raw(chunk, row), error);
 }
 
 static bool send(Route *route, const Chunk *chunk, GError **error)

@@ -146,6 +146,14 @@ char *statement_update(const Target *target, const Plan *plan, bool repeats)
     return g_string_free(sql, FALSE);
 }
 
+char *statement_evaluate(const Target *target, const Plan *plan, size_t source)
+{
+    GString *sql = g_string_new(NULL);
+    g_string_printf(sql, "SELECT count(v%zu) FROM ", source);
+    append_staged(sql, target, plan);
+    return g_string_free(sql, FALSE);
+}
+
 char *statement_count_differing(const Target *target, const Plan *plan)
 {
     GString *sql = g_string_new("SELECT count(*), min(line) AS line FROM ");

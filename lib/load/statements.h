@@ -17,6 +17,9 @@ char *statement_insert(const Target *target, const Plan *plan, bool repeats);
 char *statement_update(const Target *target, const Plan *plan,
                        bool repeats); /* NULL: none to set */
 
+/* Works out the staged values of one source. */
+char *statement_evaluate(const Target *target, const Plan *plan, size_t source);
+
 /* `count` and first `line` of the staged rows whose values the table does not have under their key.
  */
 char *statement_count_differing(const Target *target, const Plan *plan);

@@ -160,7 +160,7 @@ def test_a_snapshot_that_comes_back_takes_effect_again(site, together):
 def test_each_commit_is_announced(site):
     site.sql("LISTEN pgchute")
     statuses = [site.load(text) for text in ["a\n1\n", "a\n1\n", "a\nx\n"]]
-    wait_for(lambda: site.sql("SELECT") and len(site.connection.notifies) >= 3)
+    wait_for(lambda: site.sql("SELECT 1") and len(site.connection.notifies) >= 3)
     assert [json.loads(notice.payload) for notice in site.connection.notifies] == [
         {"feed": "f", "id": row.id, "status": status}
         for row, status in zip(statuses, ["loaded", "duplicate", "failed"])]
