@@ -45,25 +45,28 @@ void db_free(Db *db)
     g_free(db);
 }
 
-/* A bare @ or / in a URI's password pushes the rest of it into another part. */
-static bool holds_stray_password(const PQconninfoOption *option)
+/* A slip in the syntax, or a bare @ or / in a URI's password, pushes the password into another
+ * setting, which libpq or the server would quote. */
+static bool holds_stray_password(const char *keyword, const char *value, bool in_uri)
 {
-    return option->val && option->val[0] && strchr(option->val + 1, '@') &&
-           (g_str_equal(option->keyword, "host") || g_str_equal(option->keyword, "port") ||
-            g_str_equal(option->keyword, "dbname"));
+    if (!value || !value[0] || strstr(keyword, "password"))
+        return false;
+    if (g_str_equal(keyword, "port"))
+        return value[strspn(value, "0123456789,")] != '\0';
+    if (in_uri && !g_str_equal(keyword, "user") && strchr(value + 1, '@'))
+        return true;
+    return strpbrk(value, "=@") &&
+           g_regex_match_simple("(pass|pwd)\\w*\\s*=|:.*@", value, G_REGEX_CASELESS, 0);
 }
 
-/* libpq's own complaints about a connection string quote pieces of it. */
 static bool check_conninfo(const char *conninfo, GError **error)
 {
     bool is_uri = strstr(conninfo, "://") != NULL;
-    if (!is_uri && !strchr(conninfo, '='))
-        return true;
-
-    g_autoptr(PQconninfoOption) options = PQconninfoParse(conninfo, NULL);
-    bool valid = options != NULL;
-    for (const PQconninfoOption *option = options; valid && option->keyword; option++)
-        valid = !is_uri || !holds_stray_password(option);
+    bool is_name = !is_uri && !strchr(conninfo, '=');
+    g_autoptr(PQconninfoOption) options = is_name ? NULL : PQconninfoParse(conninfo, NULL);
+    bool valid = is_name ? !holds_stray_password("dbname", conninfo, false) : options != NULL;
+    for (const PQconninfoOption *option = options; valid && option && option->keyword; option++)
+        valid = !holds_stray_password(option->keyword, option->val, is_uri);
     return valid || error_set(error, FAULT_USAGE,
                               "`database` is not a valid connection string (it is not shown, as it "
                               "may hold a password). Write it like \"host=db dbname=analytics "
