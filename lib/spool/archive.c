@@ -1,0 +1,214 @@
+#include "spool/archive.h"
+
+#include "spool/folder.h"
+#include "spool/name.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <time.h>
+
+#define PLACE_MAX_TRIES 100
+
+struct Archive {
+    const Feed *feed;
+    int stop_fd;
+    char *dated;          /* the folder under `processed` for this batch */
+    FolderSet *roots;     /* these hold the reservations */
+    FolderSet *written;   /* these need syncing */
+    GHashTable *reserved; /* folded path -> owner */
+};
+
+typedef struct {
+    Archive *archive;
+    const void *owner;
+    const Outcome *outcome;
+    const char *root_path;
+    int root;
+} Placing;
+
+static char *dated_folder(const char *layout)
+{
+    time_t now = g_get_real_time() / G_USEC_PER_SEC;
+    struct tm local;
+    char folder[PATH_MAX / 4];
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+    size_t length = strftime(folder, sizeof folder, layout, localtime_r(&now, &local));
+#pragma GCC diagnostic pop
+    return g_strndup(folder, length);
+}
+
+Archive *archive_new(const Feed *feed, int stop_fd)
+{
+    Archive archive = {
+        .feed = feed,
+        .stop_fd = stop_fd,
+        .roots = folder_set_new(),
+        .written = folder_set_new(),
+        .reserved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+    };
+    return g_memdup2(&archive, sizeof archive);
+}
+
+void archive_free(Archive *archive)
+{
+    g_free(archive->dated);
+    g_hash_table_unref(archive->roots);
+    g_hash_table_unref(archive->written);
+    g_hash_table_unref(archive->reserved);
+    g_free(archive);
+}
+
+static bool has_reason(const Outcome *outcome)
+{
+    return outcome->status == STATUS_DUPLICATE || outcome->status == STATUS_CONFLICT ||
+           outcome->status == STATUS_FAILED;
+}
+
+/* The name of the file that goes beside this one, or NULL. */
+static char *companion_of(const char *name, const Outcome *outcome)
+{
+    if (has_reason(outcome))
+        return g_strconcat(name, REASON_SUFFIX, NULL);
+    return outcome->rows_rejected > 0 ? name_of_rejects(name) : NULL;
+}
+
+/* Other workers and daemons see a reservation as a lock on one byte of the archive folder, so it
+ * costs no file and ends with its process. A folder takes only shared locks; hence each side locks
+ * first and then looks for the other, and at worst both choose again. */
+static bool lock_name(int root, const char *folded)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+    for (const char *at = folded; *at; at++)
+        hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
+    struct flock ours = {.l_type = F_RDLCK, .l_start = (off_t)(hash >> 2), .l_len = 1};
+    struct flock other = ours;
+    other.l_type = F_WRLCK;
+    return fcntl(root, F_OFD_SETLK, &ours) < 0 || fcntl(root, F_OFD_GETLK, &other) < 0 ||
+           other.l_type == F_UNLCK;
+}
+
+/* Returns false with errno set: EEXIST if the name is taken. */
+static bool reserve(const Placing *placing, const char *folder, const char *name)
+{
+    g_autofree char *relative = g_strconcat(folder, *folder ? "/" : "", name, NULL);
+    g_autofree char *folded = name_fold(relative);
+    char *key = g_strconcat(placing->root_path, "/", folded, NULL);
+    const void *holder = g_hash_table_lookup(placing->archive->reserved, key);
+    g_hash_table_insert(placing->archive->reserved, key,
+                        (void *)(holder ? holder : placing->owner));
+    if ((holder && holder != placing->owner) || !lock_name(placing->root, folded) ||
+        file_exists((Place){placing->root, relative}))
+        errno = EEXIST;
+    return errno == ENOENT;
+}
+
+/* Shortened so that its companion's name fits too. */
+static char *fit_name(const Outcome *outcome, const char *tag)
+{
+    const char *name = name_base(outcome->file_name);
+    g_autofree char *companion = companion_of(name, outcome);
+    size_t longer = companion ? MAX(strlen(companion), strlen(name)) - strlen(name) : 0;
+    return name_fit(name, tag, NAME_MAX - longer);
+}
+
+/* The file's own name if it is free, or else that name with a random tag. */
+static char *reserve_in(const Placing *placing, const char *folder)
+{
+    char tag[16] = "";
+    for (int i = 0; i < PLACE_MAX_TRIES; i++) {
+        g_autofree char *name = fit_name(placing->outcome, tag);
+        g_autofree char *companion = companion_of(name, placing->outcome);
+        if (reserve(placing, folder, name) && (!companion || reserve(placing, folder, companion)))
+            return g_build_filename(placing->root_path, folder, name, NULL);
+        if (errno != EEXIST)
+            break;
+        g_snprintf(tag, sizeof tag, ".%08x", g_random_int());
+    }
+    return NULL;
+}
+
+static int open_root(Archive *archive, const char *path, GError **error)
+{
+    bool checked = g_hash_table_contains(archive->roots, path);
+    int root = folder_set_open(archive->roots, path, archive->feed->incoming, FOLDER_SHARED, error);
+    if (root < 0 || checked || folder_check_writable(root, path, error))
+        return root;
+    g_hash_table_remove(archive->roots, path);
+    return -1;
+}
+
+static const char *root_for(const Feed *feed, const Outcome *outcome)
+{
+    if (!has_reason(outcome))
+        return feed->processed;
+    return outcome->status == STATUS_FAILED ? feed->failed : feed->rejected;
+}
+
+bool archive_place(Archive *archive, const void *owner, Outcome *outcome, GError **error)
+{
+    const char *root_path = root_for(archive->feed, outcome);
+    Placing placing = {archive, owner, outcome, root_path, open_root(archive, root_path, error)};
+    if (placing.root < 0)
+        return false;
+    if (!archive->dated)
+        archive->dated = dated_folder(archive->feed->archive_layout);
+    const char *top = has_reason(outcome) ? "" : archive->dated;
+    const char *name = outcome->file_name;
+    g_autofree char *senders = g_strndup(name, (size_t)(name_base(name) - name));
+    g_autofree char *folder = g_build_filename(top, senders, NULL);
+    char *path = reserve_in(&placing, folder);
+    /* An archived file may have the name of the sender's sub-folder. */
+    if (!path && errno == ENOTDIR)
+        path = reserve_in(&placing, top);
+    if (!path)
+        return error_set_errno(error, "cannot find a place for %s in %s", name, root_path);
+    g_free(outcome->archive_path);
+    outcome->archive_path = path;
+    return true;
+}
+
+bool archive_write_reason(Place file, const Outcome *outcome, GError **error)
+{
+    g_autofree char *name = g_strconcat(file.name, REASON_SUFFIX, NULL);
+    g_autofree char *report = outcome_report(outcome);
+    return file_write((Place){file.folder, name}, text_of(report), WRITE_DURABLE, error);
+}
+
+static bool store(const Archive *archive, Place file, Place rejects, Place to,
+                  const Outcome *outcome, GError **error)
+{
+    g_autofree char *name = companion_of(to.name, outcome);
+    Place companion = {to.folder, name};
+    /* The companion goes first, so that no file is ever seen without it. A file that is there
+     * already is either our own copy or a stranger, and has its companion in both cases. */
+    if (name && !file_exists(to)) {
+        if (has_reason(outcome) && !archive_write_reason(to, outcome, error))
+            return false;
+        if (!has_reason(outcome) && rejects.name && file_exists(rejects) &&
+            !file_move(rejects, companion, archive->stop_fd, error))
+            return false;
+    }
+    return file_move(file, to, archive->stop_fd, error);
+}
+
+bool archive_store(Archive *archive, Place file, Place rejects, const Outcome *outcome,
+                   GError **error)
+{
+    g_autofree char *path = g_path_get_dirname(outcome->archive_path);
+    Place to = {
+        folder_set_open(archive->written, path, archive->feed->incoming, FOLDER_SHARED, error),
+        name_base(outcome->archive_path)};
+    if (to.folder < 0)
+        return false;
+    if (store(archive, file, rejects, to, outcome, error))
+        return true;
+    g_prefix_error(error, "in %s: ", path);
+    return false;
+}
+
+bool archive_sync(Archive *archive, GError **error)
+{
+    return folder_set_sync(archive->written, error);
+}

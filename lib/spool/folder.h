@@ -1,0 +1,49 @@
+/* Opening, making and syncing folders, without following a link that a sender could have laid. */
+#pragma once
+
+#include "base/fd.h"
+#include "base/text.h"
+
+/* Opens a sender's file without following a link, waiting for a FIFO or taking a terminal. */
+#define OPEN_UNTRUSTED (O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+
+/* Modes for `create`. What is made is durable, as are the folders above it. */
+#define FOLDER_EXISTING 0
+#define FOLDER_SHARED 0775
+#define FOLDER_PRIVATE 0750
+
+/* The rest of `path` if it is inside `folder`, "" if it is `folder`, or else NULL. */
+const char *path_below(const char *path, const char *folder);
+
+/* Opens an absolute path, following no link below `incoming`. Returns -1 with errno set, too. */
+int folder_open(const char *path, const char *incoming, mode_t create, GError **error);
+
+/* Opens `relative`, which may be "", following no link. Returns -1 with errno set. */
+int folder_open_below(int folder, const char *relative, mode_t create);
+
+MUST_CHECK bool folder_check_writable(int folder, const char *path, GError **error);
+MUST_CHECK bool folder_sync(int folder, const char *path, GError **error);
+
+/* Whether files there can change without this kernel knowing: no events, and no leases. */
+bool folder_is_remote(int folder);
+
+/* Whether a file can be renamed from one to the other. */
+bool folder_same_mount(int a, int b);
+
+/* Whether `path` still leads to what `fd` is open on. */
+bool path_leads_to(const char *path, int fd);
+
+/* The names in a folder, sorted; or NULL with errno set. */
+GPtrArray *folder_list(int folder);
+
+/* Removing what is not there succeeds. */
+MUST_CHECK bool folder_remove(int folder, const char *name, GError **error);
+
+/* Folders that a batch has open, each opened once and synced once. */
+typedef GHashTable FolderSet;
+FolderSet *folder_set_new(void);
+
+/* As folder_open, but the set owns the descriptor. */
+int folder_set_open(FolderSet *set, const char *path, const char *incoming, mode_t create,
+                    GError **error);
+MUST_CHECK bool folder_set_sync(FolderSet *set, GError **error);

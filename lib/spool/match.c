@@ -1,0 +1,99 @@
+#include "spool/match.h"
+
+#include "spool/name.h"
+#include "spool/spool.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* These bound a scan's descriptors, and leave room for the name in an archive path. */
+#define FOLDER_MAX_DEPTH 32
+#define FOLDER_MAX_BYTES 2048
+
+static bool is_hidden(const char *base)
+{
+    return base[0] == '.' || g_str_has_prefix(base, "~$");
+}
+
+/* The suffix under which an upload or an editor keeps an unfinished file, or NULL. */
+static const char *temporary_suffix(const char *base)
+{
+    static const char *const SUFFIXES[] = {
+        ".filepart", ".part", ".partial", ".crdownload", ".download", ".tmp", ".temp", ".swp", "~",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++)
+        if (name_has_suffix(base, SUFFIXES[i]))
+            return SUFFIXES[i];
+    return NULL;
+}
+
+/* A pattern with a '/' is for the whole relative name. */
+static bool fits(const char *pattern, const char *name)
+{
+    g_autofree char *wanted = name_fold(pattern);
+    g_autofree char *given = name_fold(strchr(pattern, '/') ? name : name_base(name));
+    if (fnmatch(wanted, given, FNM_PATHNAME) == 0)
+        return true;
+    given[name_length_uncompressed(given)] = '\0';
+    return fnmatch(wanted, given, FNM_PATHNAME) == 0;
+}
+
+static bool sees(const Feed *feed, const char *name)
+{
+    return feed->recursive || !strchr(name, '/');
+}
+
+static Match match_alone(const Feed *feed, const char *name)
+{
+    if (feed->done_file && name_has_suffix(name, feed->done_file))
+        return MATCH_MARKER;
+    const char *temporary = temporary_suffix(name);
+    for (const char *const *pattern = feed->match; *pattern; pattern++)
+        if ((!temporary || name_has_suffix(*pattern, temporary)) && fits(*pattern, name))
+            return MATCH_FILE;
+    return temporary ? MATCH_SILENT : MATCH_NONE;
+}
+
+Match match_name(const Route *route, const char *name)
+{
+    if (is_hidden(name_base(name)) || !sees(route->feed, name))
+        return MATCH_SILENT;
+    Match own = match_alone(route->feed, name);
+    if (own == MATCH_MARKER || own == MATCH_SILENT)
+        return own;
+    for (const Feed *other = route->feeds; other < route->feeds + route->feed_count; other++) {
+        if (other == route->feed || !g_str_equal(other->incoming, route->feed->incoming) ||
+            !sees(other, name))
+            continue;
+        Match theirs = match_alone(other, name);
+        bool earlier = other < route->feed;
+        if (theirs == MATCH_MARKER || (theirs == MATCH_FILE && (earlier || own == MATCH_NONE)) ||
+            (own == MATCH_NONE && earlier))
+            return MATCH_SILENT;
+    }
+    return own;
+}
+
+static bool is_folder_of(const Feed *feed, const char *path)
+{
+    g_autofree char *work = spool_work_root(feed);
+    const char *const folders[] = {
+        feed->incoming, feed->processed, feed->rejected, feed->failed, work, NULL,
+    };
+    return g_strv_contains(folders, path);
+}
+
+bool match_folder(const Route *route, const char *name)
+{
+    size_t depth = 1;
+    for (const char *at = name; *at; at++)
+        depth += *at == '/';
+    if (!route->feed->recursive || is_hidden(name_base(name)) || temporary_suffix(name) ||
+        depth > FOLDER_MAX_DEPTH || strlen(name) > FOLDER_MAX_BYTES)
+        return false;
+    g_autofree char *path = g_build_filename(route->feed->incoming, name, NULL);
+    for (size_t i = 0; i < route->feed_count; i++)
+        if (is_folder_of(&route->feeds[i], path))
+            return false;
+    return true;
+}

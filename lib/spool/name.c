@@ -1,0 +1,57 @@
+#include "spool/name.h"
+
+#include <string.h>
+
+#define EXTENSION_MAX_BYTES 12
+
+const char *name_base(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+bool name_has_suffix(const char *name, const char *suffix)
+{
+    size_t length = strlen(name);
+    return length > strlen(suffix) && !g_ascii_strcasecmp(name + length - strlen(suffix), suffix);
+}
+
+size_t name_length_uncompressed(const char *name)
+{
+    static const char *const SUFFIXES[] = {".gz", ".zst", ".zstd", ".bz2", ".xz", ".zip"};
+    for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++)
+        if (name_has_suffix(name, SUFFIXES[i]))
+            return strlen(name) - strlen(SUFFIXES[i]);
+    return strlen(name);
+}
+
+const char *name_extension(const char *name)
+{
+    const char *end = name + name_length_uncompressed(name);
+    const char *dot = memrchr(name, '.', (size_t)(end - name));
+    return dot && dot > name && end - dot <= EXTENSION_MAX_BYTES ? dot : end;
+}
+
+char *name_fit(const char *name, const char *tag, size_t limit)
+{
+    const char *extension = name_extension(name);
+    size_t whole = (size_t)(extension - name);
+    size_t stem = MIN(whole, limit - strlen(tag) - strlen(extension));
+    for (int i = 0; i < 3 && stem < whole && (name[stem] & 0xc0) == 0x80; i++)
+        stem--;
+    return g_strdup_printf("%.*s%s%s", (int)stem, name, tag, extension);
+}
+
+char *name_of_rejects(const char *name)
+{
+    g_autofree char *plain = g_strndup(name, name_length_uncompressed(name));
+    const char *extension = name_extension(plain);
+    return g_strconcat(plain, ".rejected", *extension ? extension : ".csv", NULL);
+}
+
+char *name_fold(const char *name)
+{
+    if (g_str_is_ascii(name) || !g_utf8_validate(name, -1, NULL))
+        return g_ascii_strdown(name, -1);
+    return g_utf8_strdown(name, -1);
+}

@@ -1,0 +1,28 @@
+/* File names, which are any bytes but '/' and at most NAME_MAX of them. No I/O. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+#define REASON_SUFFIX ".reason.txt"
+
+/* What follows the last '/'. */
+const char *name_base(const char *path);
+
+/* In any letter case. */
+bool name_has_suffix(const char *name, const char *suffix);
+
+/* The length of the name less its compression suffix, if it has one. */
+size_t name_length_uncompressed(const char *name);
+
+/* Where the extension begins, compression included, as in ".csv.gz"; or the name's end. */
+const char *name_extension(const char *name);
+
+/* The name with `tag` before its extension, cut to `limit` bytes. The caller frees these three. */
+char *name_fit(const char *name, const char *tag, size_t limit);
+
+/* The name for an archived file's rejected lines. It may exceed NAME_MAX. */
+char *name_of_rejects(const char *name);
+
+/* Equal for names that differ only in letter case. */
+char *name_fold(const char *name);
