@@ -44,3 +44,5 @@ ExitStatus command_report(const GError *error);
 
 extern const Command COMMAND_INIT;
 extern const Command COMMAND_CHECK;
+extern const Command COMMAND_RUN;
+extern const Command COMMAND_STATUS;

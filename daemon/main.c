@@ -4,9 +4,7 @@
 
 /* In the order that --help lists them. */
 static const Command *const COMMANDS[] = {
-    &COMMAND_INIT,
-    &COMMAND_CHECK,
-    NULL,
+    &COMMAND_INIT, &COMMAND_CHECK, &COMMAND_RUN, &COMMAND_STATUS, NULL,
 };
 
 static void print_help(FILE *out)

@@ -1,0 +1,78 @@
+#include "job.h"
+
+#include "db/history.h"
+#include "journal.h"
+#include "trouble.h"
+
+typedef struct {
+    Job job;
+    Runner *runner;
+    Config *config;
+    const Feed *feed;
+    int stop_fd;
+    bool is_first; /* with these settings */
+    bool wants_last_load;
+
+    GPtrArray *advice;
+    FeedSummary summary;
+    GError *error;
+} CheckJob;
+
+static bool check(CheckJob *job, Loader *loader, GError **error)
+{
+    if (!loader_check_feed(loader, job->feed, false, job->advice, error))
+        return false;
+    if (!spool_prepare_folders(job->feed, error))
+        return false;
+    return !job->wants_last_load || history_summarize(loader_db(loader), &job->feed->name, 1,
+                                                      g_get_real_time(), &job->summary, error);
+}
+
+static void run(Job *base, void **kept)
+{
+    CheckJob *job = (CheckJob *)base;
+    check(job, worker_loader(kept, job->config, job->stop_fd), &job->error);
+}
+
+static void pass(Runner *runner, const CheckJob *job)
+{
+    for (guint i = 0; job->is_first && i < job->advice->len; i++)
+        journal_write(EVENT_ADVICE, job->feed->name, NULL, "%s",
+                      (const char *)job->advice->pdata[i]);
+    runner->last_load_usec = MAX(runner->last_load_usec, job->summary.last_load_usec);
+    runner->checked = runner->advised = true;
+    if (!runner->load_trouble.from_load)
+        trouble_clear(runner, &runner->load_trouble);
+}
+
+static void done(Job *base)
+{
+    g_autofree CheckJob *job = (CheckJob *)base;
+    Runner *runner = job->runner;
+    runner->checking = false;
+    runner->changed |= !job->error;
+    if (job->config == runner->config && job->error)
+        runner->check_due_usec = trouble_pause(runner, &runner->load_trouble, job->error);
+    else if (job->config == runner->config)
+        pass(runner, job);
+    g_ptr_array_unref(job->advice);
+    g_clear_error(&job->error);
+    config_unref(job->config);
+}
+
+void job_check_start(Runner *runner)
+{
+    const Feed *feed = runner->route.feed;
+    CheckJob job = {
+        .job = {run, done},
+        .runner = runner,
+        .config = config_ref(runner->config),
+        .feed = feed,
+        .stop_fd = runner->crew->stop_fd,
+        .is_first = !runner->advised,
+        .wants_last_load = feed->expect_every_usec || runner->config->metrics_file,
+        .advice = g_ptr_array_new_with_free_func(g_free),
+    };
+    runner->checking = true;
+    pool_start(runner->crew->workers, g_memdup2(&job, sizeof job));
+}

@@ -1,0 +1,31 @@
+#include "loop.h"
+
+#include "command.h"
+#include "journal.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#define BACKOFF_FIRST_USEC INT64_C(100000)
+
+void loop_require(int result, const char *action)
+{
+    if (result >= 0)
+        return;
+    journal_write(EVENT_TROUBLE, NULL, NULL, "cannot %s: %s", action, g_strerror(-result));
+    journal_flush();
+    _exit(EXIT_UNUSABLE);
+}
+
+int loop_event_fd(void)
+{
+    int fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    loop_require(fd < 0 ? -errno : 0, "open an eventfd");
+    return fd;
+}
+
+int64_t loop_backoff_usec(unsigned failures, int64_t limit_usec)
+{
+    return MIN(BACKOFF_FIRST_USEC << (CLAMP(failures, 1, 20) - 1), limit_usec);
+}

@@ -1,0 +1,83 @@
+/* One feed's waiting files, and the order in which they may load. No I/O, and no clock of its own.
+ *
+ * Claimed files go first, then the others by arrival. In an ordered queue, a file that holds its
+ * place keeps back all later ones. In any other, it keeps back only those of its own name. */
+#pragma once
+
+#include "spool/ready.h"
+#include "spool/scan.h"
+
+/* A batch of several files holds at most this much. */
+#define BATCH_MAX_BYTES (4 << 20)
+
+typedef struct {
+    Candidate candidate; /* a worker's, from queue_take until it is given back */
+    unsigned failures;   /* loads in a row that met a passing fault */
+    guint told;          /* a hash of the last thing logged about it */
+
+    /* The queue's own: */
+    uint64_t arrival;
+    uint64_t sighted; /* the mark of the last scan that saw it */
+    int64_t due_usec;
+    GSequenceIter *position; /* NULL while it is taken, or waits behind a file of its name */
+    bool taken;
+    char *held_name; /* folded, while it keeps back others of that name */
+    GSList *followers;
+} Entry;
+
+typedef enum {
+    NOTICE_WRITTEN, /* created, or closed after writing */
+    NOTICE_RENAMED, /* renamed into the folder */
+    NOTICE_TOUCHED, /* its attributes or its marker changed */
+} Notice;
+
+typedef struct Queue Queue;
+
+Queue *queue_new(bool ordered);
+
+/* No entry may be taken. */
+void queue_free(Queue *queue);
+
+/* Takes over a claim from an earlier run. Add them oldest first. */
+void queue_add_claim(Queue *queue, Claim *claim, int64_t now_usec);
+
+void queue_notice(Queue *queue, const char *name, Notice notice, int64_t now_usec,
+                  int64_t settle_usec);
+
+/* Call this before a scan, and give the result to queue_merge. What is noticed in between counts as
+ * later than what the scan finds. */
+uint64_t queue_mark(Queue *queue);
+
+/* Adds new files and drops vanished ones. With `reorder`, events were missed, and the scan's order
+ * replaces that of the files already waiting. */
+void queue_merge(Queue *queue, const Scan *scan, uint64_t mark, bool reorder, int64_t now_usec);
+
+/* Whether a claim's load has died so often that it waits until there is no other work. */
+bool queue_is_suspect(const Claim *claim);
+
+/* The entry that would be taken next, or NULL. */
+const Entry *queue_peek(Queue *queue, int64_t now_usec);
+
+/* The next batch, of at most `limit` entries. Each must be given back or removed. */
+GPtrArray *queue_take(Queue *queue, int64_t now_usec, size_t limit);
+
+/* Gives an entry back, to be taken again at `due_usec`, or 0 for now. A changed file goes to
+ * the back. */
+void queue_put_back(Queue *queue, Entry *entry, int64_t due_usec, bool holds_place);
+void queue_remove(Queue *queue, Entry *entry);
+
+/* Removes an entry whose file stays, and with it those of its name that must not pass it. Returns
+ * how many that makes. */
+unsigned queue_abandon(Queue *queue, Entry *entry);
+
+/* When queue_peek may next have something new. */
+int64_t queue_next_due(const Queue *queue);
+
+/* Those that are taken included. */
+unsigned queue_length(const Queue *queue);
+
+/* How many are claimed. None may be taken. */
+unsigned queue_claims(const Queue *queue);
+
+/* Up to `limit` entries that have been looked at and found wanting. */
+GPtrArray *queue_held_up(const Queue *queue, unsigned limit);

@@ -1,0 +1,160 @@
+#include "report.h"
+
+#include "journal.h"
+#include "loop.h"
+#include "metrics.h"
+#include "overview.h"
+#include "state.h"
+
+#include <systemd/sd-daemon.h>
+
+#define INTERVAL_USEC 200000
+
+/* The metrics file's age then tells whether the process is alive. */
+#define HEARTBEAT_USEC 60000000
+
+struct Report {
+    Crew *crew;
+    const GPtrArray *runners;
+    int64_t reported_usec;
+    char *status_line;
+    char *complaint; /* the last error that was logged */
+};
+
+typedef struct {
+    int home;
+    char *text;
+} StateFile;
+
+typedef struct {
+    Job job;
+    Report *report;
+    GArray *states;
+    char *metrics_path; /* or NULL */
+    char *metrics;
+    GError *error;
+} WriteJob;
+
+Report *report_new(Crew *crew, const GPtrArray *runners)
+{
+    /* A short `run --once` ends before its first report. */
+    Report report = {crew, runners, crew->once ? crew->started_usec : 0, NULL, NULL};
+    return g_memdup2(&report, sizeof report);
+}
+
+void report_free(Report *report)
+{
+    g_free(report->status_line);
+    g_free(report->complaint);
+    g_free(report);
+}
+
+static void complain(Report *report, const GError *error)
+{
+    if (!error || g_strcmp0(report->complaint, error->message) == 0)
+        return;
+    journal_write(EVENT_TROUBLE, NULL, NULL, "%s", error->message);
+    g_free(report->complaint);
+    report->complaint = g_strdup(error->message);
+}
+
+static void write_files(Job *base, void **kept G_GNUC_UNUSED)
+{
+    WriteJob *job = (WriteJob *)base;
+    bool written =
+        !job->metrics_path || metrics_write(job->metrics_path, job->metrics, &job->error);
+    for (guint i = 0; i < job->states->len; i++) {
+        const StateFile *state = &g_array_index(job->states, StateFile, i);
+        written &= state_write(state->home, state->text, written ? &job->error : NULL);
+    }
+}
+
+static void after_writing(Job *base)
+{
+    g_autofree WriteJob *job = (WriteJob *)base;
+    job->report->crew->reporting = false;
+    complain(job->report, job->error);
+    for (guint i = 0; i < job->states->len; i++)
+        free(g_array_index(job->states, StateFile, i).text);
+    g_array_unref(job->states);
+    g_free(job->metrics_path);
+    g_free(job->metrics);
+    g_clear_error(&job->error);
+}
+
+static bool has_news(const Runner *runner)
+{
+    return runner->changed || runner->loads->len > 0;
+}
+
+static void start_writing(Report *report, const Config *config)
+{
+    WriteJob job = {
+        .job = {write_files, after_writing},
+        .report = report,
+        .states = g_array_new(FALSE, FALSE, sizeof(StateFile)),
+        .metrics_path = g_strdup(config->metrics_file),
+        .metrics = config->metrics_file ? metrics_format(report->runners, true) : NULL,
+    };
+    for (guint i = 0; i < report->runners->len; i++) {
+        Runner *runner = report->runners->pdata[i];
+        if (has_news(runner) && runner->spool && !runner->stale) {
+            g_autoptr(json_t) state = state_describe(runner);
+            StateFile file = {spool_home(runner->spool), json_dumps(state, JSON_COMPACT)};
+            g_array_append_val(job.states, file);
+        }
+        runner->changed = false;
+    }
+    report->crew->reporting = true;
+    pool_start(report->crew->chores, g_memdup2(&job, sizeof job));
+}
+
+static void show_overview(Report *report)
+{
+    Overview overview = overview_of(report->runners);
+    if (report->crew->once && overview.load)
+        overview_draw(&overview);
+    g_autofree char *line = overview_line(&overview);
+    if (g_strcmp0(line, report->status_line) == 0)
+        return;
+    sd_notifyf(0, "STATUS=%s", line);
+    g_free(report->status_line);
+    report->status_line = g_steal_pointer(&line);
+}
+
+static int64_t next_report(const Report *report, const Config *config)
+{
+    for (guint i = 0; i < report->runners->len; i++)
+        if (has_news(report->runners->pdata[i]))
+            return report->reported_usec + INTERVAL_USEC;
+    return config->metrics_file || !report->status_line ? report->reported_usec + HEARTBEAT_USEC
+                                                        : NEVER;
+}
+
+int64_t report_tend(Report *report, const Config *config)
+{
+    int64_t now = g_get_monotonic_time();
+    int64_t due = next_report(report, config);
+    if (due > now && report->reported_usec)
+        return due;
+    report->reported_usec = now;
+    show_overview(report);
+    if (!report->crew->reporting && pool_has_room(report->crew->chores))
+        start_writing(report, config);
+    return next_report(report, config);
+}
+
+void report_finally(Report *report, const Config *config)
+{
+    for (guint i = 0; i < report->runners->len; i++) {
+        const Runner *runner = report->runners->pdata[i];
+        if (runner->spool)
+            state_forget(spool_home(runner->spool));
+    }
+    if (!config->metrics_file)
+        return;
+    g_autofree char *metrics = metrics_format(report->runners, false);
+    g_autoptr(GError) error = NULL;
+    if (!metrics_write(config->metrics_file, metrics, &error))
+        complain(report, error);
+}

@@ -1,0 +1,7 @@
+/* The process that loads: an event loop that hands the feeds' work to threads. */
+#pragma once
+
+#include "command.h"
+
+/* Runs until it is told to stop or, with `once`, until what was in the folders has been handled. */
+ExitStatus service_run(Config *config, bool once);
