@@ -1,0 +1,228 @@
+"""The package under real systemd. The tests are one story in one guest, so their order matters."""
+
+import hashlib
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from machine import Machine
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
+from manual import PROJECT, commands  # noqa: E402
+
+SALES = "/var/lib/pgchute/sales"
+EXAMPLE = "/usr/share/doc/pgchute/examples/1-reject-repeats"
+POWER_CUTS = 5
+
+
+@pytest.fixture(scope="module")
+def guest(tmp_path_factory):
+    machine = Machine(next(PROJECT.glob("build-package/*.deb")), tmp_path_factory.mktemp("guest"))
+    try:
+        machine.boot()
+        yield machine
+    finally:
+        machine.cut_power()
+        machine.disk.unlink()
+
+
+def sale(region):
+    return f"printf 'Region,Sold on,Amount\\n{region},2024-03-02,5\\n'"
+
+
+def wait_for_archive(guest, folder, name):
+    guest.wait_for(f"find {folder} -name '{name}' | grep .")
+
+
+def assert_loaded_once(guest, folder, region):
+    wait_for_archive(guest, f"{folder}/processed", f"{region}.csv")
+    assert guest.sql(f"SELECT count(*) FROM sales WHERE region = '{region}'") == "1"
+
+
+def assert_loads(guest, folder, region):
+    guest.wait_for(f"test -d {folder}/incoming")
+    guest.run(f"{sale(region)} > {folder}/incoming/{region}.csv")
+    assert_loaded_once(guest, folder, region)
+
+
+def add_feed(guest, name, folder, table="sales", settings=""):
+    guest.run(f"""echo 'feeds = ({{ name = "{name}"; folder = "{folder}"; table = "{table}";
+                                    {settings} }});' > /etc/pgchute/conf.d/{name}.conf
+                  systemctl reload pgchute""")
+
+
+def unit(guest, name):
+    return guest.run(f"systemctl show pgchute --value -p {name}")
+
+
+def test_the_package_starts_a_hardened_service_before_there_is_a_database(guest):
+    guest.run("apt-get install -y /opt/pgchute.deb")
+    assert (unit(guest, "ActiveState"), unit(guest, "UnitFileState")) == ("active", "enabled")
+    print(guest.run("systemd-analyze security --threshold=20 pgchute | tail -1"))
+
+
+def test_the_documented_set_up_loads_a_file(guest):
+    guest.run(commands("docs/install.md", "The database"))
+    guest.run(commands("docs/install.md", "A first feed"))
+    wait_for_archive(guest, f"{SALES}/processed", "sales.csv")
+    assert guest.sql("SELECT region, sold_on, amount FROM sales") == "EU|2024-03-01|120.50"
+    assert "sales" in guest.run("sudo -u pgchute pgchute status")
+
+
+def test_the_journal_has_fields_and_explanations(guest):
+    record = json.loads(guest.wait_for("journalctl -o json PGCHUTE_STATUS=loaded | grep ."))
+    assert (record["PGCHUTE_FEED"], record["PGCHUTE_FILE"]) == ("sales", "sales.csv")
+    assert record["PGCHUTE_ROWS"] == "1" and record["_SYSTEMD_UNIT"] == "pgchute.service"
+    assert record["PGCHUTE_FILE_ID"].isdigit() and record["PGCHUTE_DURATION_MS"].isdigit()
+    assert "Subject:" in guest.run(f"journalctl -x MESSAGE_ID={record['MESSAGE_ID']}")
+
+
+def test_the_first_example_runs(guest):
+    folder = "/var/lib/pgchute/example"
+    guest.run(f"sudo -u pgchute psql -f {EXAMPLE}/schema.sql")
+    add_feed(guest, "example", folder, "sales_by_region", 'match = "*.txt";')
+    guest.wait_for(f"cp {EXAMPLE}/files/* {folder}/incoming/")
+    guest.wait_for(f"test $(find {folder}/processed -type f | wc -l) = 2")
+    guest.run(f"cp {EXAMPLE}/files/* {EXAMPLE}/later/* {folder}/incoming/")
+    guest.wait_for(f"test $(find {folder}/{{processed,rejected}} -name '*2017.txt' | wc -l) = 6")
+    assert guest.run(f"find {folder}/rejected -name '*2017.txt' | wc -l") == "2"
+    assert guest.sql("SELECT count(*) FROM sales_by_region") == "7"
+
+
+def test_another_user_drops_files_and_cannot_see_the_archive(guest):
+    guest.run("useradd alice\n" + commands("docs/senders.md", "A user on this machine"))
+    guest.run(f"{sale('alice')} | sudo -u alice sh -c 'umask 027; cat >{SALES}/incoming/alice.csv'")
+    assert_loaded_once(guest, SALES, "alice")
+    assert "Permission denied" in guest.attempt(f"sudo -u alice ls {SALES}/processed")[1]
+
+
+def test_a_file_that_another_user_still_has_open_waits(guest):
+    guest.run(f"""mkfifo -m 666 /run/more
+        {sale('slow')} > /run/start
+        sudo -u alice sh -c 'cat /run/start /run/more > {SALES}/incoming/slow.csv' &
+        until test -s {SALES}/incoming/slow.csv; do sleep 0.1; done""")
+    # This one is written later, so the open file has settled by the time that it has loaded.
+    assert_loads(guest, SALES, "later")
+    guest.run(f"test -e {SALES}/incoming/slow.csv; echo slow,2024-03-03,6 > /run/more")
+    wait_for_archive(guest, f"{SALES}/processed", "slow.csv")
+    assert guest.sql("SELECT count(*) FROM sales WHERE region = 'slow'") == "2"
+
+
+def test_the_sftp_recipe_loads_a_file_and_shows_nothing_else(guest):
+    guest.run("cd; ssh-keygen -q -t ed25519 -N '' -f acme\n" + commands("docs/senders.md", "SFTP"))
+    guest.run(f"{sale('acme')} > /root/acme.csv")
+    shown = guest.wait_for("""printf 'put /root/acme.csv\\nls -1 /\\n' |
+        sftp -q -b - -i /root/acme -o StrictHostKeyChecking=accept-new acme@localhost""")
+    assert shown.endswith("ls -1 /\n/incoming")
+    assert_loaded_once(guest, "/var/lib/pgchute/acme", "acme")
+
+
+def test_a_bad_reload_is_refused_and_the_old_configuration_runs_on(guest):
+    process = unit(guest, "MainPID")
+    guest.run("""echo 'feeds = ({ nme = "x"; });' > /etc/pgchute/conf.d/bad.conf""")
+    assert guest.attempt("systemctl reload pgchute")[0] != 0
+    guest.wait_for("journalctl -u pgchute | grep 'bad.conf:1: unknown setting'")
+    guest.run("rm /etc/pgchute/conf.d/bad.conf")
+    assert_loads(guest, SALES, "reloaded")
+    assert unit(guest, "MainPID") == process
+
+
+def test_a_reload_works_while_the_database_is_down(guest):
+    guest.run("systemctl stop 'postgresql@*'")
+    add_feed(guest, "down", "/var/lib/pgchute/down")
+    guest.wait_for(f"{sale('down')} > /var/lib/pgchute/down/incoming/down.csv")
+    guest.run("systemctl restart postgresql")
+    assert_loaded_once(guest, "/var/lib/pgchute/down", "down")
+
+
+def test_a_folder_outside_the_sandbox_works_with_the_drop_in(guest):
+    guest.run("install -d -o pgchute -g pgchute /data/feeds")
+    add_feed(guest, "data", "/data/feeds/data")
+    assert "ReadWritePaths=" in guest.attempt("sudo -u pgchute pgchute check")[1]
+    guest.run(commands("docs/install.md", "Folders elsewhere"))
+    assert_loads(guest, "/data/feeds/data", "data")
+    assert "ReadWritePaths=" not in guest.run("sudo -u pgchute pgchute check")
+
+
+def test_a_template_instance_shares_a_feed(guest):
+    guest.run(commands("docs/several-daemons.md", "A second daemon on one machine"))
+    assert_loads(guest, "/var/lib/pgchute/east", "east")
+    guest.run("cp /tmp/sales.csv /var/lib/pgchute/east/incoming/")
+    wait_for_archive(guest, "/var/lib/pgchute/east/rejected", "sales.csv")
+
+
+def test_a_password_comes_from_a_credential(guest):
+    guest.sql("ALTER ROLE pgchute PASSWORD 'the password'")
+    guest.run("sed -i 's/dbname=pgchute/host=127.0.0.1 &/' /etc/pgchute/pgchute.conf")
+    status, output = guest.attempt("sudo -u pgchute pgchute check")
+    assert status == 3 and "password_file" in output
+    guest.run(commands("docs/install.md", "A password"))
+    assert_loads(guest, SALES, "password")
+    guest.run("sudo -u pgchute pgchute check; systemctl reload pgchute")
+
+
+def test_power_cuts_lose_and_double_nothing(guest):
+    folder = "/var/lib/pgchute/cuts"
+    guest.sql("SET ROLE pgchute; CREATE TABLE cuts (file int, n int)")
+    add_feed(guest, "cuts", folder, "cuts")
+    guest.wait_for(f"test -d {folder}/incoming")
+    sent = {}
+    for cut in range(POWER_CUTS):
+        batch = {100 * cut + n: 60000 if n % 3 == 2 else 50 for n in range(18)}
+        send_durably(guest, folder, batch, until_archived=len(sent) + 1 + 2 * cut)
+        sent |= batch
+        guest.cut_power()
+        guest.boot()
+        guest.wait_for(f"test $(find {folder}/processed -name '*.csv' | wc -l) -ge {len(sent)}")
+        assert_exactly_once(guest, folder, sent)
+        starts = guest.sql("SELECT count(*) FROM pgchute.file_load_status "
+                           "WHERE feed = 'cuts' AND finished_at > pg_postmaster_start_time()")
+        print(f"power cut {cut + 1}: {starts} of {len(batch)} files loaded after it")
+        assert int(starts) > 0, "the power was not cut mid-load"
+
+
+def send_durably(guest, folder, batch, until_archived):
+    """Only the delivery is flushed. Whatever else survives, pgchute has made durable itself."""
+    guest.run("systemctl stop pgchute\n" + "".join(
+        f"(echo file,n; seq {rows} | sed s/^/{file},/) > {folder}/incoming/{file}.csv\n"
+        for file, rows in batch.items()) + f"""sync
+        systemctl start pgchute
+        timeout 300 sh -c 'until test $(find {folder}/processed -name "*.csv" | wc -l) \\
+                                      -ge {until_archived}; do :; done'""")
+
+
+def assert_exactly_once(guest, folder, sent):
+    hashes = {}
+    for file, rows in sent.items():
+        content = "file,n\n" + "".join(f"{file},{n + 1}\n" for n in range(rows))
+        hashes[f"{file}.csv"] = hashlib.sha256(content.encode()).hexdigest()
+    statuses = [line.split("|") for line in guest.sql(
+        "SELECT file_name, status, archive_path FROM pgchute.file_load_status WHERE feed = 'cuts'"
+    ).splitlines()]
+    assert sorted(row[:2] for row in statuses) == sorted([name, "loaded"] for name in hashes)
+    found = guest.run(f"find {folder} -type f -size +0 ! -path '*/work/*' -exec sha256sum {{}} +")
+    assert sorted(found.splitlines()) == sorted(f"{hashes[name]}  {path}"
+                                                for name, _, path in statuses)
+    assert guest.sql("SELECT file, count(*), sum(n) FROM cuts GROUP BY 1 ORDER BY 1") == "\n".join(
+        f"{file}|{rows}|{rows * (rows + 1) // 2}" for file, rows in sent.items())
+
+
+def test_a_reinstall_keeps_the_configuration_and_restarts_the_service(guest):
+    before = guest.run("cat /etc/pgchute/pgchute.conf")
+    process = unit(guest, "MainPID")
+    guest.run("dpkg -i /opt/pgchute.deb")
+    assert guest.run("cat /etc/pgchute/pgchute.conf") == before
+    assert unit(guest, "MainPID") not in (process, "0")
+    assert_loads(guest, SALES, "reinstalled")
+
+
+def test_purging_stops_every_daemon_and_keeps_every_file(guest):
+    listing = "find /var/lib/pgchute /etc/pgchute/conf.d -name '*.csv' -o -name '*.conf' | sort"
+    before = guest.run(listing)
+    guest.run("apt-get purge -y pgchute")
+    assert guest.run(listing) == before
+    assert guest.run("cat /proc/[0-9]*/comm 2>/dev/null | grep -c pgchute || true") == "0"
+    guest.run("test ! -e /usr/bin/pgchute -a ! -e /etc/pgchute/pgchute.conf")
+    assert guest.run("find /etc/systemd -type l -name 'pgchute*'") == ""
