@@ -13,6 +13,7 @@ static const struct {
 } FAULTS[] = {
     {"22P03", FAULT_SETUP},   /* binary data that the column's type does not expect */
     {"22P04", FAULT_SETUP},   /* the same, for a whole row */
+    {"2200H", FAULT_SETUP},   /* a sequence has run out */
     {"21", FAULT_FILE},       /* a lookup found several rows */
     {"22", FAULT_FILE},       /* a bad value */
     {"23", FAULT_FILE},       /* a constraint */

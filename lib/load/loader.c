@@ -55,10 +55,12 @@ static bool prepare(const Batch *batch, Job *job, GError **error)
     const Delivery *delivery = job->delivery;
     job->started_usec = g_get_real_time();
     fingerprint_name(&job->fingerprint, delivery->name);
-    if (delivery->refusal) {
-        job->refusal = delivery->refusal;
+    job->refusal = delivery->refusal;
+    /* The reader would refuse it too, but only after it was hashed. */
+    if (delivery->size > batch->feed->dialect.max_file_bytes)
+        job->refusal = "the file is larger than `max_file` allows";
+    if (job->refusal)
         return true;
-    }
 
     bool intact = true;
     if (!fingerprint_start(&job->fingerprint, delivery->fd, delivery->size, batch->stop_fd,
