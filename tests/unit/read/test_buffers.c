@@ -121,10 +121,11 @@ static void test_a_row_of_endless_delimiters_is_one_bad_row(void)
 
 static void test_a_file_that_shrinks_is_not_at_fault(void)
 {
-    g_autofree char *file = g_strnfill(10000, '\n');
-    memcpy(file, "a,b\n1,x\n2,y\n", strlen("a,b\n1,x\n2,y\n"));
+    g_autoptr(GString) file = g_string_new("a,b\n");
+    while (file->len < 10000)
+        g_string_append(file, "1,x\n");
     static const Setup setup = {.names = "a b", .buffer_bytes = 64};
-    g_autoptr(Reading) reading = reading_open(&setup, text_of(file));
+    g_autoptr(Reading) reading = reading_open(&setup, text_of(file->str));
     g_assert_cmpint(ftruncate(reading->fd, 5000), ==, 0);
     Record record;
     while (reader_next(reading->reader, &record, &reading->error) == READ_RECORD)
