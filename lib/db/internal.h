@@ -15,6 +15,8 @@ struct Db {
     char *quoted_schema;
     char *begin_sql;
     GHashTable *prepared; /* SQL constant > statement name; NULL behind a pooler */
+    unsigned prepared_count;
+    unsigned id_bits; /* of the latest status id: a measure of the table's size */
     bool schema_ready;
 
     char *backend_pid; /* these two identify the open transaction; NULL outside one */

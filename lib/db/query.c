@@ -50,7 +50,7 @@ static const char *prepare(Db *db, const char *constant_sql, GError **error)
     if (known)
         return known;
 
-    g_autofree char *name = g_strdup_printf("pgchute_%u", g_hash_table_size(db->prepared));
+    g_autofree char *name = g_strdup_printf("pgchute_%u", db->prepared_count++);
     g_autofree char *expanded = db_expand(db, constant_sql);
     if (!rows_discard(result_of(db, PQsendPrepare(db->connection, name, expanded, 0, NULL), error)))
         return NULL;

@@ -24,8 +24,8 @@ const char *param_int(char text[static 24], int64_t value);
  * connects first. */
 Rows *db_query(Db *db, const char *sql, Params params, GError **error);
 
-/* The same for a constant that runs for every file, and whose best plan never changes. It is
- * planned once per connection, unless there is a pooler in the way. */
+/* The same for a constant that runs for every file, which is planned once per
+ * connection, unless there is a pooler in the way. */
 Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **error);
 
 /* Statements without parameters, exactly as given. Returns the result of the last. */

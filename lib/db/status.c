@@ -16,6 +16,15 @@ static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count
     return arrays;
 }
 
+/* A plan made for a small table would scan it, so the look-up is prepared anew at each doubling. */
+static void replan_as_table_grows(Db *db, int64_t id)
+{
+    unsigned bits = g_bit_storage((gulong)id);
+    if (db->prepared && bits > db->id_bits)
+        g_hash_table_remove(db->prepared, SQL_FIND_EARLIER);
+    db->id_bits = MAX(db->id_bits, bits);
+}
+
 bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count, int64_t *ids,
                  GError **error)
 {
@@ -29,6 +38,7 @@ bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t 
     }
     for (size_t i = 0; i < count; i++)
         ids[i] = rows_int(rows, i, "id");
+    replan_as_table_grows(db, ids[count - 1]);
     return schema_check_version(db, rows_int(rows, 0, "version"), error);
 }
 
@@ -59,8 +69,9 @@ Rows *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files
 {
     g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
     const char *const *keys = arrays_finish(arrays).values;
-    Rows *rows = db_query(db, SQL_FIND_EARLIER,
-                          PARAMS(feed, keys[0], keys[1], keys[2], only_loaded ? "t" : "f"), error);
+    Rows *rows =
+        db_query_often(db, SQL_FIND_EARLIER,
+                       PARAMS(feed, keys[0], keys[1], keys[2], only_loaded ? "t" : "f"), error);
     if (!rows)
         db->schema_ready = false;
     for (size_t row = 0; rows && row < rows_count(rows); row++) {

@@ -1,3 +1,4 @@
+-- A subquery hides $1 from the planner, which would otherwise plan again for every call.
 SELECT c.oid, c.relkind AS kind, c.relpersistence = 'p' AS logged,
        c.relhastriggers AS has_triggers, row_security_active(c.oid) AS row_security,
        a.attname AS name, quote_ident(a.attname) AS quoted, t.oid AS type_oid, base.typmod,
@@ -17,7 +18,7 @@ SELECT c.oid, c.relkind AS kind, c.relpersistence = 'p' AS logged,
        a.attnotnull AS not_null, a.attidentity AS identity, a.attgenerated <> '' AS generated,
        a.atthasdef OR a.attidentity <> '' OR base.has_default AS has_default,
        array_position((SELECT conkey FROM pg_constraint
-                       WHERE conrelid = to_regclass($1) AND contype = 'p'), a.attnum)
+                       WHERE conrelid = (SELECT to_regclass($1)) AND contype = 'p'), a.attnum)
            AS primary_key_place
 FROM pg_class c
 JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -35,5 +36,5 @@ CROSS JOIN LATERAL (
     SELECT * FROM layer WHERE typbasetype = 0
 ) base
 CROSS JOIN LATERAL (SELECT oid, typtype, typcategory FROM pg_type WHERE oid = base.oid OFFSET 0) t
-WHERE c.oid = to_regclass($1)
+WHERE c.oid = (SELECT to_regclass($1))
 ORDER BY a.attnum
