@@ -1,49 +1,12 @@
 #include "read/header.h"
 
-#include "read/fixed.h"
-#include "read/search.h"
+#include "read/finding.h"
 
 #define WIDTH_SAMPLE_ROWS 32
 #define NUMBER_SAMPLE_ROWS 16
 
 /* One in this many rows may be damaged without changing what "every row" has. */
 #define DAMAGED_SHARE 10
-
-/* What was found. Nothing is kept of it if the window was starved. */
-typedef struct {
-    Search search;
-    Splitter splitter;
-    Row header;
-    const char *data;
-    size_t width;
-    size_t field_count;
-    uint64_t number_columns;
-} Finding;
-
-static Sample sample_from(const Finding *finding, const char *at, size_t rows)
-{
-    return sample_new(&finding->splitter, finding->search.footer, at, rows);
-}
-
-/* Without row ends, all but the first record would be taken for text beyond the last span. */
-static bool check_fixed_has_lines(const Finding *finding, GError **error)
-{
-    g_auto(Sample) sample = sample_from(finding, finding->search.first, 2);
-    if (finding->splitter.record_width > 0 || !sample_next(&sample))
-        return true;
-    Text line = text_trim_blanks(extent_text(&sample.row.extent));
-    size_t length = (size_t)g_utf8_strlen(line.data, (gssize)line.length);
-    size_t width = fixed_width(&finding->splitter);
-    bool ends_line = sample.row.extent.next > sample.row.extent.stop;
-    size_t whole = (size_t)g_utf8_strlen(sample.row.extent.start,
-                                         sample.row.extent.stop - sample.row.extent.start);
-    return length <= width || whole < 2 * width || (ends_line && whole % width != 0) ||
-           sample_next(&sample) || finding->search.options->dialect->row_end ||
-           search_refuse(&finding->search, "the file is one line, as long as several records",
-                         "set `row_end = \"\"` if records follow each other with nothing between, "
-                         "or `row_end = \"\\n\"` if this is one record",
-                         error);
-}
 
 static bool locate(Finding *finding, GError **error)
 {
@@ -53,7 +16,7 @@ static bool locate(Finding *finding, GError **error)
         search->first = search->window->at;
         search->delimiter = NULL;
         finding->splitter = splitter_new(search->window, options, NULL);
-        return check_fixed_has_lines(finding, error);
+        return finding_check_lines(finding, error);
     }
     bool found = !options->dialect->header ? search_by_count(search, error)
                  : options->name_count > 0 ? search_by_names(search, error)
@@ -62,58 +25,21 @@ static bool locate(Finding *finding, GError **error)
     return found;
 }
 
-/* Rows above the header, as in a file that was sorted whole, must not be dropped as titles. */
-static bool check_titles(const Finding *finding, GError **error)
-{
-    const Search *search = &finding->search;
-    if (search->first == search->window->at)
-        return true;
-    g_auto(Sample) below = sample_from(finding, finding->data, 1);
-    bool has_rows = sample_next(&below);
-    g_auto(Sample) above = sample_from(finding, search->window->at, SAMPLE_MAX_ROWS);
-    while (sample_next(&above) && above.row.extent.start < search->first)
-        if (row_looks_like_data(&above.row, finding->header.count) &&
-            (!has_rows || row_resembles(&above.row, &below.row)))
-            return search_refuse(search, "there seem to be rows above the header",
-                                 "move the header up, or set `skip_rows` to leave them out", error);
-    return true;
-}
-
-static bool check_header(const Finding *finding, GError **error)
-{
-    const Row *header = &finding->header;
-    const Search *search = &finding->search;
-    if (header->overlong)
-        return splitter_refuse_overlong(&finding->splitter, error);
-    if (row_is_broken(header))
-        return search_refuse(search, "the header has a stray quote",
-                             "mend it, or set `quote = \"\"` if quotes are ordinary text", error);
-    if (header->count > ROW_MAX_FIELDS)
-        return search_refuse(search,
-                             "the header has more than " G_STRINGIFY(ROW_MAX_FIELDS) " fields",
-                             "check `delimiter` and `row_end`", error);
-    if (header->extent.stop == header->extent.next && header->extent.lines > 2 &&
-        finding->splitter.row_end.length > 0)
-        return search_refuse(search, "no line ends with `row_end`", "correct it or leave it out",
-                             error);
-    return true;
-}
-
 static bool split_header(Finding *finding, GError **error)
 {
     splitter_split(&finding->splitter, finding->search.first, &finding->header);
-    if (!check_header(finding, error))
+    if (!finding_check_header(finding, error))
         return false;
     finding->data = finding->header.extent.next;
-    g_auto(Sample) below = sample_from(finding, finding->data, 1);
+    g_auto(Sample) below = finding_sample(finding, finding->data, 1);
     if (sample_next(&below) && !row_is_broken(&below.row) && row_is_underline(&below.row))
         finding->data = below.at;
-    return check_titles(finding, error);
+    return finding_check_no_row_dropped(finding, error);
 }
 
 static Shape measure(const Finding *finding, size_t rows, size_t wanted_width)
 {
-    g_auto(Sample) sample = sample_from(finding, finding->data, rows);
+    g_auto(Sample) sample = finding_sample(finding, finding->data, rows);
     return sample_measure(&sample, wanted_width);
 }
 
@@ -151,7 +77,7 @@ static void settle_width(Finding *finding)
 /* One row with words is forgiven, since it may be a piece of a damaged one. */
 static uint64_t find_number_columns(const Finding *finding)
 {
-    g_auto(Sample) sample = sample_from(finding, finding->data, NUMBER_SAMPLE_ROWS);
+    g_auto(Sample) sample = finding_sample(finding, finding->data, NUMBER_SAMPLE_ROWS);
     uint64_t once = 0;
     uint64_t twice = 0;
     while (sample_next(&sample)) {
