@@ -16,11 +16,6 @@ endforeach()
 # One static library per folder of lib/. What a layer may use is what it is linked with here.
 function(add_layer name)
   file(GLOB sources CONFIGURE_DEPENDS lib/${name}/*.c)
-  if(NOT sources)
-    add_library(${name} INTERFACE)
-    target_link_libraries(${name} INTERFACE base)
-    return()
-  endif()
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC lib)
   target_link_libraries(${name} PUBLIC ${ARGN})
@@ -36,14 +31,15 @@ add_layer(load read value db PkgConfig::libcrypto)
 include(cmake/embed_sql.cmake)
 
 file(GLOB daemon_sources CONFIGURE_DEPENDS daemon/*.c)
-if(daemon_sources)
-  add_executable(pgchute ${daemon_sources})
-  target_link_libraries(pgchute config spool load
-                        PkgConfig::libsystemd PkgConfig::smartcols PkgConfig::jansson)
-endif()
+add_executable(pgchute ${daemon_sources})
+target_link_libraries(pgchute config spool load
+                      PkgConfig::libsystemd PkgConfig::smartcols PkgConfig::jansson)
 
 enable_testing()
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+
+# The tests build this themselves. It is here for the compiler's warnings and for clang-tidy.
+add_library(inject MODULE EXCLUDE_FROM_ALL tests/e2e/harness/inject.c)
 
 # Each tests/bench/NAME.c is the program bench_NAME, and each tests/fuzz/fuzz_NAME.c is fuzz_NAME.
 add_custom_target(bench-programs)

@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 install(TARGETS pgchute)
 install(FILES systemd/pgchute.sysusers DESTINATION lib/sysusers.d RENAME pgchute.conf)
 install(FILES systemd/pgchute.tmpfiles DESTINATION lib/tmpfiles.d RENAME pgchute.conf)
-install(FILES systemd/pgchute.catalog DESTINATION lib/systemd/catalog OPTIONAL)
+install(FILES systemd/pgchute.catalog DESTINATION lib/systemd/catalog)
 install(FILES packaging/completion.bash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME pgchute)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)

@@ -32,7 +32,7 @@ def delivered(example: Example) -> list[Path]:
     """The files that were sent, wherever they are now."""
     paths = [path.relative_to(example.folder) for path in example.folder.glob("*/**/*.*")]
     return sorted(path for path in paths if path.parts[0] not in ("files", "later")
-                  and not any(part.startswith(".") for part in path.parts))
+                  and "work" not in path.parts)
 
 
 def archived(example: Example) -> int:
@@ -67,7 +67,7 @@ def stay(examples: list[Example], daemons: list[Daemon], postgres: Postgres) -> 
 
 
 def run(stack: contextlib.ExitStack, stays: bool) -> None:
-    postgres = stack.enter_context(Postgres())
+    postgres = stack.enter_context(Postgres(durable=True))
     root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pgchute-")))
     examples, daemons = [], []
     for name in JOBS:
@@ -75,6 +75,7 @@ def run(stack: contextlib.ExitStack, stays: bool) -> None:
         examples.append(example)
         daemons.append(Daemon(example.config, root / f"{name}.log", env=example.env))
         stack.callback(daemons[-1].stop)
+        example.wait_until_watched()
         play(name, example, postgres)
     print("\n== The status table\n")
     show(postgres, "SELECT id, feed, file_name, status, rows_loaded, rows_duplicate, duplicate_of "

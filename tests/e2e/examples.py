@@ -1,9 +1,11 @@
 """The folders of conf/examples, each run from a copy."""
 
+import json
+import os
 import shutil
 import subprocess
 
-from harness import PROJECT
+from harness import BINARY, PROJECT, wait_for
 
 EXAMPLES = PROJECT / "conf" / "examples"
 
@@ -29,6 +31,14 @@ class Example:
                     "PGUSER": "postgres", "PGDATABASE": database}
         subprocess.run([postgres.bin / "psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-f", "schema.sql",
                         "-d", postgres.conninfo(database)], cwd=folder, check=True)
+
+    def wait_until_watched(self):
+        """A file that is there before the daemon looks would have to settle first."""
+        command = [BINARY, "status", "--json", "-c", self.config]
+
+        def state():
+            return json.loads(subprocess.check_output(command, env={**os.environ, **self.env}))
+        wait_for(lambda: state()[0]["state"] == "idle", "the daemon to start")
 
     def send(self, *batches):
         """Delivers the files of these sub-folders as a careful sender does: by renaming."""

@@ -22,6 +22,7 @@ def start(site, name, change=None):
         assert change[0] in text
         example.config.write_text(text.replace(*change))
     site.start(example.config, env=example.env)
+    example.wait_until_watched()
     return example
 
 

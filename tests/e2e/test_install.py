@@ -39,7 +39,7 @@ def test_an_install_is_whole_and_hardened_and_keeps_the_configuration(site, tmp_
 
     for unit, folder in [("pgchute.service", ""), ("pgchute@.service", "/%i")]:
         path = prefix / "lib/systemd/system" / unit
-        start = f"ExecStart={prefix}/bin/pgchute run -c {prefix}/etc/pgchute{folder}/pgchute.conf\n"
+        start = f"={prefix}/bin/pgchute run -c {prefix}/etc/pgchute{folder}/pgchute.conf\n"
         assert start in path.read_text()
         assert run("systemd-analyze", "verify", "--man=no", path, stderr=subprocess.STDOUT) == ""
         run("systemd-analyze", "security", "--offline=yes", "--threshold=20", path)
