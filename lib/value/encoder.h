@@ -34,7 +34,6 @@ struct Encoder {
     bool surveyed;         /* its values can prove a convention */
     bool canonical; /* the bytes are those that the server sends back once it has stored them */
     bool exact;     /* canonical, and two values are equal only if their bytes are */
-    bool ordered;   /* exact, and sorted as big-endian signed integers of 2, 4 or 8 bytes */
 
     /* The rest is for lib/value alone. */
     Conventions *conventions;

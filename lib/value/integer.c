@@ -67,8 +67,7 @@ static Verdict encode(Encoder *encoder, Text text, Buffer *out)
 
 Encoder *integer_encoder_new(size_t bytes)
 {
-    Encoder traits = {
-        .encode = encode, .surveyed = true, .canonical = true, .exact = true, .ordered = true};
+    Encoder traits = {.encode = encode, .surveyed = true, .canonical = true, .exact = true};
     IntegerEncoder *self = encoder_allocate(sizeof *self, &traits);
     self->bytes = bytes;
     self->largest = (UINT64_C(1) << (8 * bytes - 1)) - 1;

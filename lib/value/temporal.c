@@ -166,8 +166,7 @@ Encoder *temporal_encoder_new(Temporal kind, int32_t typmod, const char *format,
     Encoder traits = {.encode = choose_function(kind, format),
                       .surveyed = kind != TEMPORAL_TIME && !format,
                       .canonical = true,
-                      .exact = true,
-                      .ordered = true};
+                      .exact = true};
     TemporalEncoder *self = encoder_allocate(sizeof *self, &traits);
     int precision = typmod >= 0 ? MIN(typmod, MAX_PRECISION) : MAX_PRECISION;
     self->kind = kind;
