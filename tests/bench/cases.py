@@ -1,0 +1,143 @@
+"""The work for which pgchute has a target of its own."""
+
+from dataclasses import replace
+
+import probes
+from contenders import COPY, Pgchute, Psql, ServerLimit
+from contest import Contest
+from dataset import Column, Dataset
+from layouts import INTEGERS, ORDERS, SHORT, TEXT, TYPED, changed, employees, shuffled_key
+from probes import Probe
+from work import Work
+
+Case = Contest | Probe
+
+KEYED = "CREATE TABLE t ({columns}, PRIMARY KEY (id))"
+
+ONE_SESSION = Psql("one psql session: per file, a name insert and `\\copy` in a transaction",
+                   f"BEGIN; INSERT INTO loaded VALUES ('{{name}}');\n{COPY}\nCOMMIT;")
+
+
+def through_temporary_table(label: str, insert: str) -> Psql:
+    return Psql(f"temporary table, {label}",
+                "BEGIN; CREATE TEMP TABLE s (LIKE t) ON COMMIT DROP;\n"
+                f"\\copy s FROM '{{path}}' (FORMAT csv, HEADER)\n{insert}; COMMIT;")
+
+
+ANTI_JOIN = through_temporary_table(
+    "DISTINCT ON, anti-join", "ANALYZE s; INSERT INTO t SELECT DISTINCT ON (id) * FROM s "
+    "WHERE NOT EXISTS (SELECT FROM t WHERE t.id = s.id)")
+ON_CONFLICT = through_temporary_table(
+    "ON CONFLICT", "INSERT INTO t SELECT * FROM s ON CONFLICT (id) DO UPDATE SET last_name = "
+    "excluded.last_name, first_name = excluded.first_name, title = excluded.title")
+
+
+def small_files(count: int, scale: float) -> Dataset:
+    return Dataset(ORDERS, 50 * count, files=count).scaled(scale)
+
+
+def unique_work(rows: int) -> Work:
+    data = Dataset(employees(shuffled_key(rows * 55 // 100)), rows)
+    return Work(data, 'mode = "unique";', KEYED)
+
+
+def targets(scale: float) -> list[Case]:
+    text = Work(Dataset(TEXT, 500_000).scaled(scale))
+    typed = Work(Dataset(TYPED, 1_000_000).scaled(scale))
+    unique = unique_work(round(2_000_000 * scale))
+    half = replace(unique.data, rows=unique.data.rows * 55 // 100, where="i % 2 = 0")
+    identity = "CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY, {columns})"
+    plain = {"limit": ServerLimit(), "suits_pgloader": True}
+    return [
+        Contest("small-files", "2,000 files of 50 rows", Work(small_files(2000, scale)),
+                ONE_SESSION, 2, memory_mb=128),
+        Contest("unique", "2M rows, 45% repeats, `unique`, empty table", unique, ANTI_JOIN, 2,
+                limit=ServerLimit("SELECT * FROM t ORDER BY id"), memory_mb=256),
+        Contest("unique-half", "The same, with half the keys already there",
+                replace(unique, before=half), ANTI_JOIN, 1.3, memory_mb=256),
+        Contest("text", "500k rows of uuid, timestamp and long quoted text", text, target=2,
+                **plain),
+        Contest("typed", "1M rows of 18 timestamps, numerics and integers", typed, target=1.7,
+                **plain),
+        Contest("integers", "2M rows of four integers and a numeric",
+                Work(Dataset(INTEGERS, 2_000_000).scaled(scale)), target=1.2, **plain),
+        Contest("identity", "2M short rows with an identity column",
+                Work(Dataset(SHORT, 2_000_000).scaled(scale), table=identity), target=0.95,
+                **plain),
+        Contest("four-files", "Four typed files of 500k rows at once",
+                Work(Dataset(TYPED, 2_000_000, files=4).scaled(scale)),
+                Psql("two `psql \\copy` at a time", sessions=2), 1.4, memory_mb=128),
+        Probe("latency", Work(small_files(301, scale)), probes.latency),
+        Probe("split-text", text, probes.throughput("text", 1000)),
+        Probe("split-typed", typed, probes.throughput("typed data", 500)),
+    ]
+
+
+def modes(scale: float) -> list[Case]:
+    rows = round(1_000_000 * scale)
+    key = shuffled_key(rows + 1)
+    old = Dataset(employees(key), rows)
+    new = Dataset(employees(key, "Manager"), rows)
+    orders = Dataset(ORDERS, rows)
+    return [
+        Contest("upsert", "1M rows, `upsert`: half change a row, half are new",
+                Work(new, 'mode = "upsert";', KEYED, before=replace(old, where="i % 2 = 0")),
+                ON_CONFLICT, 1.3, memory_mb=256),
+        Contest("replace", "1M rows, `replace`, over as many",
+                Work(orders, 'mode = "replace";', KEYED, before=replace(orders, seed=0.25)),
+                Psql("DELETE and `\\copy`", f"BEGIN; DELETE FROM t;\n{COPY}\nCOMMIT;")),
+    ]
+
+
+def rejects(scale: float) -> list[Case]:
+    """The clean file is the other one less its bad rows, so that both leave the same rows."""
+    def contest(name: str, finder: str, column: Column, table: str, slowdown: float) -> Contest:
+        data = Dataset(changed(ORDERS, column), 1_000_000).scaled(scale)
+        work = Work(data, "max_rejects = 1000;", table)
+        return Contest(f"rejects-{name}", f"1M rows, 1,000 of them refused by {finder}", work,
+                       Pgchute("pgchute on the clean file"), 1 / slowdown,
+                       replace(work, data=replace(data, where="i % 1000 <> 50")))
+
+    def quantity(bad: str) -> Column:
+        return Column("quantity", "int",
+                      f"CASE i % 1000 WHEN 50 THEN '{bad}' ELSE (i % 499)::text END")
+
+    repeated_id = Column("id", "int", "i - (i % 1000 = 50)::int")
+    return [
+        contest("value", "pgchute", quantity("many"), "CREATE TABLE t ({columns})", 1.5),
+        contest("check", "a CHECK", quantity("-1"),
+                "CREATE TABLE t ({columns}, CHECK (quantity >= 0))", 5),
+        contest("unique", "a unique index", repeated_id, KEYED, 5),
+        contest("foreign", "a foreign key", quantity("-1"),
+                "CREATE TABLE parent (id int PRIMARY KEY);"
+                "INSERT INTO parent SELECT generate_series(0, 500);"
+                "CREATE TABLE t ({columns}, FOREIGN KEY (quantity) REFERENCES parent)", 5),
+    ]
+
+
+def footprint(scale: float) -> list[Case]:
+    return [
+        Probe("idle", Work(Dataset(TYPED, 400_000, files=4).scaled(scale)), probes.idle),
+        Probe("big-file", Work(Dataset(TEXT, 500_000, copies=10).scaled(scale)), probes.memory),
+    ]
+
+
+def scaling(scale: float) -> list[Case]:
+    def contest(name: str, title: str, large: Work, small: Work, size_ratio: int = 10,
+                memory_mb: int = 64) -> Contest:
+        return Contest(f"scale-{name}", title, large, Pgchute("pgchute with a tenth"), 1 / 1.2,
+                       small, size_ratio, memory_mb=memory_mb)
+
+    rows = Dataset(INTEGERS, 1_000_000).scaled(scale)
+    files = small_files(2000, scale)
+    keyed = 100 * round(5000 * scale)
+    return [
+        contest("rows", "10M rows, per row", Work(replace(rows, copies=10)), Work(rows)),
+        contest("unique", "5M rows, `unique`, per row", unique_work(10 * keyed), unique_work(keyed),
+                memory_mb=256),
+        contest("files", "20,000 files, per file", Work(small_files(10 * files.files, 1)),
+                Work(files), memory_mb=128),
+        contest("history", "2,000 files after 1M earlier ones",
+                Work(files, history=round(1_000_000 * scale)),
+                Work(files, history=round(100_000 * scale)), size_ratio=1, memory_mb=128),
+    ]

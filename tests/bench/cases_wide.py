@@ -1,0 +1,121 @@
+"""Every other feature, large and small, against the obvious psql pipeline. None may be slower."""
+
+from dataclasses import replace
+
+from cases import KEYED, ONE_SESSION, Case, small_files, through_temporary_table
+from contenders import COPY, Psql, piped
+from contest import Contest
+from dataset import Column, Dataset
+from layouts import ID, MOMENT, ORDERS, amount, changed, whole
+from work import Work
+
+LARGE_ROWS = 300_000
+SMALL_SHARE = 1 / 300
+
+ORDERS_FILE = Dataset(ORDERS, LARGE_ROWS)
+
+
+def orders_with(*columns: Column) -> Dataset:
+    return replace(ORDERS_FILE, columns=changed(ORDERS, *columns))
+
+
+def after(setting: str) -> Psql:
+    return Psql(script=f"SET {setting};\n{COPY}")
+
+
+def spellings() -> list[Contest]:
+    def day(type_name: str, pattern: str) -> Dataset:
+        return orders_with(Column("day", type_name, f"to_char({MOMENT}, '{pattern}')"))
+
+    semicolons = "FORMAT csv, HEADER, DELIMITER ';'"
+    commas = orders_with(Column("price", "numeric(12,2)", f"translate({amount(5000)}::text, '.', ',')"))
+    dollars = orders_with(
+        Column("price", "numeric(12,2)", f"to_char({amount(50_000)}, 'FM\"$\"99,990.00')"))
+    floats = (ID, *(Column(f"x{n}", "float8", "random() * 1000") for n in range(5)))
+    documents = (ID, Column("body", "jsonb", f"json_build_object('n', {whole(999)}, 'at', {MOMENT})"))
+    return [
+        Contest("decimal-comma", "semicolons and decimal commas",
+                Work(replace(commas, options=semicolons)), piped("tr , .", semicolons)),
+        Contest("currency", "dollar signs and thousands commas",
+                Work(replace(dollars, options=semicolons)), piped("tr -d $,", semicolons)),
+        Contest("day-first", "day-first dates", Work(day("date", "DD/MM/YYYY")),
+                after("datestyle = dmy")),
+        Contest("am-pm", "month-first times with AM and PM",
+                Work(day("timestamp", "FMMM/FMDD/YYYY FMHH12:MI:SS AM"))),
+        Contest("month-names", "dates with month names", Work(day("date", "DD-Mon-YY"))),
+        Contest("format", "dates read by `format`",
+                Work(day("timestamp", "YYYYMMDD HH24MISS"),
+                     'columns = ({ name = "day"; format = "%Y%m%d %H%M%S"; });')),
+        Contest("offsets", "timestamptz with offsets",
+                Work(day("timestamptz", "YYYY-MM-DD\"T\"HH24:MI:SS.MS+05:30"))),
+        Contest("timezone", "timestamptz in local time",
+                Work(day("timestamptz", "YYYY-MM-DD HH24:MI:SS"), 'timezone = "Europe/Paris";'),
+                after("timezone = 'Europe/Paris'")),
+        Contest("floats", "doubles of 17 digits", Work(Dataset(floats, LARGE_ROWS))),
+        Contest("jsonb", "jsonb", Work(Dataset(documents, LARGE_ROWS))),
+    ]
+
+
+def containers() -> list[Contest]:
+    def packed(tool: str, suffix: str) -> Contest:
+        data = replace(ORDERS_FILE, pipe=f"{tool} -1c", suffix=f".csv.{suffix}")
+        return Contest(tool, tool, Work(data), piped(f"{tool} -dc"))
+
+    def encoded(name: str) -> Work:
+        return Work(replace(ORDERS_FILE, pipe=f"iconv -f UTF-8 -t {name}"), f'encoding = "{name}";')
+
+    widths = (ID._replace(sql="lpad(i::text, 9)"), ORDERS[1],
+              Column("code", "text", "left(md5(i::text), 12)"),
+              Column("price", "numeric(12,2)", f"lpad({amount(5000)}::text, 10)"))
+    spans = ", ".join(f'{{ name = "{column.name}"; start = {start}; width = {width}; }}'
+                      for column, start, width in zip(widths, (1, 10, 20, 32), (9, 10, 12, 10)))
+    return [
+        Contest("utf-16", "UTF-16", encoded("UTF-16"), piped("iconv -f UTF-16 -t UTF-8")),
+        Contest("code-page", "Windows-1252", encoded("WINDOWS-1252"),
+                after("client_encoding = win1252")),
+        packed("gzip", "gz"), packed("zstd", "zst"), packed("xz", "xz"), packed("bzip2", "bz2"),
+        Contest("fixed-width", "fixed width",
+                Work(Dataset(widths, LARGE_ROWS, options="FORMAT csv", pipe="tr -d ,"),
+                     f"header = false; columns = ({spans});"),
+                piped("cut -b 1-9,10-19,20-31,32-41 --output-delimiter=,", "FORMAT csv")),
+    ]
+
+
+def tables() -> list[Contest]:
+    many = tuple(Column(f"c{n}", "int", whole(10_000)) for n in range(500))
+    partitioned = "CREATE TABLE t ({columns}) PARTITION BY RANGE (day);" + "".join(
+        f"CREATE TABLE t{year} PARTITION OF t FOR VALUES FROM ('{year}-01-01') "
+        f"TO ('{year + 1}-01-01');" for year in range(2019, 2026))
+    addresses = orders_with(Column("customer", "inet", f"inet '10.0.0.0' + {whole(16_000_000)}"))
+    return [
+        Contest("500-columns", "500 columns", Work(Dataset(many, LARGE_ROWS // 30))),
+        Contest("partitioned", "a partitioned table", Work(ORDERS_FILE, table=partitioned)),
+        Contest("indexed", "a table with two indexes",
+                Work(ORDERS_FILE, table=KEYED + "; CREATE INDEX ON t (day)")),
+        Contest("staged", "a type that the server must parse (inet)", Work(addresses)),
+        Contest("sql", "an `sql` expression",
+                Work(ORDERS_FILE, 'columns = ({ name = "customer"; sql = "upper(value)"; });'),
+                through_temporary_table("INSERT", "INSERT INTO t SELECT id, day, upper(customer), "
+                                                  "quantity, price, paid FROM s")),
+        Contest("tcp", "over TCP", Work(ORDERS_FILE), tcp=True),
+    ]
+
+
+def sized(suffix: str, scale: float) -> list[Case]:
+    cases: list[Case] = []
+    for contest in spellings() + containers() + tables():
+        work = replace(contest.work, data=contest.work.data.scaled(scale))
+        cases.append(replace(contest, name=contest.name + suffix, work=work,
+                             title=f"{work.data.rows:,} rows: {contest.title}"))
+    return cases
+
+
+def wide(scale: float) -> list[Case]:
+    feeds = Work(small_files(200, scale), feed_per_file=True)
+    return [*sized("", scale),
+            Contest("200-feeds", "200 feeds, each with a file of 50 rows", feeds, ONE_SESSION,
+                    memory_mb=128)]
+
+
+def wide_small(scale: float) -> list[Case]:
+    return sized("-small", scale * SMALL_SHARE)

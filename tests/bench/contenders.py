@@ -1,0 +1,101 @@
+"""The ways of loading files. Each turns delivered files into one command, which is timed."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from harness import BINARY, Site
+from work import Work
+
+Command = list[str | Path]
+
+COPY = "\\copy t ({names}) FROM '{path}' (FORMAT csv, HEADER)"
+
+
+class Contender(Protocol):
+    @property
+    def label(self) -> str: ...
+
+    def command(self, site: Site, work: Work, paths: list[Path]) -> Command: ...
+
+
+def psql(site: Site, *arguments: str | Path) -> Command:
+    return [site.postgres.bin / "psql", "-Xq", "-v", "ON_ERROR_STOP=1", "-d", site.conninfo,
+            *arguments]
+
+
+@dataclass(frozen=True)
+class Pgchute:
+    label: str = "pgchute"
+
+    def command(self, site: Site, work: Work, paths: list[Path]) -> Command:
+        return [BINARY, "run", "--once", "-c", site.config]
+
+
+@dataclass(frozen=True)
+class Psql:
+    """Runs `script` for each file. The files are shared among so many sessions at once."""
+
+    label: str = "`psql \\copy`"
+    script: str = COPY
+    sessions: int = 1
+
+    def command(self, site: Site, work: Work, paths: list[Path]) -> Command:
+        commands = []
+        for number in range(self.sessions):
+            script = site.root / f"script-{number}.sql"
+            script.write_text("".join(
+                self.script.format(names=work.data.names(), path=path, name=path.name) + "\n"
+                for path in paths[number::self.sessions]))
+            commands.append(psql(site, "-f", script))
+        if self.sessions == 1:
+            return commands[0]
+        lines = [shlex.join(map(str, command)) for command in commands]
+        return ["sh", "-c", " & ".join(lines) + " & wait"]
+
+
+def piped(program: str, options: str = "FORMAT csv, HEADER") -> Psql:
+    """The file passes through a program on its way to psql."""
+    quoted = program.replace("'", "''")
+    return Psql(f"`{program.split()[0]}` into `psql \\copy`",
+                f"\\copy t ({{names}}) FROM PROGRAM '{quoted} < {{path}}' ({options})")
+
+
+@dataclass(frozen=True)
+class ServerLimit:
+    """The server reads, from its own disk, the binary form of the rows that should be left."""
+
+    query: str = "SELECT {names} FROM t"
+    label: str = "limit"
+
+    def file(self, site: Site) -> Path:
+        return site.postgres.folder / "limit.bin"
+
+    def prepare(self, site: Site, work: Work) -> None:
+        query = self.query.format(names=work.data.names())
+        site.sql(f"COPY ({query}) TO '{self.file(site)}' (FORMAT binary)")
+
+    def command(self, site: Site, work: Work, paths: list[Path]) -> Command:
+        return psql(site, "-c",
+                    f"COPY t ({work.data.names()}) FROM '{self.file(site)}' (FORMAT binary)")
+
+
+@dataclass(frozen=True)
+class Pgloader:
+    label: str = "pgloader"
+
+    def command(self, site: Site, work: Work, paths: list[Path]) -> Command:
+        server, names = site.postgres, work.data.names()
+        script = site.root / "script.load"
+        script.write_text(
+            f"LOAD CSV FROM ALL FILENAMES MATCHING ~/csv$/ IN DIRECTORY '{paths[0].parent}/' "
+            f"WITH ENCODING utf-8 HAVING FIELDS ({names}) INTO postgresql://postgres@"
+            f"unix:{server.folder}:{server.settings['port']}/{site.database} TARGET TABLE t "
+            f"TARGET COLUMNS ({names}) WITH skip header = 1, fields terminated by ',', "
+            f"fields optionally enclosed by '\"', fields escaped by double-quote, "
+            f"keep unquoted blanks;\n")
+        return ["pgloader", "--quiet", "--on-error-stop", "--root-dir", site.root / "pgloader",
+                script]
