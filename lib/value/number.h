@@ -41,7 +41,7 @@ static inline bool number_read_plain(Conventions *conventions, Text text, Number
         return false;
     if (whole.length < rest.length) {
         fraction.length = rest.length - whole.length - 1;
-        if (whole.data[whole.length] != marks[conventions->decimal_mark] ||
+        if (fraction.length == 0 || whole.data[whole.length] != marks[conventions->decimal_mark] ||
             digits_count(fraction.data, fraction.length) != fraction.length)
             return false;
         if (!conventions->marks.relied && fraction.length == 3 && figure_can_lead_groups(whole))

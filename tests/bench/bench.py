@@ -68,7 +68,7 @@ def run_case(case: cases.Case, postgres: Postgres, options: Options) -> list[Res
     for result in results:
         shown = [f"{head} {cell}" for head, cell in result.cells().items()
                  if cell and head not in ("Case", "Work", "Compared with")]
-        print(f"{case.name} [{time.monotonic() - start:.0f} s]: {', '.join(shown)}", file=sys.stderr)
+        print(f"{case.name} [{time.monotonic() - start:.0f} s]:", ", ".join(shown), file=sys.stderr)
     return results
 
 

@@ -28,11 +28,13 @@ def spellings() -> list[Contest]:
         return orders_with(Column("day", type_name, f"to_char({MOMENT}, '{pattern}')"))
 
     semicolons = "FORMAT csv, HEADER, DELIMITER ';'"
-    commas = orders_with(Column("price", "numeric(12,2)", f"translate({amount(5000)}::text, '.', ',')"))
+    commas = orders_with(
+        Column("price", "numeric(12,2)", f"translate({amount(5000)}::text, '.', ',')"))
     dollars = orders_with(
         Column("price", "numeric(12,2)", f"to_char({amount(50_000)}, 'FM\"$\"99,990.00')"))
     floats = (ID, *(Column(f"x{n}", "float8", "random() * 1000") for n in range(5)))
-    documents = (ID, Column("body", "jsonb", f"json_build_object('n', {whole(999)}, 'at', {MOMENT})"))
+    documents = (
+        ID, Column("body", "jsonb", f"json_build_object('n', {whole(999)}, 'at', {MOMENT})"))
     return [
         Contest("decimal-comma", "semicolons and decimal commas",
                 Work(replace(commas, options=semicolons)), piped("tr , .", semicolons)),

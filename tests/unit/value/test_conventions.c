@@ -90,8 +90,8 @@ static void test_conflicting_proof_fails_a_file_that_relied_on_it(void)
 static void test_a_setting_outweighs_the_file(void)
 {
     Conventions set = file_with(DECIMAL_COMMA, ORDER_DMY);
-    g_assert_null(
-        read_file(set, OID_NUMERIC, CASES({"1.234", "1234"}, {"2.5", "BAD: decimal_mark"})));
+    g_assert_null(read_file(set, OID_NUMERIC,
+                            CASES({"1.234", "1234"}, {"1,", "BAD"}, {"2.5", "BAD: decimal_mark"})));
     g_assert_null(read_file(
         set, OID_DATE, CASES({"01/02/2024", "2024-02-01"}, {"01/13/2024", "BAD: date_order"})));
 }

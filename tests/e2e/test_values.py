@@ -1,0 +1,169 @@
+"""Each value is stored as PostgreSQL's own text input would store it, or refused as it would."""
+
+import csv
+import io
+import random
+import zoneinfo
+from datetime import datetime, timedelta, timezone
+
+import pytest
+
+import value_samples as samples
+
+DEFINITIONS = """
+    CREATE TYPE mood AS ENUM ('sad', 'ok', 'très bien', ' padded ');
+    CREATE DOMAIN price AS numeric(6,2);
+    CREATE DOMAIN inner_code AS varchar(4);
+    CREATE DOMAIN code AS inner_code;
+    CREATE DOMAIN feeling AS mood;
+    CREATE DOMAIN second_exact AS timestamp(0);
+    CREATE FUNCTION stored(value text, type text) RETURNS text LANGUAGE plpgsql AS $$
+    DECLARE
+        result text;
+    BEGIN
+        EXECUTE format('INSERT INTO %I (v) VALUES (%L) RETURNING v::text', type, value) INTO result;
+        RETURN result;
+    EXCEPTION WHEN data_exception THEN
+        RETURN NULL;
+    END $$
+"""
+
+FAMILIES = {
+    samples.integer: ["smallint", "integer", "bigint"],
+    samples.decimal: ["numeric", "numeric(5,2)", "numeric(38,18)", "numeric(9)", "numeric(3,-2)",
+                      "numeric(2,5)", "price"],
+    samples.floating: ["real", "double precision"],
+    samples.boolean: ["boolean"],
+    samples.text: ["text", "varchar", "varchar(5)", "char(5)", "bpchar", "code"],
+    samples.date: ["date"],
+    samples.time: ["time", "time(0)", "time(3)"],
+    samples.timestamp: ["timestamp", "timestamp(2)", "second_exact"],
+    samples.timestamptz: ["timestamptz", "timestamptz(0)"],
+    samples.uuid: ["uuid"],
+    samples.bytea: ["bytea"],
+    samples.json: ["json", "jsonb"],
+    samples.mood: ["mood", "feeling"],
+}
+
+
+def numbered_file(values):
+    rows = io.StringIO()
+    csv.writer(rows, quoting=csv.QUOTE_NONNUMERIC).writerows(enumerate(values))
+    return "n,v\r\n" + rows.getvalue()
+
+
+def load_each(site, columns):
+    """Loads a list of (type, settings, values) into the tables t0, t1 and so on."""
+    site.configure(feeds=[site.feed(f"t{n}", f"t{n}", f'max_rejects = "100%"; {settings}')
+                          for n, (_, settings, _) in enumerate(columns)])
+    for n, (type_name, _, values) in enumerate(columns):
+        site.sql(f"CREATE TABLE t{n} (n int, v {type_name})")
+        site.drop("values.csv", numbered_file(values), site.root / f"t{n}" / "incoming")
+    assert site.run_once().returncode == 0
+
+
+@pytest.mark.servers
+def test_each_type_stores_and_refuses_what_postgresql_does(site):
+    rng = random.Random(1)
+    columns = [(type_name, 'timezone = "Europe/London";', [make(rng) for _ in range(400)])
+               for make, type_names in FAMILIES.items() for type_name in type_names]
+    site.sql(DEFINITIONS + "; SET timezone = 'Europe/London'")
+    load_each(site, columns)
+
+    differences = []
+    for n, (type_name, _, values) in enumerate(columns):
+        ours = dict(site.sql(f"SELECT n, v::text FROM t{n}"))
+        theirs = site.sql("SELECT stored(value, %s) FROM unnest(%s) value", f"t{n}", values)
+        assert len(ours) >= 40, type_name
+        differences += [(type_name, value, ours.get(place), expected)
+                        for place, (value, (expected,)) in enumerate(zip(values, theirs))
+                        if ours.get(place) != expected]
+    assert differences == []
+
+    # The server was left to judge only JSON. Our own reasons start with the value.
+    judged = site.sql("SELECT DISTINCT feed FROM pgchute.rejected_row r JOIN "
+                      "pgchute.file_load_status s ON s.id = file_id WHERE r.reason NOT LIKE '\"%'")
+    assert {columns[int(feed[1:])][0] for feed, in judged} == {"json", "jsonb"}
+
+
+def changes_of_offset(name, year):
+    """The local time, by the clock before it, of each change in that year."""
+    zone = zoneinfo.ZoneInfo(name)
+    start = datetime(year, 1, 1, tzinfo=timezone.utc)
+
+    def offset(hours):
+        return (start + timedelta(hours=hours)).astimezone(zone).utcoffset()
+
+    for hours in range(0, 364 * 24, 24):
+        if offset(hours) != offset(hours + 24):
+            last = max(hour for hour in range(hours, hours + 24) if offset(hour) == offset(hours))
+            yield (start + timedelta(hours=last + 1) + offset(hours)).replace(tzinfo=None)
+
+
+def awkward_times(name):
+    years = [1883, 1916, 1945, 1970, 1996, 2011, 2024, 2037, 2038, 2090, 2799, 2800, 3000, 9998]
+    near_changes = [change + timedelta(minutes=minutes, seconds=seconds)
+                    for year in years for change in changes_of_offset(name, year)
+                    for minutes in range(-120, 121, 30) for seconds in (-0.5, 0)]
+    return [*map(str, near_changes), "0001-01-01 00:00:00", "1700-06-01 12:00:00",
+            "200000-07-01 12:00:00", *(f"{year}-{month}-15 12:00:00" for year in years
+                                       for month in ("01", "07"))]
+
+
+ZONES = ["America/New_York", "Europe/Dublin", "Australia/Lord_Howe", "Pacific/Apia", "Asia/Kolkata",
+         "America/Nuuk", "Asia/Jerusalem", "Africa/Casablanca", "America/Santiago", "Etc/GMT+5",
+         "Antarctica/Troll", "EST5EDT"]
+
+
+def test_time_zones_agree_with_postgresql_in_both_directions(site):
+    columns = []
+    for name in ZONES:
+        local, settings = awkward_times(name), f'timezone = "{name}";'
+        with_offset = [f"{time}-03" for time in local]
+        columns += [("timestamptz", settings, local), ("timestamp", settings, with_offset)]
+    load_each(site, columns)
+
+    for n, (type_name, _, values) in enumerate(columns):
+        site.sql("SET timezone = %s", ZONES[n // 2])
+        assert site.sql(
+            f"SELECT value, v::text FROM unnest(%s) WITH ORDINALITY u (value, place) "
+            f"LEFT JOIN t{n} ON n = place - 1 "
+            f"WHERE v IS DISTINCT FROM value::timestamptz::{type_name}", values) == [], ZONES[n // 2]
+
+
+def test_times_without_an_offset_are_in_the_databases_zone(site):
+    site.sql(f"CREATE TABLE t (at timestamptz); ALTER DATABASE {site.database} "
+             "SET timezone = 'Asia/Tokyo'")
+    site.load("at\n2024-01-31 09:00\n")
+    assert site.rows() == [(datetime(2024, 1, 31, tzinfo=timezone.utc),)]
+
+
+def test_a_database_zone_with_no_iana_name_fails_only_files_that_need_it(site):
+    site.sql(f"CREATE TABLE t (at timestamptz); ALTER DATABASE {site.database} "
+             "SET timezone = '+02:00'")
+    assert site.load("at\n2024-01-31 09:00Z\n").status == "loaded"
+    status = site.load("at\n2024-01-31 09:00\n")
+    assert status.status == "failed" and "timezone" in status.reason
+
+
+def test_a_format_reads_what_has_no_usual_spelling(site):
+    site.sql("CREATE TABLE t (day date, at timestamptz)")
+    site.configure('columns = ({ name = "day"; format = "%d%m%y"; },'
+                   '           { name = "at"; format = "%Hh%M %S.%f %d.%m.%Y %z"; });')
+    site.load("day,at\n010224,14h30 05.25 01.02.2024 +0100\n")
+    assert site.psql("SELECT * FROM t") == "2024-02-01|2024-02-01 13:30:05.25+00"
+    status = site.load("day,at\n310224,\n")
+    assert status.status == "failed" and '"310224"' in status.reason
+
+
+def test_other_types_are_read_by_the_server(site):
+    site.sql("CREATE EXTENSION citext; CREATE TABLE t "
+             "(cash money, host inet, span interval, list int[], nick citext, bits bit(3))")
+    site.configure("max_rejects = 2;")
+    site.load("cash;host;span;list;nick;bits\n"
+              '(1.234,50 €);" 10.0.0.1 ";1 day;{1,2};" Ann ";101\n'
+              "1;nowhere;;;;\n"
+              "2;;;;;1011\n")
+    assert site.psql("SELECT cash::numeric, host, span, list, nick, bits FROM t") == \
+        "-1234.50|10.0.0.1|1 day|{1,2}| Ann |101"
+    assert [reject.line for reject in site.rejects()] == [3, 4]
