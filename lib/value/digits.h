@@ -39,10 +39,9 @@ static inline size_t digits_count(const char *at, size_t length)
 {
     size_t count = 0;
     uint64_t flaws;
-    while (!(flaws = digits_flaws(digits_load_values(at + count))) && count < length)
+    while (!(flaws = digits_flaws(digits_load_values(at + count))) && count + 8 < length)
         count += 8;
-    if (flaws)
-        count += (size_t)__builtin_ctzll(flaws) / 8;
+    count += flaws ? (unsigned)__builtin_ctzll(flaws) / 8 : 8;
     return MIN(count, length);
 }
 

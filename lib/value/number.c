@@ -82,7 +82,7 @@ static Verdict choose_scale(Encoder *encoder, Text text, const Figure *figure, b
         return encoder_doubt(encoder, "may have a decimal mark or a thousands mark, and nothing in "
                                       "the file shows which: set decimal_mark to \".\" or \",\"");
     conventions->marks.relied |= point && comma;
-    if (figure->last_mark == (conventions->decimal_mark == DECIMAL_POINT ? '.' : ','))
+    if (figure->last_mark == number_mark(conventions))
         *scale = figure->last_run;
     return VALUE_OK;
 }

@@ -29,10 +29,16 @@ unsigned number_digit(const Number *number, int64_t power);
 /* The powers of ten of the first and last digits that are not zero. False if there are none. */
 bool number_extent(const Number *number, int64_t *highest, int64_t *lowest);
 
+/* The file's decimal mark, or NUL while it is unknown. */
+static inline char number_mark(const Conventions *conventions)
+{
+    static const char marks[] = {[DECIMAL_POINT] = '.', [DECIMAL_COMMA] = ','};
+    return marks[conventions->decimal_mark];
+}
+
 /* The fast path: reads "-12.5", if the file is known to use that mark. */
 static inline bool number_read_plain(Conventions *conventions, Text text, Number *number)
 {
-    static const char marks[] = {[DECIMAL_POINT] = '.', [DECIMAL_COMMA] = ','};
     bool negative = (text.length > 0) & (text.data[0] == '-');
     Text rest = {text.data + negative, text.length - negative};
     Text whole = {rest.data, digits_count(rest.data, rest.length)};
@@ -41,7 +47,7 @@ static inline bool number_read_plain(Conventions *conventions, Text text, Number
         return false;
     if (whole.length < rest.length) {
         fraction.length = rest.length - whole.length - 1;
-        if (fraction.length == 0 || whole.data[whole.length] != marks[conventions->decimal_mark] ||
+        if (fraction.length == 0 || whole.data[whole.length] != number_mark(conventions) ||
             digits_count(fraction.data, fraction.length) != fraction.length)
             return false;
         if (!conventions->marks.relied && fraction.length == 3 && figure_can_lead_groups(whole))

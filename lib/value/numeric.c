@@ -179,13 +179,33 @@ G_GNUC_NO_INLINE static Verdict encode_any(NumericEncoder *self, Text text, Buff
     return put_long(self, &number, out);
 }
 
+G_GNUC_NO_INLINE static Verdict encode_plain(NumericEncoder *self, Text text, Buffer *out)
+{
+    Number number;
+    if (number_read_plain(self->encoder.conventions, text, &number) && is_short(self, &number))
+        return put_short(self, &number, out);
+    return encode_any(self, text, out);
+}
+
+/* Most amounts are like "-1234.50", and their mark need not be searched for. */
 static Verdict encode(Encoder *encoder, Text text, Buffer *out)
 {
     NumericEncoder *self = (NumericEncoder *)encoder;
-    Number number;
-    if (number_read_plain(encoder->conventions, text, &number) && is_short(self, &number))
-        return put_short(self, &number, out);
-    return encode_any(self, text, out);
+    bool negative = text.data[0] == '-';
+    int64_t whole_length = (int64_t)text.length - negative - 3;
+    if (whole_length < 1 || whole_length > MIN(self->short_whole, 8) || self->short_scale < 2 ||
+        text.data[text.length - 3] != number_mark(encoder->conventions))
+        return encode_plain(self, text, out);
+    uint64_t whole = digits_load_values(text.data + negative) << (64 - 8 * whole_length);
+    int cents = digits_pair(text.data + text.length - 2);
+    uint64_t groups = two_groups(whole) << 32 | (uint64_t)cents * 100 << 16;
+    if (digits_flaws(whole) || cents < 0 || groups == 0)
+        return encode_plain(self, text, out);
+    unsigned leading = (unsigned)__builtin_clzll(groups) / 16;
+    unsigned trailing = (unsigned)__builtin_ctzll(groups) / 16;
+    field_store_64(field_begin(out, 16) + HEADER_BYTES, groups << (16 * leading));
+    return end_value(out, 4 - leading - trailing, 1 - (int64_t)leading,
+                     negative ? SIGN_NEGATIVE : 0, self->declared ? self->scale : 2);
 }
 
 Encoder *numeric_encoder_new(int32_t typmod)

@@ -61,7 +61,7 @@ def test_proof_does_not_carry_over_to_the_next_file(site):
 def test_a_comma_delimited_file_has_the_point_unless_it_proves_the_comma(site):
     site.load('day,amount\n2024-01-01,"1,234"\n2024-01-02,1.234\n')
     site.load('day,amount\n2024-01-03,"1,234"\n2024-01-04,"0,5"\n')
-    assert site.psql("SELECT amount FROM t ORDER BY day").split() == ["1234", "1.234", "1.234", "0.5"]
+    assert site.psql("SELECT amount FROM t ORDER BY day") == "1234\n1.234\n1.234\n0.5"
 
 
 @pytest.mark.parametrize("rows, setting", [

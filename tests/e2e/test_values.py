@@ -124,11 +124,12 @@ def test_time_zones_agree_with_postgresql_in_both_directions(site):
     load_each(site, columns)
 
     for n, (type_name, _, values) in enumerate(columns):
-        site.sql("SET timezone = %s", ZONES[n // 2])
+        name = ZONES[n // 2]
+        site.sql("SET timezone = %s", name)
         assert site.sql(
             f"SELECT value, v::text FROM unnest(%s) WITH ORDINALITY u (value, place) "
             f"LEFT JOIN t{n} ON n = place - 1 "
-            f"WHERE v IS DISTINCT FROM value::timestamptz::{type_name}", values) == [], ZONES[n // 2]
+            f"WHERE v IS DISTINCT FROM value::timestamptz::{type_name}", values) == [], name
 
 
 def test_times_without_an_offset_are_in_the_databases_zone(site):

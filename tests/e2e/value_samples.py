@@ -113,7 +113,8 @@ def uuid(rng):
 
 def bytea(rng):
     escapes = ["a", " é", "\\\\", "\\000", "\\377", "\\101", "'", "\\400", "\\9"]
-    return rng.choice(["\\x" + rng.randbytes(rng.randint(0, 20)).hex() + rng.choice(["", " Ff", "g"]),
+    pairs = rng.randbytes(rng.randint(0, 20)).hex()
+    return rng.choice(["\\x" + pairs + rng.choice(["", " Ff", "g"]),
                        "b" + "".join(rng.choices(escapes, k=rng.randint(0, 4)))])
 
 
