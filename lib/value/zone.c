@@ -21,56 +21,73 @@ typedef struct {
 } ZoneSpan;
 
 struct Zone {
-    GTimeZone *rules;
-    ZoneSpan *spans; /* NULL if the offset never changes */
-    int32_t offset;  /* which is then this */
+    GTimeZone *rules;      /* NULL for UTC */
+    GTimeZone *since_2000; /* NULL, unless `rules` are wrong from then on */
+    ZoneSpan *spans;       /* NULL if the offset never changes */
+    int32_t offset;        /* which is then this */
 };
 
 /* GLib would also take "+02:00" and "EST5", to which PostgreSQL gives other meanings, and the
  * folder holds files that are not zones. None of those starts with a capital. */
-static GTimeZone *open_rules(const char *name)
+static char *find_file(const char *name)
 {
-    if (g_ascii_strcasecmp(name, "UTC") == 0 || strcmp(name, "Etc/UTC") == 0)
-        return g_time_zone_new_utc();
-    if (!g_ascii_isupper(name[0]) || strchr(name, '.'))
-        return NULL;
     const char *folder = g_getenv("TZDIR");
     g_autofree char *path = g_build_filename(folder ? folder : "/usr/share/zoneinfo", name, NULL);
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_time_zone_new_identifier(path) : NULL;
+    bool is_zone =
+        g_ascii_isupper(name[0]) && !strchr(name, '.') && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return is_zone ? g_steal_pointer(&path) : NULL;
 }
 
-static int find_interval(const Zone *zone, int64_t utc)
+/* A zone's file ends with its standing rule. Ireland's alone has summer as the standard and winter
+ * as the exception, and GLib puts its changes an hour out. Returns it turned round, or NULL. */
+static GTimeZone *restate_standing_rule(const char *path)
 {
-    return g_time_zone_find_interval(zone->rules, G_TIME_TYPE_UNIVERSAL, utc - UNIX_EPOCH);
+    static const char irish[] = "\nIST-1GMT0,M10.5.0,M3.5.0/1\n";
+    g_autofree char *contents = NULL;
+    size_t length = 0;
+    if (!g_file_get_contents(path, &contents, &length, NULL) ||
+        !memmem(contents, length, irish, sizeof irish - 1))
+        return NULL;
+    return g_time_zone_new_identifier("GMT0IST,M3.5.0/1,M10.5.0");
+}
+
+static int find_interval(GTimeZone *rules, int64_t utc)
+{
+    return g_time_zone_find_interval(rules, G_TIME_TYPE_UNIVERSAL, utc - UNIX_EPOCH);
 }
 
 static int32_t find_offset(const Zone *zone, int64_t utc)
 {
-    return g_time_zone_get_offset(zone->rules, find_interval(zone, utc));
+    GTimeZone *rules = utc >= 0 && zone->since_2000 ? zone->since_2000 : zone->rules;
+    return g_time_zone_get_offset(rules, find_interval(rules, utc));
 }
 
 Zone *zone_open(const char *name, GError **error)
 {
-    GTimeZone *rules = open_rules(name);
-    if (!rules) {
+    g_autoptr(Zone) zone = g_new0(Zone, 1);
+    if (g_ascii_strcasecmp(name, "UTC") == 0 || strcmp(name, "Etc/UTC") == 0)
+        return g_steal_pointer(&zone);
+    g_autofree char *path = find_file(name);
+    zone->rules = path ? g_time_zone_new_identifier(path) : NULL;
+    if (!zone->rules) {
         g_autofree char *quoted = text_quote(text_of(name));
         error_set(error, FAULT_SETUP,
                   "timezone %s is not an IANA name, such as \"Europe/Paris\" or \"UTC\"", quoted);
         return NULL;
     }
-    Zone *zone = g_new0(Zone, 1);
-    zone->rules = rules;
+    zone->since_2000 = restate_standing_rule(path);
     zone->offset = find_offset(zone, 0);
-    if (find_interval(zone, 2 * CYCLE_SECONDS) > 0)
+    if (find_interval(zone->rules, 2 * CYCLE_SECONDS) > 0)
         zone->spans = g_new0(ZoneSpan, SPAN_SLOTS);
-    return zone;
+    return g_steal_pointer(&zone);
 }
 
 void zone_free(Zone *zone)
 {
     if (!zone)
         return;
-    g_time_zone_unref(zone->rules);
+    g_clear_pointer(&zone->rules, g_time_zone_unref);
+    g_clear_pointer(&zone->since_2000, g_time_zone_unref);
     g_free(zone->spans);
     g_free(zone);
 }

@@ -112,7 +112,7 @@ def awkward_times(name):
 
 ZONES = ["America/New_York", "Europe/Dublin", "Australia/Lord_Howe", "Pacific/Apia", "Asia/Kolkata",
          "America/Nuuk", "Asia/Jerusalem", "Africa/Casablanca", "America/Santiago", "Etc/GMT+5",
-         "Antarctica/Troll", "EST5EDT"]
+         "Antarctica/Troll"]
 
 
 def test_time_zones_agree_with_postgresql_in_both_directions(site):

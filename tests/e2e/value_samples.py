@@ -16,7 +16,7 @@ def dressed(rng, text):
         return f" {text}\t"
     if roll < 0.15:
         place = rng.randrange(len(text) + 1)
-        return text[:place] + "~q" + text[place:]
+        return text[:place] + "§" + text[place:]
     return text
 
 
@@ -66,7 +66,8 @@ def day(rng):
 
 def clock(rng):
     if rng.random() < 0.1:
-        return f"{rng.randint(0, 13)}:{rng.randint(0, 59):02} {rng.choice(['AM', 'pm'])}"
+        # With no space after it, PostgreSQL would take "pm-03" for the name of a zone.
+        return f"{rng.randint(0, 13)}:{rng.randint(0, 59):02} {rng.choice(['AM', 'pm'])} "
     hour, minute, second = (rng.randint(0, 24), rng.randint(0, 60), rng.randint(0, 61))
     if rng.random() < 0.1:
         hour, minute, second = rng.choice([(23, 59, 59), (23, 59, 60), (24, 0, 0), (0, 0, 0)])
