@@ -16,9 +16,10 @@ enum {
     COST_SLIP = 20,           /* a slip that, once mended, leaves a good record */
     COST_MISCOUNT = 23,       /* a field too many or too few, which nothing confirms */
     COST_MERGE = 25,          /* a stray quote may have been closed by a later row's inch mark */
+    COST_JOINED = 35,         /* the delimiter after a quoted field is missing */
     COST_UNEXPLAINED = 40,
     COST_HOPELESS = 400,
-    CREDIT_GOOD_ROW = 7, /* good rows speak for the good row above them */
+    CREDIT_GOOD_ROW = 7, /* for each that a longer reading would swallow */
 };
 
 typedef struct {
@@ -62,18 +63,23 @@ static void add_reading(Inquiry *inquiry, Damage damage, const Row *row, int64_t
     inquiry->horizon = MAX(inquiry->horizon, row->extent.next);
 }
 
+static int64_t cost_of_flaw(const Row *row, size_t width)
+{
+    uint32_t strays = row->quoting.strays;
+    if (strays == 0 && (row->count + 1 == width || row->count == width + 1))
+        return COST_MISCOUNT;
+    return strays == 1 && row->count + 1 == width ? COST_JOINED : COST_UNEXPLAINED;
+}
+
 static void add_as_written(Inquiry *inquiry, const Row *row)
 {
     size_t width = inquiry->expected->width;
-    uint32_t strays = row->quoting.strays;
     bool may_merge = row->quoting.spans_inches && inquiry->expected->has_inches;
-    bool off_by_one =
-        (row->count + 1 == width && strays <= 1) || (row->count == width + 1 && strays == 0);
     if (row_fits(row, width))
         add_reading(inquiry, DAMAGE_NONE, row, may_merge ? COST_MERGE : 0);
     else if (!row->quoting.unclosed && !row->overlong)
-        add_reading(inquiry, strays ? DAMAGE_QUOTE : DAMAGE_COUNT, row,
-                    off_by_one ? COST_MISCOUNT : COST_UNEXPLAINED);
+        add_reading(inquiry, row->quoting.strays ? DAMAGE_QUOTE : DAMAGE_COUNT, row,
+                    cost_of_flaw(row, width));
 }
 
 /* Returns the bytes that it looked at. */
@@ -138,8 +144,7 @@ static int64_t cost_of_rest(Inquiry *inquiry, const Reading *reading)
             later.cost = cost_of_oddities(inquiry, row);
         else if (!row_is_blank(row, true))
             later = read_bad_row(inquiry, row);
-        if (later.cost == 0 && reading->damage == DAMAGE_NONE && at < inquiry->horizon &&
-            !row_is_blank(row, true))
+        if (later.cost == 0 && at < inquiry->horizon && !row_is_blank(row, true))
             later.cost = -CREDIT_GOOD_ROW;
         cost += later.cost;
         at = later.extent.next;

@@ -40,7 +40,7 @@ static bool is_number(const Field *field)
 {
     size_t at = 0;
     while (at < field->text.length && field->text.data[at] < '0' &&
-           strchr(" +-($.", field->text.data[at]))
+           strchr(" +-($.\"'", field->text.data[at]))
         at++;
     return at < field->text.length && g_ascii_isdigit(field->text.data[at]);
 }

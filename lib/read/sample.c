@@ -24,7 +24,8 @@ static const char *after_first_line(const Splitter *splitter, const char *at)
 bool sample_next(Sample *sample)
 {
     Row *row = &sample->row;
-    while (sample->rows_left > 0 && sample->at && sample->at - sample->start < SAMPLE_MAX_BYTES) {
+    while (sample->rows_left > 0 && !sample->splitter->window->starved && sample->at &&
+           sample->at - sample->start < SAMPLE_MAX_BYTES) {
         splitter_split(sample->splitter, sample->at, row);
         if (row_is_end(row) || footer_begins(sample->footer, sample->splitter, row))
             return false;

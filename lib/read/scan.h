@@ -78,9 +78,8 @@ HOT const char *next_quoted_mark(Scan *scan)
         Bytes found = (bytes == '\n') | (bytes == '\r') | (bytes == marks[MARK_QUOTE]) |
                       (bytes == marks[MARK_ESCAPE]);
         if (bytes_any(found)) {
-            const char *mark = at + __builtin_ctzll(bytes_bits(found));
-            scan->block = mark + 1 - BLOCK_BYTES;
-            return mark;
+            scan->block = at - BLOCK_BYTES;
+            return next_mark(scan);
         }
     }
 }

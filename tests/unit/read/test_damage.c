@@ -174,6 +174,32 @@ static void test_damage(const void *data)
         g_string_free(trial.rows[row].line, TRUE);
 }
 
+static void append_numbers(GString *file, int stray_column, bool stray_leads)
+{
+    for (int c = 0; c < COLUMNS; c++) {
+        const char *field = c != stray_column ? "7" : stray_leads ? "\"7" : "7\"x";
+        g_string_append_printf(file, "%s%c", field, c + 1 < COLUMNS ? ',' : '\n');
+    }
+}
+
+/* The second quote must not close the first, whatever their columns and their distance. */
+static void test_rows_between_two_strays_survive(void)
+{
+    static const Setup setup = {.names = "a b c d e"};
+    for (int i = 0; i < COLUMNS * COLUMNS * 2 * 12; i++) {
+        int between = 1 + i / (COLUMNS * COLUMNS * 2);
+        g_autoptr(GString) file = g_string_new("a,b,c,d,e\n");
+        append_numbers(file, i % COLUMNS, true);
+        for (int row = 0; row < between; row++)
+            append_numbers(file, -1, false);
+        append_numbers(file, i / COLUMNS % COLUMNS, i / (COLUMNS * COLUMNS) % 2);
+        g_autofree char *transcript = reading_transcript(&setup, (Text){file->str, file->len});
+        g_auto(GStrv) parts = g_strsplit(transcript, ":7|7|7|7|7", -1);
+        if ((int)g_strv_length(parts) - 1 < between || !strstr(transcript, " 2!"))
+            g_test_fail_printf("%s from\n%s", transcript, file->str);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -185,5 +211,6 @@ int main(int argc, char **argv)
                          test_damage);
     g_test_add_data_func("/damage/among-inch-marks", &(Style){.inches = true, .row_end = "\n"},
                          test_damage);
+    g_test_add_func("/damage/two-strays", test_rows_between_two_strays_survive);
     return g_test_run();
 }
