@@ -13,6 +13,7 @@ typedef struct {
     Runner *runner;
     const Feed *feed;
     int64_t now_usec;
+    int64_t cost_usec;
     bool progressed;
     const GError *setup;   /* the first such fault */
     const GError *passing; /* likewise */
@@ -62,7 +63,8 @@ static void postpone(Aftermath *after, Entry *entry, const GError *error)
         leave(after, entry, true);
     else
         queue_put_back(after->runner->queue, entry,
-                       after->now_usec + loop_backoff_usec(entry->failures, RETRY_LIMIT_USEC),
+                       after->now_usec +
+                           loop_backoff_usec(entry->failures, RETRY_LIMIT_USEC, after->cost_usec),
                        true);
 }
 
@@ -140,24 +142,35 @@ static void after_attempt(Aftermath *after, const Attempt *attempt)
     }
 }
 
+static void after_batch(const Aftermath *after, const LoadJob *job)
+{
+    Runner *runner = after->runner;
+    Trouble *trouble = &runner->load_trouble;
+    const GError *fault = job->error ? job->error : after->setup;
+    if (!job->connected) {
+        trouble_connecting(runner, job->error);
+    } else if (fault) {
+        runner->checked = false;
+        runner->check_due_usec = trouble_pause(runner, trouble, fault, after->cost_usec);
+        trouble->from_load = !job->error;
+        runner_scan_soon(runner);
+    } else if (after->passing) {
+        trouble_note(runner, trouble, after->passing);
+        trouble->from_load = true;
+    } else if (runner->checked && (after->progressed || queue_length(runner->queue) == 0)) {
+        trouble_clear(runner, trouble);
+    }
+}
+
 void aftermath_apply(Runner *runner, LoadJob *job)
 {
-    Aftermath after = {.runner = runner, .feed = job->feed, .now_usec = g_get_monotonic_time()};
+    int64_t now = g_get_monotonic_time();
+    Aftermath after = {
+        .runner = runner, .feed = job->feed, .now_usec = now, .cost_usec = now - job->started_usec};
     for (size_t i = 0; i < job->count; i++)
         after_attempt(&after, &job->attempts[i]);
     runner->changed = true;
-
-    Trouble *trouble = &runner->load_trouble;
-    const GError *fault = job->error ? job->error : after.setup;
-    if (fault && job->config == runner->config) {
-        runner->checked = false;
-        runner->check_due_usec = trouble_pause(runner, trouble, fault);
-        trouble->from_load = !job->error;
-        runner_scan_soon(runner);
-    } else if (after.passing) {
-        trouble_note(runner, trouble, after.passing);
-        trouble->from_load = true;
-    } else if (runner->checked && (after.progressed || queue_length(runner->queue) == 0)) {
-        trouble_clear(runner, trouble);
-    }
+    /* A fault under settings that have since been replaced says nothing about the new ones. */
+    if (job->config == runner->config)
+        after_batch(&after, job);
 }

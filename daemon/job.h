@@ -31,6 +31,8 @@ typedef struct {
     int stop_fd;
     Attempt *attempts;
     size_t count;
+    int64_t started_usec;
+    bool connected;
     GError *error; /* what stopped the batch, and is no single file's */
 
     /* Progress, which the loop reads meanwhile. */

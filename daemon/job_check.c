@@ -13,6 +13,7 @@ typedef struct {
     bool is_first; /* with these settings */
     bool wants_last_load;
 
+    bool connected;
     GPtrArray *advice;
     FeedSummary summary;
     GError *error;
@@ -31,7 +32,10 @@ static bool check(CheckJob *job, Loader *loader, GError **error)
 static void run(Job *base, void **kept)
 {
     CheckJob *job = (CheckJob *)base;
-    check(job, worker_loader(kept, job->config, job->stop_fd), &job->error);
+    Loader *loader = worker_loader(kept, job->config, job->stop_fd);
+    job->connected = db_revive(loader_db(loader), &job->error);
+    if (job->connected)
+        check(job, loader, &job->error);
 }
 
 static void pass(Runner *runner, const CheckJob *job)
@@ -40,21 +44,27 @@ static void pass(Runner *runner, const CheckJob *job)
         journal_write(EVENT_ADVICE, job->feed->name, NULL, "%s",
                       (const char *)job->advice->pdata[i]);
     runner->last_load_usec = MAX(runner->last_load_usec, job->summary.last_load_usec);
-    runner->checked = runner->advised = true;
+    runner->checked = runner->advised = runner->changed = true;
     if (!runner->load_trouble.from_load)
         trouble_clear(runner, &runner->load_trouble);
+}
+
+static void conclude(Runner *runner, const CheckJob *job)
+{
+    if (!job->connected)
+        trouble_connecting(runner, job->error);
+    else if (job->error)
+        runner->check_due_usec = trouble_pause(runner, &runner->load_trouble, job->error, 0);
+    else
+        pass(runner, job);
 }
 
 static void done(Job *base)
 {
     g_autofree CheckJob *job = (CheckJob *)base;
-    Runner *runner = job->runner;
-    runner->checking = false;
-    runner->changed |= !job->error;
-    if (job->config == runner->config && job->error)
-        runner->check_due_usec = trouble_pause(runner, &runner->load_trouble, job->error);
-    else if (job->config == runner->config)
-        pass(runner, job);
+    job->runner->checking = false;
+    if (job->config == job->runner->config)
+        conclude(job->runner, job);
     g_ptr_array_unref(job->advice);
     g_clear_error(&job->error);
     config_unref(job->config);

@@ -134,7 +134,8 @@ static void run(Job *base, void **kept)
     LoadJob *job = (LoadJob *)base;
     Loader *loader = worker_loader(kept, job->config, job->stop_fd);
     /* While the database is away, files are better left where their sender can see them. */
-    if (!db_revive(loader_db(loader), &job->error))
+    job->connected = db_revive(loader_db(loader), &job->error);
+    if (!job->connected)
         return;
     g_autoptr(Intake) intake = intake_new(job->spool, job->feed, job->stop_fd);
     g_autoptr(GPtrArray) deliveries = g_ptr_array_new();
@@ -168,6 +169,7 @@ void job_load_start(Runner *runner, GPtrArray *entries)
     job->feed = runner->route.feed;
     job->spool = runner->spool;
     job->stop_fd = runner->crew->stop_fd;
+    job->started_usec = g_get_monotonic_time();
     job->count = entries->len;
     job->attempts = g_new0(Attempt, job->count);
     for (size_t i = 0; i < job->count; i++)

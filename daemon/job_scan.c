@@ -92,6 +92,7 @@ static void take_spool(Runner *runner, ScanJob *job)
         queue_add_claim(runner->queue, claim, g_get_monotonic_time());
     }
     runner->spool = job->spool;
+    runner->checked &= !runner->standby;
     runner->standby = false;
     runner->changed = true;
     if (job->former_home)
@@ -165,7 +166,7 @@ static void stand_by(Runner *runner, const ScanJob *job)
         g_autoptr(GError) error = NULL;
         error_set(&error, FAULT_SETUP, "%s: a running daemon loads this feed's files",
                   job->error->message);
-        trouble_pause(runner, &runner->folder_trouble, error);
+        trouble_pause(runner, &runner->folder_trouble, error, 0);
         return;
     }
     if (!runner->standby)
@@ -173,6 +174,7 @@ static void stand_by(Runner *runner, const ScanJob *job)
                       job->error->message);
     runner->changed |= !runner->standby;
     runner->standby = true;
+    trouble_clear(runner, &runner->folder_trouble);
     runner->scan_due_usec = g_get_monotonic_time() + STANDBY_INTERVAL_USEC;
 }
 
@@ -189,7 +191,7 @@ static void done(Job *base)
     else if (error_is(job->error, FAULT_BUSY))
         stand_by(runner, job);
     else if (job->error)
-        runner->scan_due_usec = trouble_pause(runner, &runner->folder_trouble, job->error);
+        runner->scan_due_usec = trouble_pause(runner, &runner->folder_trouble, job->error, 0);
     g_clear_pointer(&job->claims, g_ptr_array_unref);
     g_clear_pointer(&job->orphans, g_ptr_array_unref);
     g_clear_pointer(&job->scan, scan_free);

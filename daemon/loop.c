@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #define BACKOFF_FIRST_USEC INT64_C(100000)
+#define BACKOFF_MAX_USEC (15 * G_TIME_SPAN_MINUTE)
+#define BACKOFF_COST_FACTOR 10
 
 void loop_require(int result, const char *action)
 {
@@ -25,7 +27,9 @@ int loop_event_fd(void)
     return fd;
 }
 
-int64_t loop_backoff_usec(unsigned failures, int64_t limit_usec)
+int64_t loop_backoff_usec(unsigned failures, int64_t limit_usec, int64_t cost_usec)
 {
-    return MIN(BACKOFF_FIRST_USEC << (CLAMP(failures, 1, 20) - 1), limit_usec);
+    int64_t first = CLAMP(cost_usec / BACKOFF_COST_FACTOR, BACKOFF_FIRST_USEC, BACKOFF_MAX_USEC);
+    int64_t limit = CLAMP(cost_usec * BACKOFF_COST_FACTOR, limit_usec, BACKOFF_MAX_USEC);
+    return MIN(first << (CLAMP(failures, 1, 20) - 1), limit);
 }

@@ -99,6 +99,16 @@ void pool_set_limit(Pool *pool, unsigned limit)
     dismiss_surplus(pool);
 }
 
+bool pool_shrink(Pool *pool)
+{
+    unsigned others = pool->idle.length + pool->running - 1;
+    if (others == 0)
+        return false;
+    g_queue_push_tail(&pool->idle, g_queue_pop_head(&pool->idle));
+    pool_set_limit(pool, MIN(others, pool->limit));
+    return true;
+}
+
 unsigned pool_running(const Pool *pool)
 {
     return pool->running;

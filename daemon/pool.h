@@ -23,6 +23,11 @@ Pool *pool_new(sd_event *loop, unsigned limit, GDestroyNotify free_kept);
 void pool_free(Pool *pool);
 
 void pool_set_limit(Pool *pool, unsigned limit);
+
+/* From a job's `done`: ends the thread that ran it and lowers the limit to the threads that are
+ * left. Returns false, and does neither, if it is the only one. */
+bool pool_shrink(Pool *pool);
+
 unsigned pool_running(const Pool *pool);
 bool pool_has_room(const Pool *pool);
 

@@ -6,6 +6,7 @@
 #include "overview.h"
 #include "state.h"
 
+#include <malloc.h>
 #include <systemd/sd-daemon.h>
 
 #define INTERVAL_USEC 200000
@@ -32,6 +33,7 @@ typedef struct {
     GArray *states;
     char *metrics_path; /* or NULL */
     char *metrics;
+    bool idle;
     GError *error;
 } WriteJob;
 
@@ -67,6 +69,9 @@ static void write_files(Job *base, void **kept G_GNUC_UNUSED)
         const StateFile *state = &g_array_index(job->states, StateFile, i);
         written &= state_write(state->home, state->text, written ? &job->error : NULL);
     }
+    /* A report follows every spell of work, which makes it the time to give memory back. */
+    if (job->idle)
+        malloc_trim(0);
 }
 
 static void after_writing(Job *base)
@@ -92,6 +97,7 @@ static void start_writing(Report *report, const Config *config)
     WriteJob job = {
         .job = {write_files, after_writing},
         .report = report,
+        .idle = pool_running(report->crew->workers) == 0,
         .states = g_array_new(FALSE, FALSE, sizeof(StateFile)),
         .metrics_path = g_strdup(config->metrics_file),
         .metrics = config->metrics_file ? metrics_format(report->runners, true) : NULL,

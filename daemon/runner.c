@@ -139,6 +139,8 @@ static int64_t scan_time(const Runner *runner)
 
 void runner_tend(Runner *runner, int64_t now_usec)
 {
+    if (runner->crew->unreachable)
+        runner->given_up = runner->unusable = true;
     if (runner->retired || runner->given_up)
         return;
     if (runner->stale && !runner_is_busy(runner) && !runner->crew->reporting)

@@ -22,6 +22,10 @@ typedef struct {
     bool reporting; /* a chore is writing in the feeds' homes */
     size_t batch_files;
     int64_t started_usec;
+    unsigned worker_limit;
+    int64_t refused_usec; /* when the database last refused a worker */
+    bool unreachable;     /* `once` has found the database out of reach */
+    bool misconfigured;   /* libpq cannot read the `database` setting */
 } Crew;
 
 /* Why a feed is not loading. */

@@ -6,6 +6,9 @@
 
 #include <sys/resource.h>
 
+/* How long we make do with fewer workers after the database has refused one. */
+#define REFUSED_REST_USEC 5000000
+
 #define SPARE_DESCRIPTORS 64
 #define DESCRIPTORS_PER_FEED 4
 #define DESCRIPTORS_PER_WORKER 16
@@ -59,6 +62,8 @@ int64_t schedule_work(Crew *crew, GPtrArray *runners)
 {
     int64_t now = g_get_monotonic_time();
     drop_retired(crew, runners);
+    if (now - crew->refused_usec > REFUSED_REST_USEC)
+        pool_set_limit(crew->workers, crew->worker_limit);
     for (guint i = 0; i < runners->len; i++)
         runner_tend(runners->pdata[i], now);
     for (Runner *runner;
@@ -97,6 +102,7 @@ void schedule_configure(Crew *crew, GPtrArray *runners, Config *config)
     for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++)
         if (g_hash_table_contains(added, feed->name))
             g_ptr_array_add(runners, runner_new(crew, config, feed));
+    crew->worker_limit = config->workers;
     pool_set_limit(crew->workers, config->workers);
     crew->batch_files = files_per_batch(config);
 }

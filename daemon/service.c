@@ -30,6 +30,7 @@ typedef struct {
     Report *report;
     bool reload_wanted;
     bool reloading;
+    bool reloaded;
     int64_t stop_by_usec; /* 0 until it is asked to stop */
 } Service;
 
@@ -54,6 +55,7 @@ static void apply_config(Job *base)
     if (job->config) {
         config_unref(service->config);
         service->config = job->config;
+        service->reloaded = true;
         schedule_configure(&service->crew, service->runners, job->config);
         journal_write(EVENT_RELOADED, NULL, NULL, "reloaded %s", job->config->path);
     } else {
@@ -75,17 +77,23 @@ static void start_reload(Service *service)
     pool_start(service->crew.chores, g_memdup2(&job, sizeof job));
 }
 
+static void stop(Service *service)
+{
+    if (service->stop_by_usec)
+        return;
+    service->stop_by_usec = g_get_monotonic_time() + STOP_PATIENCE_USEC;
+    eventfd_write(service->crew.stop_fd, 1);
+    sd_notify(0, "STOPPING=1");
+}
+
 static int on_signal(sd_event_source *source G_GNUC_UNUSED, const struct signalfd_siginfo *signal,
                      void *context)
 {
     Service *service = context;
-    if (signal->ssi_signo == SIGHUP && !service->crew.once) {
+    if (signal->ssi_signo == SIGHUP && !service->crew.once)
         service->reload_wanted = true;
-    } else if (!service->stop_by_usec) {
-        service->stop_by_usec = g_get_monotonic_time() + STOP_PATIENCE_USEC;
-        eventfd_write(service->crew.stop_fd, 1);
-        sd_notify(0, "STOPPING=1");
-    }
+    else
+        stop(service);
     return 0;
 }
 
@@ -118,9 +126,17 @@ static bool is_finished(const Service *service)
     return service->crew.once && !has_jobs(service);
 }
 
+/* Only the configuration that it started with ends the process. */
+static bool is_misconfigured(const Service *service)
+{
+    return service->crew.misconfigured && !service->reloaded;
+}
+
 /* Does what the last event has made possible. Returns false when it is time to end. */
 static bool step(Service *service)
 {
+    if (is_misconfigured(service))
+        stop(service);
     if (service->stop_by_usec) {
         wake_at(service, service->stop_by_usec);
         return has_jobs(service) && g_get_monotonic_time() < service->stop_by_usec;
@@ -197,6 +213,8 @@ static ExitStatus sign_off(const Service *service)
         journal_write(EVENT_STOPPED, NULL, NULL, "stopped");
     journal_flush();
     progress_clear();
+    if (is_misconfigured(service))
+        return EXIT_USAGE;
     return service->crew.once ? summary_print(&service->crew, service->runners) : EXIT_FINE;
 }
 

@@ -12,7 +12,7 @@ void trouble_note(Runner *runner, Trouble *trouble, const GError *error)
     runner->changed = true;
 }
 
-int64_t trouble_pause(Runner *runner, Trouble *trouble, const GError *error)
+int64_t trouble_pause(Runner *runner, Trouble *trouble, const GError *error, int64_t cost_usec)
 {
     if (error_is(error, FAULT_STOPPED))
         return NEVER;
@@ -27,7 +27,20 @@ int64_t trouble_pause(Runner *runner, Trouble *trouble, const GError *error)
     trouble->announced = true;
     trouble->from_load = false;
     runner->given_up = runner->unusable = runner->crew->once;
-    return g_get_monotonic_time() + loop_backoff_usec(++trouble->failures, RETRY_LIMIT_USEC);
+    return g_get_monotonic_time() +
+           loop_backoff_usec(++trouble->failures, RETRY_LIMIT_USEC, cost_usec);
+}
+
+void trouble_connecting(Runner *runner, const GError *error)
+{
+    Crew *crew = runner->crew;
+    crew->refused_usec = g_get_monotonic_time();
+    if (pool_shrink(crew->workers))
+        return;
+    runner->checked = false;
+    runner->check_due_usec = trouble_pause(runner, &runner->load_trouble, error, 0);
+    crew->unreachable = crew->once;
+    crew->misconfigured = error_is(error, FAULT_USAGE);
 }
 
 void trouble_clear(Runner *runner, Trouble *trouble)

@@ -26,14 +26,25 @@ static bool sync_entries(int folder)
     return fsync(folder) == 0 || errno == EINVAL;
 }
 
+void folder_hand_over(int parent, int fd)
+{
+    struct stat above;
+    if (geteuid() == 0 && fstat(parent, &above) == 0 && above.st_uid != 0)
+        (void)!fchown(fd, above.st_uid, above.st_gid);
+}
+
 static int open_child(int parent, const char *name, int flags, mode_t create)
 {
     int fd = openat(parent, name, OPEN_FOLDER | flags);
     if (fd >= 0 || errno != ENOENT || !create)
         return fd;
-    if ((mkdirat(parent, name, create) < 0 && errno != EEXIST) || !sync_entries(parent))
+    bool made = mkdirat(parent, name, create) == 0;
+    if ((!made && errno != EEXIST) || !sync_entries(parent))
         return -1;
-    return openat(parent, name, OPEN_FOLDER | flags);
+    fd = openat(parent, name, OPEN_FOLDER | flags | (made ? O_NOFOLLOW : 0));
+    if (made && fd >= 0 && !(flags & O_NOFOLLOW))
+        folder_hand_over(parent, fd);
+    return fd;
 }
 
 static int walk(int start, const char *relative, int flags, mode_t create)

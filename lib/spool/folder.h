@@ -21,6 +21,10 @@ int folder_open(const char *path, const char *incoming, mode_t create, GError **
 /* Opens `relative`, which may be "", following no link. Returns -1 with errno set. */
 int folder_open_below(int folder, const char *relative, mode_t create);
 
+/* What root has just made in a user's folder becomes that user's, so that a command run with sudo
+ * does not lock the service out. */
+void folder_hand_over(int parent, int fd);
+
 MUST_CHECK bool folder_check_writable(int folder, const char *path, GError **error);
 MUST_CHECK bool folder_sync(int folder, const char *path, GError **error);
 

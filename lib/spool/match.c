@@ -47,6 +47,9 @@ static Match match_alone(const Feed *feed, const char *name)
 {
     if (feed->done_file && name_has_suffix(name, feed->done_file))
         return MATCH_MARKER;
+    /* It came back from failed/ along with its file. */
+    if (name_has_suffix(name, REASON_SUFFIX))
+        return MATCH_NONE;
     const char *temporary = temporary_suffix(name);
     for (const char *const *pattern = feed->match; *pattern; pattern++)
         if ((!temporary || name_has_suffix(*pattern, temporary)) && fits(*pattern, name))

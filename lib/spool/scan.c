@@ -2,6 +2,7 @@
 
 #include "spool/file.h"
 #include "spool/folder.h"
+#include "spool/name.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -38,7 +39,9 @@ static bool sort_entry(Walk *walk, Place place, const char *name)
         if (match_folder(walk->route, name))
             g_queue_push_tail(&walk->folders, g_strdup(name));
     } else if (match == MATCH_NONE) {
-        add_stray(walk, name, "no feed's `match` fits its name");
+        add_stray(walk, name,
+                  name_has_suffix(name, REASON_SUFFIX) ? "it is a reason file"
+                                                       : "no feed's `match` fits its name");
     } else if (match == MATCH_FILE && S_ISREG(status.st_mode)) {
         add_file(walk, name, &status);
     } else if (match == MATCH_FILE) {

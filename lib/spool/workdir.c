@@ -52,7 +52,12 @@ static bool check_format(const Workdir *workdir, GError **error)
 
 static bool take_lock(Workdir *workdir, GError **error)
 {
-    workdir->lock = openat(workdir->fd, LOCK_NAME, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0640);
+    int flags = O_RDWR | O_NOFOLLOW | O_CLOEXEC;
+    workdir->lock = openat(workdir->fd, LOCK_NAME, flags | O_CREAT | O_EXCL, 0640);
+    if (workdir->lock >= 0)
+        folder_hand_over(workdir->fd, workdir->lock);
+    else if (errno == EEXIST)
+        workdir->lock = openat(workdir->fd, LOCK_NAME, flags);
     if (workdir->lock >= 0 && flock(workdir->lock, LOCK_EX | LOCK_NB) == 0)
         return true;
     if (errno == EWOULDBLOCK)
