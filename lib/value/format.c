@@ -5,8 +5,6 @@
 #include <locale.h>
 #include <time.h>
 
-#define DIRECTIVES "YymbBhdejaAHkIlMSfpPzZsFDTRrnt%"
-
 typedef struct {
     int year;
     int month;
@@ -18,45 +16,6 @@ typedef struct {
     bool before_1970;
     Clock clock;
 } Parsed;
-
-/* Steps over "%" and the flags that matter only for writing, and returns the letter. */
-static char take_directive(const char **format)
-{
-    *format += 1 + strspn(*format + 1, "-_0^");
-    return (char)(**format ? *(*format)++ : '\0');
-}
-
-static const char *find_flaw(const char *letters, Temporal kind)
-{
-    bool has_hour = strpbrk(letters, "HkIlTRrs") != NULL;
-    if (kind == TEMPORAL_TIME && !has_hour)
-        return "has no hour, such as %H";
-    if (kind != TEMPORAL_TIME && !strpbrk(letters, "YyFDs"))
-        return "has no year, such as %Y";
-    if (strpbrk(letters, "de") && !strpbrk(letters, "mbBh"))
-        return "has a day but no month, such as %m (%M is the minute)";
-    if (strchr(letters, 'M') && !has_hour)
-        return "has minutes but no hour (%m is the month)";
-    if (strpbrk(letters, "Il") && !strpbrk(letters, "pP"))
-        return "has a 12-hour clock but no %p (%H is the 24-hour clock)";
-    return NULL;
-}
-
-bool format_check(const char *format, Temporal kind, GError **error)
-{
-    g_autofree char *quoted = text_quote(text_of(format));
-    g_autoptr(GString) letters = g_string_new(NULL);
-    for (const char *at = strchr(format, '%'); at; at = strchr(at, '%')) {
-        char letter = take_directive(&at);
-        if (!letter || !strchr(DIRECTIVES, letter))
-            return error_set(error, FAULT_SETUP,
-                             "format %s has a %% before something other than %s", quoted,
-                             "one of " DIRECTIVES);
-        g_string_append_c(letters, letter);
-    }
-    const char *flaw = find_flaw(letters->str, kind);
-    return !flaw || error_set(error, FAULT_SETUP, "format %s %s", quoted, flaw);
-}
 
 static void keep_field(char letter, const struct tm *fields, Parsed *parsed)
 {
@@ -78,14 +37,23 @@ static void keep_field(char letter, const struct tm *fields, Parsed *parsed)
         parsed->clock.second = fields->tm_sec;
 }
 
+/* strptime would read 24 as a year of the first century, and would split 10224, whose first zero
+ * a spreadsheet has dropped, into 10, 2 and 24. */
+static bool is_cut_short(char letter, const char *start, const char *end)
+{
+    if (start == end || !g_ascii_isdigit(end[-1]))
+        return false;
+    ptrdiff_t width = letter == 'j' ? 3 : 2;
+    if (letter == 'Y' || letter == 'y')
+        return end - start < (letter == 'Y' ? 4 : 2);
+    return end - start < width && (g_ascii_isdigit(start[-1]) || g_ascii_isdigit(*end));
+}
+
 static bool take_field(Cursor *cursor, char letter, locale_t english, Parsed *parsed)
 {
-    /* strptime would read 24 as a year of the first century. */
-    if (letter == 'Y' && cursor_count_digits(cursor) < 4)
-        return false;
     struct tm fields = {0};
     const char *end = strptime_l(cursor->at, (char[]){'%', letter, '\0'}, &fields, english);
-    if (!end)
+    if (!end || is_cut_short(letter, cursor->at, end))
         return false;
     cursor->at = end;
     keep_field(letter, &fields, parsed);
@@ -144,7 +112,7 @@ static bool take_format(Cursor *cursor, const char *format, locale_t english, Pa
             if (!cursor_take(cursor, *(*next)++))
                 return false;
         } else {
-            char letter = take_directive(next);
+            char letter = format_take_directive(next);
             if (expansion_of(letter))
                 expansion = expansion_of(letter);
             else if (!take_simple(cursor, letter, english, parsed))
@@ -156,9 +124,10 @@ static bool take_format(Cursor *cursor, const char *format, locale_t english, Pa
 
 static bool parse(Buffer *scratch, const char *format, Text text, Parsed *parsed)
 {
-    char *terminated = buffer_reserve(scratch, text.length + TEXT_PADDING);
+    /* With a NUL on each side, the bytes next to any field can be looked at. */
+    char *terminated = buffer_reserve(scratch, 1 + text.length + TEXT_PADDING) + 1;
     memcpy(terminated, text.data, text.length);
-    terminated[text.length] = '\0';
+    terminated[-1] = terminated[text.length] = '\0';
     Cursor cursor = {terminated, terminated + text.length};
     locale_t english = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     bool matches = take_format(&cursor, format, english, parsed);

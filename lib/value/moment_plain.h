@@ -39,10 +39,15 @@ static inline bool read_plain_date(Conventions *conventions, const char *at, int
            calendar_days(century * 100 + pairs[0], pairs[1], pairs[2], days);
 }
 
-/* 10:30:00, with any fraction and offset. */
+/* 10:30, or 10:30:00 with any fraction and offset. */
 G_ALWAYS_INLINE static inline bool moment_read_plain_time(Text text, Moment *moment)
 {
     int pairs[3];
+    if (text.length == strlen("10:30") && text.data[2] == ':') {
+        int hour = digits_pair(text.data);
+        int minute = digits_pair(text.data + 3);
+        return hour >= 0 && minute >= 0 && calendar_time(hour, minute, 0, 0, &moment->usec);
+    }
     if (text.length < PLAIN_TIME_LENGTH || !digits_three_pairs(text.data, ':', pairs))
         return false;
     int64_t fraction_usec = 0;

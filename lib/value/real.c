@@ -1,8 +1,8 @@
 /* real and double precision, rounded correctly.
  *
- * One division of two exact numbers is rounded correctly. Rounding its result again, to a narrower
- * type, is also right unless it lies just halfway between two of that type's values. Whatever that
- * leaves in doubt goes to strtod. */
+ * One product or quotient of two exact numbers is rounded correctly. Rounding its result again, to
+ * a narrower type, is also right unless it lies just halfway between two of that type's values.
+ * Whatever that leaves in doubt goes to strtod. */
 #include "value/number.h"
 
 #include <float.h>
@@ -12,17 +12,25 @@
 /* No double lies halfway between two others by a digit further down than this. */
 #define DECIDING_DIGITS 770
 
+/* Ten to this is exact in a long double of 64 bits. */
+#define MAX_WIDE_POWER 27
+
 typedef struct {
     Encoder encoder;
     bool single;
 } RealEncoder;
 
-static bool divide_wide(uint64_t digits, uint64_t divisor, double *value)
+static bool scale_wide(uint64_t digits, int64_t scale, double *value)
 {
-    long double quotient = (long double)digits / (long double)divisor;
-    *value = (double)quotient;
-    long double mirrored = quotient + (quotient - *value);
-    return LDBL_MANT_DIG >= 64 && (mirrored == quotient || (double)mirrored != mirrored);
+    int64_t power = ABS(scale);
+    if (LDBL_MANT_DIG < 64 || power > MAX_WIDE_POWER)
+        return false;
+    int64_t half = power / 2;
+    long double factor = (long double)digits_power_of_ten[half] * digits_power_of_ten[power - half];
+    long double wide = scale < 0 ? digits * factor : digits / factor;
+    *value = (double)wide;
+    long double mirrored = wide + (wide - *value);
+    return mirrored == wide || (double)mirrored != mirrored;
 }
 
 static bool is_halfway_between_floats(double value)
@@ -33,21 +41,33 @@ static bool is_halfway_between_floats(double value)
     return (bits & (2 * half - 1)) == half;
 }
 
+/* Returns whether what is left is short. */
+static inline bool drop_leading_zeros(Text *whole, Text *fraction)
+{
+    while (whole->length + fraction->length > DIGITS_MAX) {
+        Text *first = whole->length ? whole : fraction;
+        if (first->data[0] != '0')
+            return false;
+        *first = (Text){first->data + 1, first->length - 1};
+    }
+    return true;
+}
+
 static inline bool convert_short(const Number *number, bool single, double *value)
 {
     Text whole = number->whole;
     Text fraction = number->fraction;
     int64_t scale = (int64_t)fraction.length - number->exponent;
-    if (whole.length + fraction.length > DIGITS_MAX || scale < 0 || scale > DIGITS_MAX)
+    if (!drop_leading_zeros(&whole, &fraction))
         return false;
     uint64_t digits =
         digits_value(whole.data, whole.length) * digits_power_of_ten[fraction.length] +
         digits_value(fraction.data, fraction.length);
-    if (FLT_EVAL_METHOD == 0 && digits >> DBL_MANT_DIG == 0)
+    if (FLT_EVAL_METHOD == 0 && digits >> DBL_MANT_DIG == 0 && scale >= 0 && scale <= DIGITS_MAX)
         *value = (double)digits / (double)digits_power_of_ten[scale];
-    else if (!divide_wide(digits, digits_power_of_ten[scale], value))
+    else if (!scale_wide(digits, scale, value))
         return false;
-    return !single || !is_halfway_between_floats(*value);
+    return !single || (*value <= FLT_MAX && !is_halfway_between_floats(*value));
 }
 
 /* Returns false if the number is too large or too small for the type. */

@@ -132,6 +132,20 @@ static bool take_separated(Cursor *cursor, Spelling *spelling)
     return take_time(cursor, spelling);
 }
 
+/* What JavaScript, Java and Go add to an offset: "(Central European Time)", "[Europe/Paris]" or
+ * "CET". The offset has said it all. */
+static bool is_zone_label(Cursor rest)
+{
+    if (!g_ascii_isdigit(rest.at[-1]) && rest.at[-1] != 'Z')
+        return false;
+    cursor_skip_blanks(&rest);
+    Text word = cursor_peek_word(&rest);
+    size_t letters = word.length;
+    if (letters == cursor_left(&rest))
+        return (letters == 3 || letters == 4) && (rest.end[-1] == 'T' || word_is(word, "utc"));
+    return (*rest.at == '(' && rest.end[-1] == ')') || (*rest.at == '[' && rest.end[-1] == ']');
+}
+
 bool spelling_read(Text text, Spelling *spelling)
 {
     Cursor cursor = cursor_of(text);
@@ -141,6 +155,8 @@ bool spelling_read(Text text, Spelling *spelling)
     size_t count = cursor_count_digits(&cursor);
     if (!(count >= 8 ? take_compact(&cursor, count, spelling) : take_separated(&cursor, spelling)))
         return false;
+    if (spelling->clock.has_offset && is_zone_label(cursor))
+        return true;
     if (cursor_skip_blanks(&cursor)) {
         spelling->before_christ = cursor_take_word(&cursor, "bc");
         if (!spelling->before_christ)

@@ -52,21 +52,29 @@ def numbered_file(values):
     return "n,v\r\n" + rows.getvalue()
 
 
-def load_each(site, columns):
-    """Loads a list of (type, settings, values) into the tables t0, t1 and so on."""
+def random_columns(settings, count):
+    rng = random.Random(1)
+    return [(type_name, settings, [make(rng) for _ in range(count)])
+            for make, type_names in FAMILIES.items() for type_name in type_names]
+
+
+def load_each(site, columns, already_there=0):
+    """Loads a list of (type, settings, values) into the tables t0, t1 and so on, after the server
+    has put so many of the values there itself."""
     site.configure(feeds=[site.feed(f"t{n}", f"t{n}", f'max_rejects = "100%"; {settings}')
                           for n, (_, settings, _) in enumerate(columns)])
     for n, (type_name, _, values) in enumerate(columns):
         site.sql(f"CREATE TABLE t{n} (n int, v {type_name})")
+        if already_there:
+            site.sql("SELECT stored(value, %s) FROM unnest(%s) value", f"t{n}",
+                     values[:already_there])
         site.drop("values.csv", numbered_file(values), site.root / f"t{n}" / "incoming")
     assert site.run_once().returncode == 0
 
 
 @pytest.mark.servers
 def test_each_type_stores_and_refuses_what_postgresql_does(site):
-    rng = random.Random(1)
-    columns = [(type_name, 'timezone = "Europe/London";', [make(rng) for _ in range(400)])
-               for make, type_names in FAMILIES.items() for type_name in type_names]
+    columns = random_columns('timezone = "Europe/London";', 400)
     site.sql(DEFINITIONS + "; SET timezone = 'Europe/London'")
     load_each(site, columns)
 
@@ -84,6 +92,21 @@ def test_each_type_stores_and_refuses_what_postgresql_does(site):
     judged = site.sql("SELECT DISTINCT feed FROM pgchute.rejected_row r JOIN "
                       "pgchute.file_load_status s ON s.id = file_id WHERE r.reason NOT LIKE '\"%'")
     assert {columns[int(feed[1:])][0] for feed, in judged} == {"json", "jsonb"}
+
+
+@pytest.mark.servers
+def test_keys_of_each_type_are_equal_when_postgresql_says_so(site):
+    columns = [column for column in random_columns('mode = "unique"; key = ["v"];', 200)
+               if column[0] != "json"]
+    site.sql(DEFINITIONS)
+    load_each(site, columns, already_there=100)
+
+    for n, (type_name, _, values) in enumerate(columns):
+        added = site.value(f"SELECT count(n) FROM t{n}")
+        site.sql(f"DELETE FROM t{n} WHERE n IS NOT NULL")
+        before = site.value(f"SELECT count(DISTINCT v) FROM t{n}")
+        site.sql("SELECT stored(value, %s) FROM unnest(%s) value", f"t{n}", values)
+        assert added == site.value(f"SELECT count(DISTINCT v) FROM t{n}") - before, type_name
 
 
 def changes_of_offset(name, year):

@@ -59,8 +59,12 @@ static void test_offsets_are_honoured(void)
            CASES({DAY "T12:00:00Z", noon}, {DAY " 12:00 UTC", noon}, {DAY " 13:00:00+01", noon},
                  {DAY " 17:30:00.0000000 +05:30", noon}, {"31/Jan/2024:04:00:00 -0800", noon},
                  {"Wed, 31 Jan 2024 12:00:00 GMT", noon}, {"Wed Jan 31 07:00:00 EST 2024", noon},
-                 {DAY " 2 pm UTC+2", noon}, {DAY " 12:00:00+16", "BAD"},
-                 {DAY " 12:00:00 IST", "BAD"}, {DAY " 12:00:00", "AMBIGUOUS: timezone"}));
+                 {DAY " 2 pm UTC+2", noon}, {DAY " 13:00:00 +0100 CET", noon},
+                 {DAY "T13:00+01:00[Europe/Paris]", noon},
+                 {"Wed Jan 31 2024 13:00:00 GMT+0100 (Central European Standard Time)", noon},
+                 {DAY " 12:00 UTC EST", "BAD"}, {DAY " 01:00+01 PM", "BAD"},
+                 {DAY " 12:00:00+16", "BAD"}, {DAY " 12:00:00 IST", "BAD"},
+                 {DAY " 12:00:00", "AMBIGUOUS: timezone"}));
 }
 
 static void test_times(void)
@@ -104,7 +108,9 @@ static void expect_formatted(uint32_t oid, const char *format, const Case *cases
 
 static void test_a_format_is_followed_and_its_result_judged(void)
 {
-    expect_formatted(OID_DATE, "%d%m%y", CASES({"310124", DAY}, {"310224", "BAD: exists"}));
+    expect_formatted(
+        OID_DATE, "%d%m%y",
+        CASES({"310124", DAY}, {"10224", "BAD"}, {"31014", "BAD"}, {"310224", "BAD: exists"}));
     expect_formatted(OID_DATE, "%-d/%m/%Y",
                      CASES({" 1/02/2024", "2024-02-01"}, {"1/02/24", "BAD: format"},
                            {"1/02/2024 x", "BAD"}, {DAY, "BAD"}));

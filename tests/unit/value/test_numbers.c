@@ -126,7 +126,11 @@ static void test_floats_round_correctly(void)
 {
     for (int i = 0; i < 5000; i++) {
         g_autofree char *text = random_decimal();
+        g_autofree char *scaled = g_strdup_printf("%se%d", text, g_random_int_range(-30, 19));
+        g_autofree char *small = g_strdup_printf("%.17g", g_random_double() / 1000);
         expect_as_strtod(text);
+        expect_as_strtod(scaled);
+        expect_as_strtod(small);
     }
 }
 
