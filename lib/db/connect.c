@@ -53,7 +53,7 @@ static bool holds_stray_password(const char *keyword, const char *value, bool in
         return false;
     if (g_str_equal(keyword, "port"))
         return value[strspn(value, "0123456789,")] != '\0';
-    if (in_uri && !g_str_equal(keyword, "user") && strchr(value + 1, '@'))
+    if (in_uri && strchr(value + 1, g_str_equal(keyword, "user") ? ':' : '@'))
         return true;
     return strpbrk(value, "=@") &&
            g_regex_match_simple("(pass|pwd)\\w*\\s*=|:.*@", value, G_REGEX_CASELESS, 0);

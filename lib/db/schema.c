@@ -27,8 +27,9 @@ static bool inspect(Db *db, Found *found, GError **error)
     if (!rows_bool(state, 0, "has_status"))
         return error_set(error, FAULT_SETUP,
                          "%s.file_load_status is gone, and without it a file sent again would load "
-                         "again. Restore it or, to start afresh, run: DROP SCHEMA %s CASCADE",
-                         db->quoted_schema, db->quoted_schema);
+                         "again. Restore it or, to start afresh, drop that schema's tables "
+                         "schema_version and rejected_row",
+                         db->quoted_schema);
 
     g_autoptr(Rows) version = db_query(db, SQL_SCHEMA_VERSION, NO_PARAMS, error);
     if (version)

@@ -30,7 +30,12 @@ static void append_keys(GString *sql, const Plan *plan)
 
 static void append_key_join(GString *sql, const Plan *plan)
 {
-    append_each(sql, plan, 0, plan->key_count, "t.@ = s.v#", " AND ");
+    /* A domain over an enum has no = of its own. Any other cast could hide the column's index. */
+    for (size_t i = 0; i < plan->key_count; i++) {
+        g_string_append(sql, i ? " AND " : "");
+        append_each(sql, plan, i, i + 1,
+                    plan->sources[i].binding->column->labels ? "t.@::~ = s.v#" : "t.@ = s.v#", "");
+    }
 }
 
 char *statement_copy(const Target *target, const Plan *plan)

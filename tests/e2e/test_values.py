@@ -98,7 +98,7 @@ def test_each_type_stores_and_refuses_what_postgresql_does(site):
 def test_keys_of_each_type_are_equal_when_postgresql_says_so(site):
     # PostgreSQL has no "=" for json, nor for a domain over an enum.
     columns = [column for column in random_columns('mode = "unique"; key = ["v"];', 200)
-               if column[0] not in ("json", "feeling")]
+               if column[0] != "json"]
     site.sql(DEFINITIONS)
     load_each(site, columns, already_there=100)
 
