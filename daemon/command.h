@@ -46,3 +46,8 @@ extern const Command COMMAND_INIT;
 extern const Command COMMAND_CHECK;
 extern const Command COMMAND_RUN;
 extern const Command COMMAND_STATUS;
+extern const Command COMMAND_HISTORY;
+extern const Command COMMAND_SHOW;
+extern const Command COMMAND_RETRY;
+extern const Command COMMAND_UNDO;
+extern const Command COMMAND_MARK_LOADED;

@@ -2,6 +2,7 @@
 
 #include "db/history.h"
 #include "journal.h"
+#include "retry_move.h"
 #include "trouble.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
     bool connected;
     GPtrArray *advice;
     FeedSummary summary;
+    GError *move_error; /* it does not stop the feed */
     GError *error;
 } CheckJob;
 
@@ -25,6 +27,7 @@ static bool check(CheckJob *job, Loader *loader, GError **error)
         return false;
     if (!spool_prepare_folders(job->feed, error))
         return false;
+    retry_finish_moves(loader_db(loader), job->feed, job->stop_fd, &job->move_error);
     return !job->wants_last_load || history_summarize(loader_db(loader), &job->feed->name, 1,
                                                       g_get_real_time(), &job->summary, error);
 }
@@ -43,6 +46,8 @@ static void pass(Runner *runner, const CheckJob *job)
     for (guint i = 0; job->is_first && i < job->advice->len; i++)
         journal_write(EVENT_ADVICE, job->feed->name, NULL, "%s",
                       (const char *)job->advice->pdata[i]);
+    if (job->move_error)
+        journal_write(EVENT_TROUBLE, job->feed->name, NULL, "%s", job->move_error->message);
     runner->last_load_usec = MAX(runner->last_load_usec, job->summary.last_load_usec);
     runner->checked = runner->advised = runner->changed = true;
     if (!runner->load_trouble.from_load)
@@ -66,6 +71,7 @@ static void done(Job *base)
     if (job->config == job->runner->config)
         conclude(job->runner, job);
     g_ptr_array_unref(job->advice);
+    g_clear_error(&job->move_error);
     g_clear_error(&job->error);
     config_unref(job->config);
 }

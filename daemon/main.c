@@ -4,7 +4,8 @@
 
 /* In the order that --help lists them. */
 static const Command *const COMMANDS[] = {
-    &COMMAND_INIT, &COMMAND_CHECK, &COMMAND_RUN, &COMMAND_STATUS, NULL,
+    &COMMAND_INIT, &COMMAND_CHECK, &COMMAND_RUN,  &COMMAND_STATUS,      &COMMAND_HISTORY,
+    &COMMAND_SHOW, &COMMAND_RETRY, &COMMAND_UNDO, &COMMAND_MARK_LOADED, NULL,
 };
 
 static void print_help(FILE *out)

@@ -57,6 +57,12 @@ void progress_show(const char *label, uint64_t done, uint64_t total, int64_t row
     drawn_usec = now;
 }
 
+void progress_of_delivery(G_GNUC_UNUSED void *context, const Delivery *delivery, uint64_t bytes,
+                          int64_t rows)
+{
+    progress_show(delivery->name, bytes, delivery->size, rows);
+}
+
 void progress_clear(void)
 {
     if (drawn_usec)

@@ -1,4 +1,5 @@
 #include "base/feed.h"
+#include "config/duration.h"
 #include "config/parse.h"
 
 #include <string.h>
@@ -61,7 +62,7 @@ static double read_amount(const char *text, const Unit *units)
 }
 
 /* "1h 30m" is the sum of its terms. */
-static double read_duration(const char *text)
+double duration_read(const char *text)
 {
     double total = 0;
     do {
@@ -91,7 +92,7 @@ bool parse_size(const Value *value, GError **error)
 bool parse_duration(const Value *value, GError **error)
 {
     const char *text = config_setting_get_string(value->node);
-    double usec = text ? read_duration(text) : -1;
+    double usec = text ? duration_read(text) : -1;
     if (usec < 0)
         return node_fail(value->node, error,
                          "%s must be a duration in double quotes, such as \"2s\" "

@@ -1,19 +1,24 @@
 #include "db/history.h"
 
 #include "db/arrays.h"
+#include "db/schema.h"
 #include "db/sql.h"
+
+#include <inttypes.h>
+
+static char *decode(const char *base64)
+{
+    gsize length = 0;
+    g_autofree guchar *bytes = base64 ? g_base64_decode(base64, &length) : NULL;
+    return bytes ? g_strndup((const char *)bytes, length) : NULL;
+}
 
 /* A name or path that the database could not hold as text is also stored as bytes. */
 static char *original(const Rows *rows, size_t row, const char *text_column,
                       const char *base64_column)
 {
-    const char *base64 = rows_text(rows, row, base64_column);
-    if (!base64)
-        return g_strdup(rows_text(rows, row, text_column));
-
-    gsize length = 0;
-    g_autofree guchar *bytes = g_base64_decode(base64, &length);
-    return g_strndup((const char *)bytes, length);
+    char *bytes = decode(rows_text(rows, row, base64_column));
+    return bytes ? bytes : g_strdup(rows_text(rows, row, text_column));
 }
 
 static Outcome *outcome_of(const Rows *rows, size_t row)
@@ -38,13 +43,26 @@ static Outcome *outcome_of(const Rows *rows, size_t row)
     return outcome;
 }
 
+static char *like_pattern(const char *glob)
+{
+    static const char *const SPELLINGS[][2] = {
+        {"\\", "\\\\"}, {"%", "\\%"}, {"_", "\\_"}, {"*", "%"}, {"?", "_"},
+    };
+    g_autofree char *stored = text_escape(text_of(glob), ESCAPE_INVALID);
+    GString *pattern = g_string_new(stored);
+    for (size_t i = 0; i < G_N_ELEMENTS(SPELLINGS); i++)
+        g_string_replace(pattern, SPELLINGS[i][0], SPELLINGS[i][1], 0);
+    return g_string_free(pattern, FALSE);
+}
+
 GPtrArray *history_list(Db *db, const HistoryFilter *filter, GError **error)
 {
+    g_autofree char *pattern = filter->name_glob ? like_pattern(filter->name_glob) : NULL;
     g_autoptr(Rows) rows =
         db_query(db, SQL_HISTORY,
                  PARAMS(PARAM_INT(filter->id), filter->claim_id, filter->feed, filter->status,
-                        filter->name_pattern, PARAM_INT(filter->since_usec),
-                        PARAM_INT(filter->until_usec), PARAM_INT(filter->limit)),
+                        pattern, PARAM_INT(filter->since_usec), PARAM_INT(filter->until_usec),
+                        PARAM_INT(filter->limit), filter->name_key),
                  error);
     if (!rows)
         return NULL;
@@ -53,6 +71,43 @@ GPtrArray *history_list(Db *db, const HistoryFilter *filter, GError **error)
     for (size_t row = 0; row < rows_count(rows); row++)
         g_ptr_array_add(outcomes, outcome_of(rows, row));
     return outcomes;
+}
+
+Outcome *history_get(Db *db, int64_t id, GError **error)
+{
+    bool exists = false;
+    g_autoptr(GPtrArray) found = NULL;
+    if (!schema_check(db, &exists, error) ||
+        (exists && !(found = history_list(db, &(HistoryFilter){.id = id}, error))))
+        return NULL;
+    if (found && found->len)
+        return g_ptr_array_steal_index(found, 0);
+    error_set(error, FAULT_REFUSED, "there is no file %" PRId64 "; `pgchute history` lists the ids",
+              id);
+    return NULL;
+}
+
+bool history_find_move(Db *db, const char *feed, int64_t *id, char **former_path, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_FIND_MOVE, PARAMS(feed, PARAM_INT(*id)), error);
+    bool found = rows && rows_count(rows) > 0;
+    *id = found ? rows_int(rows, 0, "id") : 0;
+    *former_path = found ? decode(rows_text(rows, 0, "former_path")) : NULL;
+    return rows != NULL;
+}
+
+bool history_find_holder(Db *db, const char *path, int64_t except_id, int64_t since_usec,
+                         int64_t *id, GError **error)
+{
+    if (!db_connect(db, error))
+        return false;
+    g_autoptr(Arrays) paths = arrays_new(db, 1);
+    arrays_add_text(paths, path);
+    g_autoptr(Rows) rows = db_query(
+        db, SQL_FIND_HOLDER,
+        PARAMS(arrays_finish(paths).values[0], PARAM_INT(except_id), PARAM_INT(since_usec)), error);
+    *id = rows ? rows_int(rows, 0, "id") : 0;
+    return rows != NULL;
 }
 
 bool history_read_problems(Db *db, Outcome *outcome, int64_t limit, GError **error)

@@ -4,10 +4,6 @@
 #include "base/error.h"
 #include "spool/match.h"
 
-/* Adds a line to `problems` for each thing that would keep this user from running the feed, and to
- * `notes` for what is only worth knowing. Both hold strings to free. */
-void inspect_folders(const Route *route, GPtrArray *problems, GPtrArray *notes);
-
 /* How many files the feed has claimed. */
 unsigned inspect_claims(const Feed *feed);
 

@@ -34,7 +34,9 @@ CREATE INDEX ON {schema}.file_load_status (name_key, finished_at)
 CREATE INDEX ON {schema}.file_load_status (content_key)
     WHERE status IN ('loaded', 'replaced', 'undone');
 CREATE INDEX ON {schema}.file_load_status (feed, finished_at);
-CREATE INDEX ON {schema}.file_load_status (status, id) WHERE status <> 'loaded';
+CREATE INDEX ON {schema}.file_load_status (feed, status, finished_at) WHERE status <> 'loaded';
+CREATE INDEX ON {schema}.file_load_status (name_key, finished_at)
+    WHERE status IN ('duplicate', 'conflict', 'failed');
 CREATE INDEX ON {schema}.file_load_status (feed) WHERE former_path IS NOT NULL;
 
 CREATE TABLE {schema}.rejected_row (

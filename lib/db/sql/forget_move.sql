@@ -1,0 +1,1 @@
+UPDATE {schema}.file_load_status SET former_path = NULL WHERE id = $1
