@@ -11,39 +11,49 @@
 
 #define SILENCE_SECONDS 15
 
+/* Asks over a second connection what our backend is doing. If it is only waiting for us, it is
+ * ended, to free its locks. `copied_bytes`, unless NULL, is how far its COPY was at the last call.
+ */
+static bool end_if_hung(const Db *db, int64_t *copied_bytes)
+{
+    Database database = {db->conninfo, db->password_file, db->schema};
+    g_autoptr(Db) witness = db_new(&database, db->stop_fd);
+    Params params = PARAMS(db->backend_pid, db->transaction_start,
+                           PARAM_INT(copied_bytes ? *copied_bytes : INT64_MAX));
+    g_autoptr(Rows) verdict = db_query(witness, SQL_END_IF_HUNG, params, NULL);
+    if (verdict && copied_bytes)
+        *copied_bytes = rows_int(verdict, 0, "copied_bytes");
+    return verdict && rows_bool(verdict, 0, "hung");
+}
+
 bool db_lost(Db *db, GError **error)
 {
     const char *message = db->connection ? PQerrorMessage(db->connection) : "it is closed";
     error_set(error, FAULT_PASSING, "lost the database connection: %.*s",
               (int)strcspn(message, "\n"), message);
+    /* Behind a proxy, the backend may never learn of it. */
+    if (db->backend_pid)
+        end_if_hung(db, NULL);
     db_disconnect(db);
     return false;
 }
 
-/* A statement may take any time, so silence alone proves nothing. A second connection asks whether
- * our backend is working; if it is waiting for us instead, it is ended, to free its locks. */
-static bool is_hung(const Db *db)
+/* A statement may take any time, and so may data on a slow link: silence alone proves nothing. */
+static bool is_hung(const Db *db, int64_t *copied_bytes)
 {
-    if (!db->backend_pid)
-        return true;
-
-    Database database = {db->conninfo, db->password_file, db->schema};
-    g_autoptr(Db) witness = db_new(&database, db->stop_fd);
-    g_autoptr(Rows) verdict =
-        db_query(witness, SQL_END_IF_HUNG, PARAMS(db->backend_pid, db->transaction_start), NULL);
-    return verdict && rows_bool(verdict, 0, "hung");
+    return !db->backend_pid || end_if_hung(db, copied_bytes);
 }
 
 static bool wait_for_socket(Db *db, short events, GError **error)
 {
     struct pollfd watched[] = {{PQsocket(db->connection), events, 0}, {db->stop_fd, POLLIN, 0}};
-    for (;;) {
+    for (int64_t copied_bytes = 0;;) {
         int ready = poll(watched, 2, SILENCE_SECONDS * 1000);
         if (ready > 0)
             return !watched[1].revents || fd_check_stop(db->stop_fd, error);
         if (ready < 0 && errno != EINTR)
             return error_set_errno(error, "cannot wait for the database");
-        if (ready == 0 && is_hung(db) && poll(watched, 2, 0) == 0)
+        if (ready == 0 && is_hung(db, &copied_bytes) && poll(watched, 2, 0) == 0)
             return error_set(error, FAULT_PASSING,
                              "the database connection hangs: no answer for %d seconds",
                              SILENCE_SECONDS);
