@@ -9,7 +9,8 @@
  *   INJECT_UNDER  only files whose path holds this text count
  *
  * A spoilt step is traced as "spoilt". Its call is not made, except that "committed" is the arrival
- * of the server's reply to COMMIT.
+ * of the server's reply to COMMIT. The trace also has each "begin", and a "record" with the name of
+ * each file whose status row is sent.
  */
 #undef _FORTIFY_SOURCE
 #include <dlfcn.h>
@@ -181,12 +182,29 @@ static bool holds(const void *data, ssize_t length, const char *message, size_t 
     return length > 0 && memmem(data, (size_t)length, message, size);
 }
 
+/* Only a status row tells the server where a file arrived. */
+static void trace_transaction(const char *data, size_t length)
+{
+    static const char FOLDER[] = "/incoming/";
+    Step step = {0};
+    if (holds(data, (ssize_t)length, "BEGIN ISOLATION", 15))
+        trace("begin", &step);
+    const char *end = data + length;
+    for (const char *at = data; (at = memmem(at, (size_t)(end - at), FOLDER, strlen(FOLDER)));) {
+        at += strlen(FOLDER);
+        snprintf(step.path, sizeof step.path, "%.*s", (int)(end - at), at);
+        step.path[strcspn(step.path, "\"")] = '\0';
+        trace("record", &step);
+    }
+}
+
 ssize_t send(int fd, const void *buf, size_t n, int flags)
 {
     static const char COMMIT[] = "Q\0\0\0\13COMMIT";
     Step step = {n && *(const char *)buf == 'd' ? "copy" : NULL};
     if (holds(buf, (ssize_t)n, COMMIT, sizeof COMMIT))
         step.name = "commit";
+    trace_transaction(buf, n);
     RUN_STEP(step, REAL(send)(fd, buf, n, flags));
 }
 
@@ -195,5 +213,6 @@ ssize_t recv(int fd, void *buf, size_t n, int flags)
     static const char COMMITTED[] = "C\0\0\0\13COMMIT";
     ssize_t length = REAL(recv)(fd, buf, n, flags);
     Step step = {holds(buf, length, COMMITTED, sizeof COMMITTED) ? "committed" : NULL};
-    RUN_STEP(step, length);
+    trace(step.name, &step);
+    return is_spoilt(&step) ? -1 : length;
 }

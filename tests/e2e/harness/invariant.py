@@ -3,6 +3,7 @@ one status row; a loaded file's rows are in the table once, and any other file's
 
 import hashlib
 import os
+import re
 from collections import Counter, namedtuple
 from pathlib import Path
 
@@ -92,8 +93,9 @@ class Ledger:
 
     def unfinished(self):
         """Whatever lies in `incoming` or in the work folder, but for the latter's own files."""
-        found = files_below(self.incoming) | files_below(self.folder / "work")
-        return sorted(path for path in found if path.name != "lock")
+        claims = [path for path in files_below(self.folder / "work")
+                  if not re.fullmatch(r"lock|state\.json|\.pgchute-draft-.*", path.name)]
+        return sorted([*files_below(self.incoming), *claims])
 
     def wait(self, timeout=60):
         """Waits for a running daemon to finish, and checks."""

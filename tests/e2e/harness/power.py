@@ -3,15 +3,34 @@
 It assumes only that a rename is atomic, and that fsync makes one file's bytes or one folder's
 entries durable."""
 
+import re
+from collections import namedtuple
+
 from .invariant import FOLDERS
+
+
+Bytes = namedtuple("Bytes", "path")
+Entry = namedtuple("Entry", "folder name")  # its coming or its going
+
+
+def entry_of(path):
+    return Entry(path.parent, path.name)
+
+
+def part_of(path):
+    """The claim's id and the part's letter, for an entry of the work folder."""
+    found = re.match(r"[0-9a-f]{16}-([0-9a-f]{32})-(.)-", path.name)
+    return found.groups() if found else (None, None)
 
 
 class PowerCut:
     def __init__(self, ledger):
         self.ledger = ledger
-        self.unsynced = set()  # files and folders
-        self.claims = {}  # path > what must be durable before its COMMIT
-        self.confirmed = set()  # claims after whose making a COMMIT was answered
+        self.unsynced = set()  # of Bytes and Entry, whose first member is what to sync
+        self.claims = {}  # a file's name > its claim's id
+        self.needs = {}  # id > what must be durable before its COMMIT
+        self.recorded = set()  # ids, in the open transaction
+        self.safe = set()  # ids whose COMMIT was answered
 
     def follow(self, calls):
         for call in calls:
@@ -22,51 +41,61 @@ class PowerCut:
         return any(path.is_relative_to(self.ledger.archive / name) for name in FOLDERS.values())
 
     def unsynced_archive(self):
-        return [path for path in self.unsynced if self.is_archived(path)]
+        return [change for change in self.unsynced if self.is_archived(change[0])]
+
+    def need(self, path, *more):
+        claim, part = part_of(path)
+        if part in ("f", "n", "r"):
+            self.needs.setdefault(claim, set()).update([Bytes(path), entry_of(path), *more])
+
+    def release(self, call):
+        claim, _ = part_of(call.path)
+        assert not claim or claim in self.safe, f"left its claim before COMMIT: {call}"
+
+    # The steps
 
     def mkdir(self, call):
-        self.unsynced.add(call.path.parent)
+        self.unsynced.add(entry_of(call.path))
 
     def create(self, call):
-        self.unsynced |= {call.path, call.path.parent}
-        if "-r-" in call.path.name:
-            self.claims[call.path] = {call.path, call.path.parent}
+        self.unsynced |= {Bytes(call.path), entry_of(call.path)}
+        self.need(call.path)
 
     def write(self, call):
-        self.unsynced.add(call.path)
+        self.unsynced.add(Bytes(call.path))
 
     def fsync(self, call):
-        self.unsynced.discard(call.path)
+        self.unsynced = {change for change in self.unsynced if change[0] != call.path}
 
     def syncfs(self, call):
-        self.unsynced = {path for path in self.unsynced
-                         if not path.is_relative_to(self.ledger.folder)}
+        self.unsynced = {change for change in self.unsynced
+                         if not change[0].is_relative_to(self.ledger.folder)}
 
     def rename(self, call):
         if call.path.is_relative_to(self.ledger.incoming):
-            # Senders do not sync. A marker need not be: without its checksum the file fails.
-            self.unsynced.add(call.target)
-            self.claims[call.target] = {call.path.parent, call.target.parent}
-            if "-f-" in call.target.name:
-                self.claims[call.target].add(call.target)
+            self.unsynced.add(Bytes(call.target))  # senders do not sync
+            self.claims[call.path.name] = part_of(call.target)[0]
+            self.need(call.target, entry_of(call.path))
         elif self.is_archived(call.target):
-            assert call.path not in self.unsynced, f"archived before it was durable: {call}"
+            assert Bytes(call.path) not in self.unsynced, f"archived before its fsync: {call}"
             self.release(call)
-        self.unsynced |= {call.path.parent, call.target.parent}
+        self.unsynced |= {entry_of(call.path), entry_of(call.target)}
 
     def unlink(self, call):
-        if "-f-" in call.path.name:
+        if part_of(call.path)[1] == "f":
             assert not self.unsynced_archive(), f"removed before its copy was durable: {call}"
             self.release(call)
 
-    def release(self, call):
-        if call.path in self.claims:
-            assert call.path in self.confirmed, f"left its claim before COMMIT: {call}"
+    def begin(self, call):
+        self.recorded = set()
+
+    def record(self, call):
+        self.recorded.add(self.claims[call.path.name])
 
     def commit(self, call):
-        for claim, needs in self.claims.items():
-            if claim not in self.confirmed:
-                assert not needs & self.unsynced, f"COMMIT came before fsync of {claim}: {needs}"
+        for claim in self.recorded:
+            late = self.needs[claim] & self.unsynced
+            assert not late, f"COMMIT came before the fsync of {late}"
 
     def committed(self, call):
-        self.confirmed |= self.claims.keys()
+        self.safe |= self.recorded

@@ -4,10 +4,12 @@ import contextlib
 import socket
 import tempfile
 import threading
+import time
 from pathlib import Path
 
 COMMIT = b"Q\0\0\0\x0bCOMMIT\0"
 COPY_DATA = b"PGCOPY\n"
+COPY_DONE = b"c\0\0\0\4"
 
 
 def shut(*sockets):
@@ -33,11 +35,24 @@ class Link:
         self.server.sendall(data)
         shut(self.client)
 
+    def abandon_server(self, data):
+        """The same, but the data is lost."""
+        shut(self.client)
+
     def swallow_request(self, data):
         """Neither side hears anything more."""
 
     def swallow_reply(self, data):
         self.server.sendall(data)
+
+    def crawl(self, data):
+        """A slow network behind a roomy buffer: 20 kB a second until the COPY ends."""
+        self.spoilt = False
+        while not data.endswith(COPY_DONE):
+            data += self.client.recv(1 << 20)
+        for at in range(0, len(data), 2000):
+            time.sleep(0.1)
+            self.server.sendall(data[at:at + 2000])
 
 
 class Proxy:
@@ -89,9 +104,11 @@ class Proxy:
                     if armed and trigger in data:
                         self.traps.pop(0)
                         link.spoilt = True
-                        how(link, data)
                         self.sprung.set()
-                        return
+                        how(link, data)
+                        data = b""
+                if link.spoilt:
+                    return
                 link.server.sendall(data)
         shut(link.server)
 
