@@ -5,7 +5,8 @@
 #include "trouble.h"
 #include "waiting.h"
 
-#define BUSY_DELAY_USEC 20000
+#define CLASH_FIRST_USEC 5000
+#define CLASH_DOUBLINGS 8
 #define RETRY_LIMIT_USEC 30000000
 #define ONCE_MAX_FAILURES 3
 
@@ -74,7 +75,8 @@ static void after_error(Aftermath *after, Entry *entry, const GError *error)
     if (error_is(error, FAULT_PASSING)) {
         postpone(after, entry, error);
     } else if (error_is(error, FAULT_BUSY)) {
-        queue_put_back(queue, entry, after->now_usec + BUSY_DELAY_USEC, true);
+        entry->clashes = MIN(entry->clashes + 1, CLASH_DOUBLINGS);
+        queue_put_back(queue, entry, after->now_usec + (CLASH_FIRST_USEC << entry->clashes), true);
     } else {
         after->setup = after->setup ? after->setup : error;
         queue_put_back(queue, entry, 0, true);

@@ -23,7 +23,7 @@ static Claim *claim_of(const Delivery *delivery)
 
 static bool place(void *context, Delivery *delivery, Outcome *outcome, GError **error)
 {
-    return archive_place(intake_archive(((Batch *)context)->intake), delivery, outcome, error);
+    return archiver_place(intake_archiver(((Batch *)context)->intake), delivery, outcome, error);
 }
 
 static bool secure(void *context, Delivery *const *deliveries, size_t count, GError **error)
@@ -87,16 +87,18 @@ static void take_files(Batch *batch)
     job->files = batch->deliveries->len;
 }
 
-/* A reservation ends with its process, so after a crash another file may have the path. */
+/* A reservation ends with its process, so after a crash another file may have the path. Or the
+ * archive has been given up for another since the commit. */
 static bool archive(const Batch *batch, Delivery *delivery, GError **error)
 {
     Outcome *outcome = delivery->outcome;
     if (intake_finish(batch->intake, delivery->owner, outcome, error))
         return true;
-    if (!error_is(*error, FAULT_BUSY))
+    if (!error_is(*error, FAULT_BUSY) &&
+        !archiver_is_outdated(intake_archiver(batch->intake), outcome))
         return false;
     g_clear_error(error);
-    return archive_place(intake_archive(batch->intake), delivery, outcome, error) &&
+    return archiver_place(intake_archiver(batch->intake), delivery, outcome, error) &&
            status_set_archive_path(loader_db(batch->loader), outcome->id, outcome->archive_path,
                                    error) &&
            intake_finish(batch->intake, delivery->owner, outcome, error);

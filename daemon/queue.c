@@ -234,14 +234,32 @@ static bool goes_alone(const Entry *entry)
            (claim && claim->deaths >= DEATHS_TO_GO_ALONE);
 }
 
+/* A claim in doubt may have been promised the archive path that its namesake would be given. */
+static bool has_doubtful_namesake(const GPtrArray *batch, const Entry *entry)
+{
+    for (guint i = 0; i < batch->len; i++) {
+        const Claim *claim = ((const Entry *)batch->pdata[i])->candidate.claim;
+        if (!claim)
+            break;
+        if (claim->in_doubt && g_ascii_strcasecmp(claim->name, entry->candidate.name) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool may_join(const GPtrArray *batch, const Entry *entry)
+{
+    return !goes_alone(entry) && !goes_alone(batch->pdata[0]) &&
+           !has_doubtful_namesake(batch, entry);
+}
+
 GPtrArray *queue_take(Queue *queue, int64_t now_usec, size_t limit)
 {
     GPtrArray *batch = g_ptr_array_new();
     uint64_t bytes = 0;
     for (Entry *entry; batch->len < limit && (entry = next_entry(queue, now_usec));) {
         bytes += entry->candidate.size;
-        if (batch->len > 0 &&
-            (bytes > BATCH_MAX_BYTES || goes_alone(entry) || goes_alone(batch->pdata[0])))
+        if (batch->len > 0 && (bytes > BATCH_MAX_BYTES || !may_join(batch, entry)))
             break;
         lift(entry);
         entry->taken = true;

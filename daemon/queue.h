@@ -13,6 +13,7 @@
 typedef struct {
     Candidate candidate; /* a worker's, from queue_take until it is given back */
     unsigned failures;   /* loads in a row that met a passing fault */
+    unsigned clashes;    /* loads that found its name, bytes or table locked */
     guint told;          /* a hash of the last thing logged about it */
 
     /* The queue's own: */

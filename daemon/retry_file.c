@@ -4,7 +4,7 @@
 #include "retry_guard.h"
 
 #include "db/history.h"
-#include "spool/archive.h"
+#include "spool/archiver.h"
 #include "spool/folder.h"
 #include "spool/name.h"
 
@@ -16,13 +16,13 @@ typedef struct {
     const RetryLock *lock;
     const Outcome *row;
     uint64_t stamp;
-    Archive *archive;
+    Archiver *archive;
     char *rejects_name; /* NULL until the loader has asked for that file */
 } Retry;
 
 static void retry_clear(Retry *retry)
 {
-    g_clear_pointer(&retry->archive, archive_free);
+    g_clear_pointer(&retry->archive, archiver_free);
     g_free(retry->rejects_name);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Retry, retry_clear)
@@ -42,7 +42,7 @@ static bool place(void *context, Delivery *delivery, Outcome *outcome, GError **
                              delivery->force, outcome, error))
         return false;
     if (!may_stay(retry->row, outcome))
-        return archive_place(retry->archive, retry, outcome, error);
+        return archiver_place(retry->archive, retry, outcome, error);
     g_free(outcome->archive_path);
     outcome->archive_path = g_strdup(retry->row->archive_path);
     return true;
@@ -131,7 +131,7 @@ Outcome *retry_file(Loader *loader, const RetryLock *lock, int64_t id, bool forc
     if (fd < 0)
         return NULL;
 
-    g_auto(Retry) retry = {lock, row, file_stamp(&status), archive_new(lock->feed, lock->stop_fd),
+    g_auto(Retry) retry = {lock, row, file_stamp(&status), archiver_new(lock->feed, lock->stop_fd),
                            NULL};
     Delivery delivery = {.name = row->file_name,
                          .path = row->file_path,

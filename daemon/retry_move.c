@@ -2,7 +2,7 @@
 
 #include "db/amend.h"
 #include "db/history.h"
-#include "spool/archive.h"
+#include "spool/archiver.h"
 #include "spool/folder.h"
 #include "spool/name.h"
 #include "spool/spool.h"
@@ -64,18 +64,18 @@ static bool store(const Move *move, GError **error)
     Outcome *outcome = move->outcome;
     g_autofree char *name = retry_rejects_name(outcome->id);
     Place rejects = {move->lock->home, name};
-    g_autoptr(Archive) archive = archive_new(move->lock->feed, move->lock->stop_fd);
+    g_autoptr(Archiver) archive = archiver_new(move->lock->feed, move->lock->stop_fd);
     g_autoptr(GError) cause = NULL;
-    if (archive_store(archive, move->former, rejects, outcome, &cause))
-        return archive_sync(archive, error);
+    if (archiver_store(archive, move->former, rejects, outcome, &cause))
+        return archiver_sync(archive, error);
     if (!error_is(cause, FAULT_BUSY))
         return error_set(error, (Fault)cause->code, "%s", cause->message);
 
     /* The place was not reserved while no retry was running. */
-    return archive_place(archive, move, outcome, error) &&
+    return archiver_place(archive, move, outcome, error) &&
            status_set_archive_path(move->lock->db, outcome->id, outcome->archive_path, error) &&
-           archive_store(archive, move->former, rejects, outcome, error) &&
-           archive_sync(archive, error);
+           archiver_store(archive, move->former, rejects, outcome, error) &&
+           archiver_sync(archive, error);
 }
 
 /* Sets *name to the reason or the rejected lines at the old place, or to NULL. In `processed`, a
@@ -122,7 +122,7 @@ static bool relocate(const Move *move, GError **error)
 
 static bool renew_reason(const Move *move, GError **error)
 {
-    return !move->outcome->reason || (archive_write_reason(move->former, move->outcome, error) &&
+    return !move->outcome->reason || (archiver_write_reason(move->former, move->outcome, error) &&
                                       folder_sync(move->former.folder, move->folder_path, error));
 }
 

@@ -135,6 +135,8 @@ static bool is_misconfigured(const Service *service)
 /* Does what the last event has made possible. Returns false when it is time to end. */
 static bool step(Service *service)
 {
+    /* Before any job starts, since a job may be the death of us. */
+    journal_flush();
     if (is_misconfigured(service))
         stop(service);
     if (service->stop_by_usec) {

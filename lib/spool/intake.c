@@ -14,7 +14,7 @@ struct Intake {
     GPtrArray *taken;
     int work; /* the folder of the last claim taken */
     Flush *flush;
-    Archive *archive;
+    Archiver *archiver;
 };
 
 static void taken_free(Taken *taken)
@@ -33,7 +33,7 @@ Intake *intake_new(Spool *spool, const Feed *feed, int stop_fd)
         .feed = feed,
         .sources = folder_set_new(),
         .taken = g_ptr_array_new_with_free_func((GDestroyNotify)taken_free),
-        .archive = archive_new(feed, stop_fd),
+        .archiver = archiver_new(feed, stop_fd),
     };
     return g_memdup2(&intake, sizeof intake);
 }
@@ -41,15 +41,15 @@ Intake *intake_new(Spool *spool, const Feed *feed, int stop_fd)
 void intake_free(Intake *intake)
 {
     g_clear_pointer(&intake->flush, flush_free);
-    archive_free(intake->archive);
+    archiver_free(intake->archiver);
     g_ptr_array_unref(intake->taken);
     g_hash_table_unref(intake->sources);
     g_free(intake);
 }
 
-Archive *intake_archive(Intake *intake)
+Archiver *intake_archiver(Intake *intake)
 {
-    return intake->archive;
+    return intake->archiver;
 }
 
 static bool examine(const Intake *intake, Place place, Taken *taken, GError **error)
@@ -118,15 +118,21 @@ static bool explain_no_folder(Candidate *candidate, GError *problem, GError **er
     return false;
 }
 
+/* Where the file arrived. The flush syncs every folder that is opened here. */
+static Place open_source(const Intake *intake, const char *name, GError **error)
+{
+    const char *incoming = intake->feed->incoming;
+    g_autofree char *path = g_strconcat(incoming, "/", name, NULL);
+    *strrchr(path, '/') = '\0';
+    return (Place){folder_set_open(intake->sources, path, incoming, FOLDER_EXISTING, error),
+                   name_base(name)};
+}
+
 static bool claim_if_ready(Intake *intake, Taken *taken, uint64_t room_bytes, GError **error)
 {
     Candidate *candidate = taken->candidate;
-    const char *incoming = intake->feed->incoming;
-    g_autofree char *path = g_strconcat(incoming, "/", candidate->name, NULL);
-    *strrchr(path, '/') = '\0';
     g_autoptr(GError) problem = NULL;
-    Place place = {folder_set_open(intake->sources, path, incoming, FOLDER_EXISTING, &problem),
-                   name_base(candidate->name)};
+    Place place = open_source(intake, candidate->name, &problem);
     if (place.folder < 0)
         return explain_no_folder(candidate, problem, error);
     if (!examine(intake, place, taken, error))
@@ -145,6 +151,8 @@ static bool reopen_claim(const Intake *intake, Taken *taken, GError **error)
 {
     const Claim *claim = taken->candidate->claim;
     g_autofree char *entry = claim_entry(claim, PART_FILE);
+    /* The rename that claimed it may not be durable yet. Its folder may be gone, which is fine. */
+    open_source(intake, claim->name, NULL);
     return examine(intake, (Place){claim->folder, entry}, taken, error);
 }
 
@@ -239,8 +247,8 @@ bool intake_finish(Intake *intake, Taken *taken, const Outcome *outcome, GError 
     g_autofree char *rejects =
         claim_has(claim, PART_REJECTS) ? claim_entry(claim, PART_REJECTS) : NULL;
     if (!claim_remove_part(claim, PART_MARKER, error) ||
-        !archive_store(intake->archive, (Place){claim->folder, file},
-                       (Place){claim->folder, rejects}, outcome, error))
+        !archiver_store(intake->archiver, (Place){claim->folder, file},
+                        (Place){claim->folder, rejects}, outcome, error))
         return false;
     claim_discard(claim);
     return true;
@@ -248,5 +256,5 @@ bool intake_finish(Intake *intake, Taken *taken, const Outcome *outcome, GError 
 
 bool intake_sync(Intake *intake, GError **error)
 {
-    return archive_sync(intake->archive, error) && folder_sync(intake->work, "for work", error);
+    return archiver_sync(intake->archiver, error) && folder_sync(intake->work, "for work", error);
 }

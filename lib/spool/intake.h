@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/outcome.h"
-#include "spool/archive.h"
+#include "spool/archiver.h"
 #include "spool/ready.h"
 #include "spool/spool.h"
 
@@ -33,9 +33,9 @@ void intake_start(Intake *intake);
  * fault is FAULT_BUSY and its candidate must settle again. */
 MUST_CHECK bool intake_secure(Intake *intake, Taken *taken, GError **error);
 
-Archive *intake_archive(Intake *intake);
+Archiver *intake_archiver(Intake *intake);
 
-/* After COMMIT: archives the file and ends its claim. Safe to repeat. As for archive_store,
+/* After COMMIT: archives the file and ends its claim. Safe to repeat. As for archiver_store,
  * FAULT_BUSY says that another file has the outcome's path. */
 MUST_CHECK bool intake_finish(Intake *intake, Taken *taken, const Outcome *outcome, GError **error);
 

@@ -1,4 +1,4 @@
-#include "spool/archive.h"
+#include "spool/archiver.h"
 
 #include "spool/folder.h"
 #include "spool/name.h"
@@ -10,7 +10,7 @@
 
 #define PLACE_MAX_TRIES 100
 
-struct Archive {
+struct Archiver {
     const Feed *feed;
     int stop_fd;
     char *dated;          /* the folder under `processed` for this batch */
@@ -20,7 +20,7 @@ struct Archive {
 };
 
 typedef struct {
-    Archive *archive;
+    Archiver *archiver;
     const void *owner;
     const Outcome *outcome;
     const char *root_path;
@@ -39,25 +39,25 @@ static char *dated_folder(const char *layout)
     return g_strndup(folder, length);
 }
 
-Archive *archive_new(const Feed *feed, int stop_fd)
+Archiver *archiver_new(const Feed *feed, int stop_fd)
 {
-    Archive archive = {
+    Archiver archiver = {
         .feed = feed,
         .stop_fd = stop_fd,
         .roots = folder_set_new(),
         .written = folder_set_new(),
         .reserved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
-    return g_memdup2(&archive, sizeof archive);
+    return g_memdup2(&archiver, sizeof archiver);
 }
 
-void archive_free(Archive *archive)
+void archiver_free(Archiver *archiver)
 {
-    g_free(archive->dated);
-    g_hash_table_unref(archive->roots);
-    g_hash_table_unref(archive->written);
-    g_hash_table_unref(archive->reserved);
-    g_free(archive);
+    g_free(archiver->dated);
+    g_hash_table_unref(archiver->roots);
+    g_hash_table_unref(archiver->written);
+    g_hash_table_unref(archiver->reserved);
+    g_free(archiver);
 }
 
 static bool has_reason(const Outcome *outcome)
@@ -95,8 +95,8 @@ static bool reserve(const Placing *placing, const char *folder, const char *name
     g_autofree char *relative = g_strconcat(folder, *folder ? "/" : "", name, NULL);
     g_autofree char *folded = name_fold(relative);
     char *key = g_strconcat(placing->root_path, "/", folded, NULL);
-    const void *holder = g_hash_table_lookup(placing->archive->reserved, key);
-    g_hash_table_insert(placing->archive->reserved, key,
+    const void *holder = g_hash_table_lookup(placing->archiver->reserved, key);
+    g_hash_table_insert(placing->archiver->reserved, key,
                         (void *)(holder ? holder : placing->owner));
     if ((holder && holder != placing->owner) || !lock_name(placing->root, folded) ||
         file_exists((Place){placing->root, relative}))
@@ -129,13 +129,14 @@ static char *reserve_in(const Placing *placing, const char *folder)
     return NULL;
 }
 
-static int open_root(Archive *archive, const char *path, GError **error)
+static int open_root(Archiver *archiver, const char *path, GError **error)
 {
-    bool checked = g_hash_table_contains(archive->roots, path);
-    int root = folder_set_open(archive->roots, path, archive->feed->incoming, FOLDER_SHARED, error);
+    bool checked = g_hash_table_contains(archiver->roots, path);
+    int root =
+        folder_set_open(archiver->roots, path, archiver->feed->incoming, FOLDER_SHARED, error);
     if (root < 0 || checked || folder_check_writable(root, path, error))
         return root;
-    g_hash_table_remove(archive->roots, path);
+    g_hash_table_remove(archiver->roots, path);
     return -1;
 }
 
@@ -146,15 +147,15 @@ static const char *root_for(const Feed *feed, const Outcome *outcome)
     return outcome->status == STATUS_FAILED ? feed->failed : feed->rejected;
 }
 
-bool archive_place(Archive *archive, const void *owner, Outcome *outcome, GError **error)
+bool archiver_place(Archiver *archiver, const void *owner, Outcome *outcome, GError **error)
 {
-    const char *root_path = root_for(archive->feed, outcome);
-    Placing placing = {archive, owner, outcome, root_path, open_root(archive, root_path, error)};
+    const char *root_path = root_for(archiver->feed, outcome);
+    Placing placing = {archive, owner, outcome, root_path, open_root(archiver, root_path, error)};
     if (placing.root < 0)
         return false;
     if (!archive->dated)
-        archive->dated = dated_folder(archive->feed->archive_layout);
-    const char *top = has_reason(outcome) ? "" : archive->dated;
+        archiver->dated = dated_folder(archiver->feed->archive_layout);
+    const char *top = has_reason(outcome) ? "" : archiver->dated;
     const char *name = outcome->file_name;
     g_autofree char *senders = g_strndup(name, (size_t)(name_base(name) - name));
     g_autofree char *folder = g_build_filename(top, senders, NULL);
@@ -169,14 +170,20 @@ bool archive_place(Archive *archive, const void *owner, Outcome *outcome, GError
     return true;
 }
 
-bool archive_write_reason(Place file, const Outcome *outcome, GError **error)
+bool archiver_is_outdated(const Archiver *archiver, const Outcome *outcome)
+{
+    return !path_below(outcome->archive_path, root_for(archiver->feed, outcome)) &&
+           !file_exists((Place){AT_FDCWD, outcome->archive_path});
+}
+
+bool archiver_write_reason(Place file, const Outcome *outcome, GError **error)
 {
     g_autofree char *name = g_strconcat(file.name, REASON_SUFFIX, NULL);
     g_autofree char *report = outcome_report(outcome);
     return file_write((Place){file.folder, name}, text_of(report), WRITE_DURABLE, error);
 }
 
-static bool store(const Archive *archive, Place file, Place rejects, Place to,
+static bool store(const Archiver *archiver, Place file, Place rejects, Place to,
                   const Outcome *outcome, GError **error)
 {
     g_autofree char *name = companion_of(to.name, outcome);
@@ -184,31 +191,31 @@ static bool store(const Archive *archive, Place file, Place rejects, Place to,
     /* The companion goes first, so that no file is ever seen without it. A file that is there
      * already is either our own copy or a stranger, and has its companion in both cases. */
     if (name && !file_exists(to)) {
-        if (has_reason(outcome) && !archive_write_reason(to, outcome, error))
+        if (has_reason(outcome) && !archiver_write_reason(to, outcome, error))
             return false;
         if (!has_reason(outcome) && rejects.name && file_exists(rejects) &&
-            !file_move(rejects, companion, archive->stop_fd, error))
+            !file_move(rejects, companion, archiver->stop_fd, error))
             return false;
     }
-    return file_move(file, to, archive->stop_fd, error);
+    return file_move(file, to, archiver->stop_fd, error);
 }
 
-bool archive_store(Archive *archive, Place file, Place rejects, const Outcome *outcome,
-                   GError **error)
+bool archiver_store(Archiver *archiver, Place file, Place rejects, const Outcome *outcome,
+                    GError **error)
 {
     g_autofree char *path = g_path_get_dirname(outcome->archive_path);
     Place to = {
-        folder_set_open(archive->written, path, archive->feed->incoming, FOLDER_SHARED, error),
+        folder_set_open(archiver->written, path, archiver->feed->incoming, FOLDER_SHARED, error),
         name_base(outcome->archive_path)};
     if (to.folder < 0)
         return false;
-    if (store(archive, file, rejects, to, outcome, error))
+    if (store(archiver, file, rejects, to, outcome, error))
         return true;
     g_prefix_error(error, "in %s: ", path);
     return false;
 }
 
-bool archive_sync(Archive *archive, GError **error)
+bool archiver_sync(Archiver *archiver, GError **error)
 {
-    return folder_set_sync(archive->written, error);
+    return folder_set_sync(archiver->written, error);
 }
