@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "config/config.h"
+#include "config/settings.h"
+#include "spool/name.h"
 
 #include <inttypes.h>
 
@@ -12,25 +14,10 @@ const char *const DECIMAL_MARK_NAMES[] = {[DECIMAL_POINT] = ".", [DECIMAL_COMMA]
 const char *const DATE_ORDER_NAMES[] = {
     [ORDER_DMY] = "dmy", [ORDER_MDY] = "mdy", [ORDER_YMD] = "ymd"};
 
-static void cut_extension(char *name, const char *const *only)
-{
-    char *dot = strrchr(name, '.');
-    g_autofree char *lower = g_ascii_strdown(dot ? dot : "", -1);
-    if (dot && (!only || g_strv_contains(only, lower)))
-        *dot = '\0';
-}
-
-static char *uncompressed_name(const Proposal *proposal)
-{
-    char *name = g_strdup(proposal->sample_name);
-    cut_extension(name, (const char *const[]){".gz", ".zst", ".bz2", ".xz", ".zip", NULL});
-    return name;
-}
-
 static char *table_name(const Proposal *proposal)
 {
-    g_autofree char *stem = uncompressed_name(proposal);
-    cut_extension(stem, NULL);
+    const char *file = proposal->sample_name;
+    g_autofree char *stem = g_strndup(file, (size_t)(name_extension(file) - file));
     g_autofree char *lower = g_ascii_strdown(proposal->name ? proposal->name : stem, -1);
     g_autofree char *name = infer_name(lower);
     return g_strdup(*name ? name : UNNAMED);
@@ -105,11 +92,11 @@ static void write_places(const Proposal *proposal, GString *out)
     write_setting(out, "folder", folder, NULL);
     write_setting(out, "table", bare ? table : quoted, NULL);
 
-    g_autofree char *file = uncompressed_name(proposal);
-    const char *dot = strrchr(file, '.');
-    g_autofree char *glob = g_strconcat("*", dot, NULL);
+    const char *sample = proposal->sample_name;
+    g_autofree char *file = g_strndup(sample, name_length_uncompressed(sample));
+    g_autofree char *glob = g_strconcat("*", name_extension(file), NULL);
     g_autofree char *lower = g_ascii_strdown(g_strdelimit(glob, "[]\\", '?'), -1);
-    if (!g_strv_contains((const char *const[]){"*.csv", "*.tsv", "*.txt", NULL}, lower))
+    if (!g_strv_contains(SETTINGS_DEFAULT_FEED.match, lower))
         write_setting(out, "match", lower, NULL);
 }
 
