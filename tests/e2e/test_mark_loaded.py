@@ -43,7 +43,8 @@ def test_a_large_file_gets_the_keys_that_a_load_gives_it(site):
 def test_marking_again_or_what_pgchute_loaded_adds_nothing(site):
     loaded = site.load("a\n1\n", "a.csv")
     path = old_file(site, "b.csv", "a\n2\n")
-    assert "1 file recorded as loaded, 1 known" in mark(site, path, path, loaded.archive_path).stdout
+    result = mark(site, path, path, loaded.archive_path)
+    assert "1 file recorded as loaded, 1 known" in result.stdout
     assert "0 files recorded" in mark(site, path).stdout
     assert "0 names recorded" in mark(site, "--names", "-", input="A.csv\nb.csv\n").stdout
     assert names(site) == ["a.csv", "b.csv"]
@@ -81,8 +82,8 @@ def test_more_names_than_the_server_has_locks_are_recorded(site):
 
 def test_after_any_mistake_nothing_is_recorded(site):
     path = old_file(site, "a.csv", "a\n1\n")
-    for arguments, hint in [([path, site.root / "absent"], "absent"), ([path, site.root], "regular"),
-                            ([], "either"), (["--names", path, path], "either"),
+    for arguments, hint in [([path, site.root / "absent"], "absent"), ([], "either"),
+                            ([path, site.root], "regular"), (["--names", path, path], "either"),
                             (["--names", old_file(site, "empty", "\r\n")], "no names"),
                             (["--names", old_file(site, "wide", "a".encode("utf-16"))], "iconv")]:
         result = mark(site, *arguments)
@@ -94,7 +95,8 @@ def test_after_any_mistake_nothing_is_recorded(site):
 
 
 @pytest.mark.parametrize("settings, status", [
-    ('dedupe = "content";', 1), ('mode = "replace";', 1), ('mode = "replace"; dedupe = "name";', 0)])
+    ('dedupe = "content";', 1), ('mode = "replace";', 1),
+    ('mode = "replace"; dedupe = "name";', 0)])
 def test_names_are_refused_where_they_would_protect_nothing(site, settings, status):
     site.configure(settings)
     assert mark(site, "--names", "-", input="a.csv\n").returncode == status

@@ -91,7 +91,7 @@ def test_a_delivery_named_like_rejected_lines_is_not_taken_for_them(site):
 
 
 def test_a_feeds_failed_files_load_oldest_first_and_the_rest_are_counted(site):
-    rows = [site.load(content) for content in ["a\n11\n", "a\nx\n", "a\n12\n", "a\n13\n", "a\n11\n"]]
+    rows = [site.load(f"a\n{value}\n") for value in [11, "x", 12, 13, 11]]
     os.remove(rows[3].archive_path)
     allow_large(site)
     result = site.command("retry", "--feed", "f")
@@ -280,7 +280,8 @@ def test_root_leaves_only_what_the_services_user_owns_and_others_are_refused(sit
     service = unprivileged()["user"]
     subprocess.run(["chown", "-R", str(service), site.folder], check=True)
     site.configure(FILE_ID + "max_rejects = 1;")
-    other = subprocess.run([shutil.copy(BINARY, site.root), "retry", "-c", site.config, str(row.id)],
+    binary = shutil.copy(BINARY, site.root)
+    other = subprocess.run([binary, "retry", "-c", site.config, str(row.id)],
                            user=1, capture_output=True, text=True)
     assert other.returncode == 3 and "sudo -u nobody" in other.stderr
     assert site.command("retry", row.id).returncode == 0
@@ -289,4 +290,5 @@ def test_root_leaves_only_what_the_services_user_owns_and_others_are_refused(sit
 
 
 def test_it_takes_an_id_or_a_feed(site):
-    assert site.command("retry").returncode == site.command("retry", 1, "--feed", "f").returncode == 2
+    assert site.command("retry").returncode == 2
+    assert site.command("retry", 1, "--feed", "f").returncode == 2
