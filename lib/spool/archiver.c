@@ -150,10 +150,10 @@ static const char *root_for(const Feed *feed, const Outcome *outcome)
 bool archiver_place(Archiver *archiver, const void *owner, Outcome *outcome, GError **error)
 {
     const char *root_path = root_for(archiver->feed, outcome);
-    Placing placing = {archive, owner, outcome, root_path, open_root(archiver, root_path, error)};
+    Placing placing = {archiver, owner, outcome, root_path, open_root(archiver, root_path, error)};
     if (placing.root < 0)
         return false;
-    if (!archive->dated)
+    if (!archiver->dated)
         archiver->dated = dated_folder(archiver->feed->archive_layout);
     const char *top = has_reason(outcome) ? "" : archiver->dated;
     const char *name = outcome->file_name;
