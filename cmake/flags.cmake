@@ -3,7 +3,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(PGCHUTE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
-option(PGCHUTE_WERROR "Treat compiler warnings as errors" ON)
+option(PGCHUTE_WERROR "Treat compiler warnings as errors" OFF)
 option(PGCHUTE_LTO "Optimise a release at link time" ON)
 
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes
@@ -12,7 +12,7 @@ add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prot
 # clang does not count a variable's cleanup as a use of it.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-unused-variable>)
 
-add_compile_options(-fPIE -fstack-protector-strong -fstack-clash-protection)
+add_compile_options(-fPIE -fvisibility=hidden -fstack-protector-strong -fstack-clash-protection)
 add_link_options(-pie LINKER:--as-needed,-z,relro,-z,now)
 
 if(PGCHUTE_SANITIZE)

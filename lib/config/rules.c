@@ -58,6 +58,9 @@ static bool check_sources(const Feed *feed, const Node *group, GError **error)
                          "column \"%s\" is of fixed width, so \"%s\" needs start and width too, "
                          "not %s",
                          fixed->name, delimited->name, delimited->from ? "from" : "position");
+    if (!fixed && g_strcmp0(feed->dialect.row_end, "") == 0)
+        return node_fail(blame(group, "row_end"), error,
+                         "row_end can be empty only where columns have start and width");
     const Node *delimiter = config_setting_get_member(group, "delimiter");
     return !fixed || !delimiter ||
            node_fail(delimiter, error, "delimiter means nothing with start and width");
@@ -93,7 +96,7 @@ static bool check_marks(const Dialect *dialect, const Node *group, GError **erro
         {"row_end", dialect->row_end},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
-        if (!marks[i].text)
+        if (!marks[i].text || !*marks[i].text)
             continue;
         const Node *node = blame(group, marks[i].name);
         if (!dialect->row_end && strpbrk(marks[i].text, "\r\n"))
@@ -107,23 +110,16 @@ static bool check_marks(const Dialect *dialect, const Node *group, GError **erro
     return true;
 }
 
-static bool watches(const Feed *feed, const char *folder)
-{
-    size_t length = strlen(feed->incoming);
-    return strncmp(folder, feed->incoming, length) == 0 &&
-           (!folder[length] || (feed->recursive && (folder[length] == '/' || length == 1)));
-}
-
-/* Archived files must not be picked up again. */
+/* An archive may lie below `incoming`, since scans pass over it, but cannot be that folder. */
 static bool check_archives(const Feed *owner, const Feed *watcher, const Node *group,
                            GError **error)
 {
     const char *const names[] = {"processed", "rejected", "failed"};
     const char *const folders[] = {owner->processed, owner->rejected, owner->failed};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        if (watches(watcher, folders[i]))
+        if (g_str_equal(watcher->incoming, folders[i]))
             return node_fail(blame(group, names[i]), error,
-                             "%s of feed \"%s\", %s, is watched as incoming by feed \"%s\"; "
+                             "%s of feed \"%s\", %s, is the incoming folder of feed \"%s\"; "
                              "archived files would be picked up again",
                              names[i], owner->name, folders[i], watcher->name);
     return true;

@@ -61,7 +61,7 @@ static const Setting FEED_SETTINGS[] = {
 
     {"encoding", parse_encoding, FEED(dialect.encoding)},
     {"delimiter", parse_filled_string, FEED(dialect.delimiter)},
-    {"row_end", parse_filled_string, FEED(dialect.row_end)},
+    {"row_end", parse_string, FEED(dialect.row_end)},
     {"quote", parse_string, FEED(dialect.quote)},
     {"escape", parse_optional_string, FEED(dialect.escape)},
     {"header", parse_boolean, FEED(dialect.header)},

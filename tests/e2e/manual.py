@@ -19,3 +19,8 @@ def commands(page, heading):
     blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", section(page, heading))
     assert blocks, f"{page} has no commands under {heading!r}"
     return "".join(blocks)
+
+
+def set_up_commands():
+    """From an installed package to a first file. The system test runs these."""
+    return commands("docs/install.md", "The database") + commands("docs/install.md", "A first feed")

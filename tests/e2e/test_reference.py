@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from harness import BINARY, PROJECT
-from manual import section
+from manual import commands, section, set_up_commands
 
 
 def help_of(*words):
@@ -23,10 +23,10 @@ def settings():
 @pytest.fixture(scope="module")
 def options():
     """Each command's own long options."""
-    commands = re.findall(r"(?m)^  ([a-z-]+)  ", help_of().split("Examples:")[0])
-    assert "run" in commands
+    names = re.findall(r"(?m)^  ([a-z-]+)  ", help_of().split("Examples:")[0])
+    assert "run" in names
     return {command: set(re.findall(r"(?m)^  (?:-., )?(--[a-z-]+)", help_of(command)))
-            - {"--help", "--config"} for command in commands}
+            - {"--help", "--config"} for command in names}
 
 
 def complete(*words):
@@ -60,6 +60,10 @@ def test_every_command_and_option_is_completed(options):
 def test_feeds_are_completed():
     config = PROJECT / "conf/examples/5-source-file/pgchute.conf"
     assert complete("check", "-c", config, "--feed", "") == {"regional"}
+
+
+def test_the_readme_has_the_commands_that_the_system_test_runs():
+    assert commands("README.md", "pgchute") == set_up_commands()
 
 
 def test_links_between_pages_lead_somewhere():

@@ -7,7 +7,7 @@ import time
 
 from image import make_disk
 
-PATIENCE = 600
+PATIENCE = 240
 
 
 class Machine:
@@ -45,7 +45,7 @@ class Machine:
         return int(status), base64.b64decode(output).decode(errors="replace").rstrip()
 
     def journal(self):
-        return self.attempt("journalctl -b -n 40 -u 'pgchute*' -u ssh")[1]
+        return self.attempt("journalctl -b -n 20 -u 'pgchute*' -u ssh")[1]
 
     def run(self, script):
         status, output = self.attempt(script)
@@ -58,7 +58,7 @@ class Machine:
 
     def wait_for(self, script):
         """Runs the script until it succeeds."""
-        deadline = time.monotonic() + PATIENCE / 3
+        deadline = time.monotonic() + PATIENCE / 2
         while (result := self.attempt(script))[0] != 0:
             assert time.monotonic() < deadline, f"{script}\n{result[1]}\n{self.journal()}"
             time.sleep(0.2)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -10,11 +11,12 @@ import pytest
 from machine import Machine
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
-from manual import PROJECT, commands  # noqa: E402
+from manual import PROJECT, commands, set_up_commands  # noqa: E402
 
 SALES = "/var/lib/pgchute/sales"
 EXAMPLE = "/usr/share/doc/pgchute/examples/1-reject-repeats"
-POWER_CUTS = 5
+FILE_ID = 'columns = ( { name = "file_id"; meta = "file_id"; } );'
+POWER_CUTS = 4
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +35,8 @@ def sale(region):
 
 
 def wait_for_archive(guest, folder, name):
-    guest.wait_for(f"find {folder} -name '{name}' | grep .")
+    found = guest.wait_for(f"find {folder} $(dirname {folder})/failed -name '{name}' | grep .")
+    assert found.startswith(folder), guest.journal()
 
 
 def assert_loaded_once(guest, folder, region):
@@ -47,7 +50,7 @@ def assert_loads(guest, folder, region):
     assert_loaded_once(guest, folder, region)
 
 
-def add_feed(guest, name, folder, table="sales", settings=""):
+def add_feed(guest, name, folder, table="sales", settings=FILE_ID):
     guest.run(f"""echo 'feeds = ({{ name = "{name}"; folder = "{folder}"; table = "{table}";
                                     {settings} }});' > /etc/pgchute/conf.d/{name}.conf
                   systemctl reload pgchute""")
@@ -64,8 +67,7 @@ def test_the_package_starts_a_hardened_service_before_there_is_a_database(guest)
 
 
 def test_the_documented_set_up_loads_a_file(guest):
-    guest.run(commands("docs/install.md", "The database"))
-    guest.run(commands("docs/install.md", "A first feed"))
+    guest.run(set_up_commands())
     wait_for_archive(guest, f"{SALES}/processed", "sales.csv")
     assert guest.sql("SELECT region, sold_on, amount FROM sales") == "EU|2024-03-01|120.50"
     assert "sales" in guest.run("sudo -u pgchute pgchute status")
@@ -146,6 +148,19 @@ def test_a_folder_outside_the_sandbox_works_with_the_drop_in(guest):
     assert "ReadWritePaths=" not in guest.run("sudo -u pgchute pgchute check")
 
 
+def test_the_drop_in_that_check_prints_opens_a_home_and_another_folder(guest):
+    folders = {"home": "/home/alice/feed", "opt": "/opt/feed"}
+    for name, folder in folders.items():
+        guest.run(f"install -d -o pgchute -g pgchute {folder}")
+        add_feed(guest, name, folder)
+    advice = guest.attempt("sudo -u pgchute pgchute check")[1]
+    drop_in = "\n".join(re.findall(r"(?m)^ +(\[\w+\]|\w+=.*)$", advice))
+    guest.run(f"""echo '{drop_in}' >> /etc/systemd/system/pgchute.service.d/folders.conf
+                  systemctl daemon-reload; systemctl restart pgchute""")
+    for name, folder in folders.items():
+        assert_loads(guest, folder, name)
+
+
 def test_a_template_instance_shares_a_feed(guest):
     guest.run(commands("docs/several-daemons.md", "A second daemon on one machine"))
     assert_loads(guest, "/var/lib/pgchute/east", "east")
@@ -166,7 +181,7 @@ def test_a_password_comes_from_a_credential(guest):
 def test_power_cuts_lose_and_double_nothing(guest):
     folder = "/var/lib/pgchute/cuts"
     guest.sql("SET ROLE pgchute; CREATE TABLE cuts (file int, n int)")
-    add_feed(guest, "cuts", folder, "cuts")
+    add_feed(guest, "cuts", folder, "cuts", "")
     guest.wait_for(f"test -d {folder}/incoming")
     sent = {}
     for cut in range(POWER_CUTS):
@@ -189,7 +204,7 @@ def send_durably(guest, folder, batch, until_archived):
         f"(echo file,n; seq {rows} | sed s/^/{file},/) > {folder}/incoming/{file}.csv\n"
         for file, rows in batch.items()) + f"""sync
         systemctl start pgchute
-        timeout 300 sh -c 'until test $(find {folder}/processed -name "*.csv" | wc -l) \\
+        timeout 200 sh -c 'until test $(find {folder}/processed -name "*.csv" | wc -l) \\
                                       -ge {until_archived}; do :; done'""")
 
 

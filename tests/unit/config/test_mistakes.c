@@ -95,7 +95,7 @@ static const Mistake CONTRADICTIONS[] = {
     {"delimiter = \"|\"; row_end = \"|\";", "delimiter and row_end"},
     {"delimiter = \"\\n\";", "row_end"},
     {"failed = \"/a/./incoming/\";", "picked up again"},
-    {"processed = \"/a/incoming/old\"; recursive = true;", "picked up again"},
+    {"row_end = \"\";", "start and width"},
     {0},
 };
 
@@ -142,7 +142,7 @@ static void test_mistakes_in_a_drop_in(void)
     scratch_write("conf.d/b.conf", "feeds = ({ name = \"A\"; folder = \"/b\"; table = \"t\"; });");
     scratch_refuse(WITH_FEED(""), "conf.d/b.conf:1", "pgchute.conf:3");
     scratch_write("conf.d/b.conf", "feeds = ({ name = \"b\"; folder = \"/b\"; table = \"t\"; });");
-    scratch_refuse(WITH_FEED("failed = \"/b/incoming\";"), "pgchute.conf:4", "by feed \"b\"");
+    scratch_refuse(WITH_FEED("failed = \"/b/incoming\";"), "pgchute.conf:4", "of feed \"b\"");
     scratch_write("conf.d/c.conf/file", "");
     scratch_refuse(WITH_FEED(""), "conf.d/c.conf:1", "Is a directory");
 }
