@@ -170,7 +170,7 @@ def test_a_file_whose_load_keeps_dying_holds_up_no_other_and_is_never_failed(sit
     ledger.good(name="poison.csv")
     for _ in range(5):
         ledger.good()
-    poison = Injection(site, "read", ALWAYS, under="poison.csv")
+    poison = Injection(site, "read", ALWAYS, under="-f-poison.csv")
     for _ in range(6):
         result = site.run_once(env=poison.env)
         assert result.returncode == -signal.SIGKILL
@@ -190,7 +190,7 @@ def test_a_file_whose_load_keeps_erring_holds_up_no_other_and_is_never_failed(si
     if trouble == "server":
         site.sql("""CREATE TRIGGER choke BEFORE INSERT ON t FOR EACH ROW
                     WHEN (NEW.note = 'poison') EXECUTE FUNCTION choke()""")
-    sick = Injection(site, "read", ALWAYS, errno.EIO, under="poison.csv")
+    sick = Injection(site, "read", ALWAYS, errno.EIO, under="-f-poison.csv")
     for _ in range(5):
         ledger.good()
     daemon = site.start(env=sick.env if trouble == "unreadable" else None)

@@ -7,6 +7,7 @@
  *   INJECT_AT     which of its occurrences, from 1; 0 is all of them
  *   INJECT_ERRNO  what the call fails with; 0 kills the process instead
  *   INJECT_UNDER  only files whose path holds this text count
+ *   INJECT_SYNCFS unless it is set, syncfs is only traced
  *
  * A spoilt step is traced as "spoilt". Its call is not made, except that "committed" is the arrival
  * of the server's reply to COMMIT. The trace also has each "begin", and a "record" with the name of
@@ -152,11 +153,11 @@ int fsync(int fd)
     RUN_STEP(step, REAL(fsync)(fd));
 }
 
-/* The real call would wait for whatever else the machine is writing. */
+/* On the machine's own disk, the real call would wait for whatever else is being written. */
 int syncfs(int fd)
 {
     Step step = file_step("syncfs", fd, NULL);
-    RUN_STEP(step, 0);
+    RUN_STEP(step, *setting("INJECT_SYNCFS") ? REAL(syncfs)(fd) : 0);
 }
 
 int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned flags)

@@ -56,10 +56,13 @@ class Ledger:
         self.deliveries.append(Delivery(name, content, status, rows, rejected))
         return self.deliveries[-1]
 
-    def deliver(self, name, content, status, rows=(), rejected=()):
+    def send(self, name, content):
         self.site.drop(name, content, self.incoming)
         if self.marker:
             self.site.drop(name + self.marker, digest(content), self.incoming)
+
+    def deliver(self, name, content, status, rows=(), rejected=()):
+        self.send(name, content)
         return self.expect(name, content, status, rows, rejected)
 
     def compose(self, status, count, bad_line="", name=None, note="text"):
@@ -109,7 +112,7 @@ class Ledger:
                     [(file.name, digest(file.content)) for file in self.deliveries], "status rows")
         assert_same([(row.sha256, row.status) for row in statuses],
                     [(digest(file.content), file.status) for file in self.deliveries], "outcomes")
-        assert not self.unfinished()
+        assert_same(self.unfinished(), [], "unfinished files")
         self.check_archive(statuses)
         self.check_rows(statuses)
 
