@@ -60,8 +60,23 @@ Choices conventions_weigh_order(Conventions *conventions, Choices readable, Text
     return left;
 }
 
+static int spread(uint64_t set)
+{
+    return 63 - __builtin_clzll(set) - __builtin_ctzll(set);
+}
+
+/* A series of month ends or month starts, year first, has the same look, and proves nothing. */
+static bool years_are_last(const DateEnds *ends)
+{
+    return ends->mid_month && spread(ends->last) <= 1 && spread(ends->first) > spread(ends->last);
+}
+
 void conventions_conclude(Conventions *conventions, bool comma_delimited)
 {
+    if (conventions->date_order == ORDER_UNKNOWN && years_are_last(&conventions->ends)) {
+        conventions->orders.possible &= ~CHOICE(ORDER_YMD);
+        conventions->date_order = (DateOrder)evidence_choice(&conventions->orders);
+    }
     if (comma_delimited && conventions->decimal_mark == DECIMAL_UNKNOWN)
         conventions_weigh_mark(conventions, CHOICE(DECIMAL_POINT), text_of(""));
 }

@@ -20,12 +20,20 @@ typedef struct {
     char disproof[EVIDENCE_SAMPLE_BYTES]; /* the first value that fits none of them, or "" */
 } Evidence;
 
+/* The numbers at the two ends of dates such as 31/01/24, as sets of bits. */
+typedef struct {
+    uint64_t first;
+    uint64_t last;
+    bool mid_month; /* read year first, some date is neither a month's first day nor its last */
+} DateEnds;
+
 typedef struct {
     DecimalMark decimal_mark;
     DateOrder date_order;
     Zone *zone; /* or NULL: a value that needs it is ambiguous */
     Evidence marks;
     Evidence orders;
+    DateEnds ends;
 } Conventions;
 
 /* Starts a file with the feed's settings, which may be unknown. The zone is borrowed. */
@@ -33,7 +41,8 @@ void conventions_start(Conventions *conventions, DecimalMark decimal_mark, DateO
                        Zone *zone);
 
 /* The whole file has been surveyed and more proof will not come: a comma-delimited file whose
- * decimal mark is still unknown now takes the point. */
+ * decimal mark is still unknown now takes the point, and dates whose first number varies
+ * while their last stays within two years have the day first. */
 void conventions_conclude(Conventions *conventions, bool comma_delimited);
 
 /* At the end of a file. Fails with FAULT_FILE, naming the setting, if its values proved both of

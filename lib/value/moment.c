@@ -78,6 +78,21 @@ static Verdict doubt_order(Encoder *encoder, Choices orders)
                                   "shows which: set date_order to \"dmy\", \"mdy\" or \"ymd\"");
 }
 
+static void note_ends(DateEnds *ends, const Spelling *spelling, const Readings *readings)
+{
+    const Choices both = CHOICE(ORDER_DMY) | CHOICE(ORDER_YMD);
+    if ((readings->orders & both) != both)
+        return;
+
+    Spelling next_day = *spelling;
+    next_day.parts[2].value++;
+    bool month_ends = readings->days[ORDER_YMD] != NO_SUCH_DAY &&
+                      days_in_order(&next_day, ORDER_YMD) == NO_SUCH_DAY;
+    ends->first |= (uint64_t)1 << spelling->parts[0].value;
+    ends->last |= (uint64_t)1 << spelling->parts[2].value;
+    ends->mid_month |= spelling->parts[2].value != 1 && !month_ends;
+}
+
 static Verdict choose_reading(Encoder *encoder, Text text, const Spelling *spelling, int64_t *days)
 {
     Conventions *conventions = encoder->conventions;
@@ -90,6 +105,8 @@ static Verdict choose_reading(Encoder *encoder, Text text, const Spelling *spell
     bool order_matters = !readings_agree(&readings, readings.orders, days);
     if (!order_matters && *days == NO_SUCH_DAY)
         return VALUE_OK;
+    if (conventions->date_order == ORDER_UNKNOWN)
+        note_ends(&conventions->ends, spelling, &readings);
     Choices left = conventions_weigh_order(conventions, readings.orders, text);
     if (!left)
         return encoder_refuse_contrary(encoder, &conventions->orders, "date order", "date_order");

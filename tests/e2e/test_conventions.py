@@ -49,6 +49,20 @@ def test_without_proof_the_file_fails_until_the_setting_is_given(site, row, sett
     assert summary(site) == loaded
 
 
+@pytest.mark.parametrize("dates, loaded", [
+    ("31/01/24 05/02/24", "2024-01-31 2024-02-05"),
+    ("28.12.23 02.01.24", "2023-12-28 2024-01-02"),
+    ("24/01/15 24/02/03", ""),
+    ("19/12/31 20/12/31 21/11/30", ""),
+    ("19/01/01 20/07/01", ""),
+    ("01/02/24 05/03/24", ""),
+])
+def test_a_two_digit_year_is_the_end_that_stays_put(site, dates, loaded):
+    status = site.load(HEADER + "".join(f"{date};1\n" for date in dates.split()))
+    assert site.psql("SELECT day FROM t ORDER BY 1").split() == loaded.split()
+    assert loaded or "date_order" in status.reason
+
+
 def test_proof_does_not_carry_over_to_the_next_file(site):
     site.drop("a.csv", HEADER + "13/02/2024;0,5\n")
     site.drop("b.csv", HEADER + "01/02/2024;1\n")
