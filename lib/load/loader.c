@@ -170,7 +170,7 @@ static void run_group(const Batch *batch, Job *jobs, Job *const *group, size_t s
     if (size > 1 && attempt(&together, group, size, &error))
         return;
 
-    if (error_is(error, FAULT_STOPPED))
+    if (size > 0 && error_is(error, FAULT_STOPPED))
         group[0]->delivery->error = g_steal_pointer(&error);
     for (size_t i = 0; i < size; i++)
         if (!group[i]->delivery->error && !is_held_up(batch->feed, jobs, (size_t)(group[i] - jobs)))

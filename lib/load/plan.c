@@ -128,7 +128,7 @@ static char *list_extra(const Matching *matching)
 {
     GString *list = g_string_new(NULL);
     size_t count = 0;
-    for (size_t i = 0; i < matching->folded->len; i++)
+    for (size_t i = 0; matching->layout && i < matching->folded->len; i++)
         if (!matching->taken[i] && matching->layout->header[i][0])
             append_name(list, &count, matching->layout->header[i]);
     return g_string_free(list, count == 0);
