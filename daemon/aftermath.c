@@ -116,7 +116,7 @@ static void after_look(const Aftermath *after, Entry *entry)
 
 static void mention_unknown_writers(Runner *runner, const Candidate *candidate)
 {
-    if (!candidate->writers_unknown || runner->told_of_writers)
+    if (!candidate->writers_unknown || runner->told_of_writers || runner->route.feed->done_file)
         return;
     runner->told_of_writers = true;
     journal_write(EVENT_ADVICE, runner->route.feed->name, candidate->name,

@@ -5,6 +5,8 @@
 #include "retry_move.h"
 #include "trouble.h"
 
+#define BUSY_RETRY_USEC 100000
+
 typedef struct {
     Job job;
     Runner *runner;
@@ -58,6 +60,8 @@ static void conclude(Runner *runner, const CheckJob *job)
 {
     if (!job->connected)
         trouble_connecting(runner, job->error);
+    else if (error_is(job->error, FAULT_BUSY))
+        runner->check_due_usec = g_get_monotonic_time() + BUSY_RETRY_USEC;
     else if (job->error)
         runner->check_due_usec = trouble_pause(runner, &runner->load_trouble, job->error, 0);
     else

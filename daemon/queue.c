@@ -196,6 +196,7 @@ void queue_merge(Queue *queue, const Scan *scan, uint64_t mark, bool reorder, in
         if (is_new || (reorder && entry->position && entry->arrival < mark)) {
             entry->candidate.whole = false;
             entry->candidate.size = file->size;
+            entry->candidate.modified_nsec = file->modified_nsec;
             entry->candidate.stamp = file->stamp;
             entry->candidate.stamp_usec = now_usec;
             entry->arrival = mark + i;

@@ -11,6 +11,9 @@
 
 #define INTERVAL_USEC 200000
 
+/* A report right after an event would compete with the load that the event starts. */
+#define DELAY_USEC 30000
+
 /* The metrics file's age then tells whether the process is alive. */
 #define HEARTBEAT_USEC 60000000
 
@@ -18,6 +21,7 @@ struct Report {
     Crew *crew;
     const GPtrArray *runners;
     int64_t reported_usec;
+    int64_t due_usec;
     char *status_line;
     char *complaint; /* the last error that was logged */
 };
@@ -39,8 +43,10 @@ typedef struct {
 
 Report *report_new(Crew *crew, const GPtrArray *runners)
 {
+    Report report = {.crew = crew, .runners = runners, .due_usec = crew->started_usec + DELAY_USEC};
     /* A short `run --once` ends before its first report. */
-    Report report = {crew, runners, crew->once ? crew->started_usec : 0, NULL, NULL};
+    if (crew->once)
+        report.due_usec += INTERVAL_USEC;
     return g_memdup2(&report, sizeof report);
 }
 
@@ -128,26 +134,27 @@ static void show_overview(Report *report)
     report->status_line = g_steal_pointer(&line);
 }
 
-static int64_t next_report(const Report *report, const Config *config)
+static void plan(Report *report, int64_t now_usec)
 {
-    for (guint i = 0; i < report->runners->len; i++)
+    int64_t soon = MAX(report->reported_usec + INTERVAL_USEC, now_usec + DELAY_USEC);
+    for (guint i = 0; report->reported_usec && soon < report->due_usec && i < report->runners->len;
+         i++)
         if (has_news(report->runners->pdata[i]))
-            return report->reported_usec + INTERVAL_USEC;
-    return config->metrics_file || !report->status_line ? report->reported_usec + HEARTBEAT_USEC
-                                                        : NEVER;
+            report->due_usec = soon;
 }
 
 int64_t report_tend(Report *report, const Config *config)
 {
     int64_t now = g_get_monotonic_time();
-    int64_t due = next_report(report, config);
-    if (due > now && report->reported_usec)
-        return due;
-    report->reported_usec = now;
-    show_overview(report);
-    if (!report->crew->reporting && pool_has_room(report->crew->chores))
-        start_writing(report, config);
-    return next_report(report, config);
+    if (report->due_usec <= now) {
+        report->reported_usec = now;
+        report->due_usec = config->metrics_file ? now + HEARTBEAT_USEC : NEVER;
+        show_overview(report);
+        if (!report->crew->reporting && pool_has_room(report->crew->chores))
+            start_writing(report, config);
+    }
+    plan(report, now);
+    return report->due_usec;
 }
 
 void report_finally(Report *report, const Config *config)

@@ -15,7 +15,7 @@
 
 static void adopt(Runner *runner, Config *config, const Feed *feed)
 {
-    g_autoptr(Config) old = runner->config;
+    g_clear_pointer(&runner->config, config_unref);
     runner->config = config_ref(config);
     runner->route = (Route){feed, config->feeds, config->feed_count};
     runner->scanned = runner->checked = runner->advised = false;

@@ -24,6 +24,13 @@ uint64_t file_stamp(const struct stat *status)
     return stamp ? stamp : 1;
 }
 
+/* The sender chooses this time, and nanoseconds reach only so far. */
+int64_t file_modified_nsec(const struct stat *status)
+{
+    return CLAMP(status->st_mtim.tv_sec, -9000000000, 9000000000) * 1000000000 +
+           status->st_mtim.tv_nsec;
+}
+
 bool file_exists(Place place)
 {
     struct stat status;

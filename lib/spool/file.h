@@ -15,6 +15,8 @@ typedef struct {
 /* Differs whenever the file, its bytes or its attributes do. Never 0. */
 uint64_t file_stamp(const struct stat *status);
 
+int64_t file_modified_nsec(const struct stat *status);
+
 bool file_exists(Place place);
 
 /* Up to `limit` bytes, with a terminator after them; or NULL with errno set. */

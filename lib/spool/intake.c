@@ -76,7 +76,7 @@ static void confirm_claim(Taken *taken)
     struct stat now;
     if (fstatat(candidate->claim->folder, entry, &now, AT_SYMLINK_NOFOLLOW) < 0 ||
         now.st_ino != before->st_ino || now.st_size != before->st_size ||
-        memcmp(&now.st_mtim, &before->st_mtim, sizeof now.st_mtim) != 0) {
+        file_modified_nsec(&now) != file_modified_nsec(before)) {
         unsettle(candidate);
         return;
     }

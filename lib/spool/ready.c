@@ -195,12 +195,16 @@ static void judge(const Look *look, Writers writers)
 static void note_stamp(const Look *look)
 {
     Candidate *candidate = look->candidate;
-    uint64_t stamp = file_stamp(&look->opened->status);
-    candidate->changed = candidate->stamp && stamp != candidate->stamp;
+    const struct stat *status = &look->opened->status;
+    uint64_t stamp = file_stamp(status);
+    candidate->changed =
+        candidate->stamp && (candidate->size != (uint64_t)status->st_size ||
+                             candidate->modified_nsec != file_modified_nsec(status));
     if (stamp != candidate->stamp)
         candidate->stamp_usec = look->now_usec;
     candidate->stamp = stamp;
-    candidate->size = (uint64_t)look->opened->status.st_size;
+    candidate->size = (uint64_t)status->st_size;
+    candidate->modified_nsec = file_modified_nsec(status);
 }
 
 /* What took a file's place just as it was claimed cannot stay in the work folder: it fails. */

@@ -19,13 +19,14 @@ typedef struct {
     char *name;   /* relative to `incoming` */
     Claim *claim; /* NULL while it is there */
     uint64_t size;
+    int64_t modified_nsec;
     uint64_t stamp; /* 0: not seen yet */
     int64_t stamp_usec;
     bool whole;         /* it was renamed into place, so it need not settle */
     unsigned deferrals; /* since the last event for it */
 
     /* From the last look: */
-    bool changed;
+    bool changed; /* in its bytes, not just its attributes */
     bool writers_unknown;
     Verdict verdict;
     int64_t again_usec; /* when to look again */

@@ -20,10 +20,8 @@ static void add_stray(Walk *walk, const char *name, const char *why)
 
 static void add_file(Walk *walk, const char *name, const struct stat *status)
 {
-    /* The sender chooses the time, and nanoseconds reach only so far. */
-    int64_t seconds = CLAMP(status->st_mtim.tv_sec, -9000000000, 9000000000);
     Sighting sighting = {g_strdup(name), file_stamp(status), (uint64_t)status->st_size,
-                         seconds * 1000000000 + status->st_mtim.tv_nsec};
+                         file_modified_nsec(status)};
     g_array_append_val(walk->scan->files, sighting);
 }
 

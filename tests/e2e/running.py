@@ -76,8 +76,9 @@ class Gate:
                 EXECUTE FUNCTION gate()""")
 
     def wait_for_load(self):
-        wait_for(lambda: self.site.sql("SELECT 1 FROM pg_stat_activity WHERE wait_event = 'PgSleep' "
-                                       "AND datname = current_database()"), "a load at the gate")
+        sleepers = ("SELECT pid FROM pg_stat_activity "
+                    "WHERE wait_event = 'PgSleep' AND datname = current_database()")
+        wait_for(lambda: self.site.sql(sleepers), "a load at the gate")
 
     def end_sessions(self):
         """A server does not notice that a client has died while it waits here."""

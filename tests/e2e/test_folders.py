@@ -258,4 +258,4 @@ def test_a_run_by_root_leaves_folders_that_their_owner_can_use(site):
     prepare(site)
     os.chown(site.folder, 12345, 12345)
     archived = Path(site.load(csv(1)).archive_path)
-    assert {path.stat().st_uid for path in [archived.parent, site.folder / "work/f/lock"]} == {12345}
+    assert archived.parent.stat().st_uid == (site.folder / "work/f/lock").stat().st_uid == 12345

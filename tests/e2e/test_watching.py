@@ -155,6 +155,18 @@ def test_an_upsert_is_not_overtaken_while_it_settles_or_cannot_be_read(site):
     assert site.run_once().returncode == 0 and site.rows() == [(1, "new")]
 
 
+def test_an_upsert_keeps_its_place_when_it_is_mended_with_no_event(site):
+    prepare(site, UPSERT, settle="100ms")
+    older = site.drop("older.csv", csv(1, value="old"))
+    os.utime(older, (1, 1))
+    os.link(older, site.root / "link")
+    site.drop("newer.csv", csv(1, value="new"))
+    site.start().wait_for_log("hard link")
+    (site.root / "link").unlink()
+    site.wait_for_files(2)
+    assert site.rows() == [(1, "new")]
+
+
 @pytest.mark.threads
 def test_copies_that_arrive_together_load_once(site):
     prepare(site, top="workers = 4;")
@@ -216,5 +228,6 @@ def test_a_file_that_keeps_killing_the_daemon_goes_last_and_never_fails(site):
     gate.open()
     site.drop("later.csv", csv(2))
     assert site.run_once().returncode == 0
-    assert [row.file_name for row in site.statuses()] == ["companion.csv", "later.csv", "poison.csv"]
+    names = [row.file_name for row in site.statuses()]
+    assert names == ["companion.csv", "later.csv", "poison.csv"]
     assert site.names("work") == ["lock"]

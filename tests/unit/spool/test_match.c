@@ -5,7 +5,11 @@
         .name = (label), .folder = "/f", .processed = "/in/done", .rejected = "/f/rejected",       \
         .failed = "/f/failed", __VA_ARGS__                                                         \
     }
-#define PATTERNS(...) .match = (const char *const[]){__VA_ARGS__, NULL}
+#define PATTERNS(...)                                                                              \
+    .match = (const char *const[])                                                                 \
+    {                                                                                              \
+        __VA_ARGS__, NULL                                                                          \
+    }
 
 static const Feed FEEDS[] = {
     FEED("sales", .incoming = "/in", .done_file = ".ok.txt", PATTERNS("sales_*.csv", "ÄÖ.csv")),

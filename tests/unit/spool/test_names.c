@@ -63,7 +63,8 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/names/tag", test_a_tag_goes_before_the_whole_extension);
-    g_test_add_func("/names/shortened", test_a_shortened_name_keeps_whole_characters_and_its_extension);
+    g_test_add_func("/names/shortened",
+                    test_a_shortened_name_keeps_whole_characters_and_its_extension);
     g_test_add_func("/names/rejects", test_rejected_lines_are_named_like_their_file_uncompressed);
     g_test_add_func("/names/checksum", test_a_checksum_is_a_whole_word_of_a_known_length);
     g_test_add_func("/names/promise", test_only_some_markers_promise_a_checksum);
