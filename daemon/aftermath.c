@@ -3,7 +3,6 @@
 #include "journal.h"
 #include "loop.h"
 #include "trouble.h"
-#include "waiting.h"
 
 #define CLASH_FIRST_USEC 5000
 #define CLASH_DOUBLINGS 8
@@ -46,7 +45,8 @@ static void leave(const Aftermath *after, Entry *entry, bool needs_mending)
 {
     Runner *runner = after->runner;
     runner->unusable |= needs_mending;
-    runner->given_up |= after->feed->mode != MODE_APPEND && waiting_holds_place(&entry->candidate);
+    runner->given_up |=
+        after->feed->mode != MODE_APPEND && candidate_holds_place(&entry->candidate);
     runner->tally.left += queue_abandon(runner->queue, entry);
 }
 
@@ -102,16 +102,16 @@ static void after_look(const Aftermath *after, Entry *entry)
     const Candidate *candidate = &entry->candidate;
     bool blocked = candidate->verdict == VERDICT_BLOCKED;
     bool futile = crew->once &&
-                  waiting_is_futile(candidate, after->feed, after->now_usec - crew->started_usec);
+                  candidate_is_futile(candidate, after->feed, after->now_usec - crew->started_usec);
     if (futile || (blocked && is_news(entry, candidate->obstacle)))
         journal_write(EVENT_WAITING, after->feed->name, candidate->name, "%s is waiting: %s",
-                      candidate->name, waiting_reason(candidate));
+                      candidate->name, candidate_reason(candidate));
     if (futile)
         leave(after, entry, blocked);
     else
         queue_put_back(after->runner->queue, entry,
                        candidate->verdict == VERDICT_UNSEEN ? 0 : candidate->again_usec,
-                       waiting_holds_place(candidate));
+                       candidate_holds_place(candidate));
 }
 
 static void mention_unknown_writers(Runner *runner, const Candidate *candidate)

@@ -2,7 +2,6 @@
 
 #include "db/status.h"
 #include "spool/intake.h"
-#include "waiting.h"
 
 typedef struct {
     LoadJob *job;
@@ -81,7 +80,7 @@ static void take_files(Batch *batch)
             break;
         if (taken)
             add_delivery(batch, attempt, taken);
-        else if (job->feed->mode != MODE_APPEND && waiting_holds_place(candidate))
+        else if (job->feed->mode != MODE_APPEND && candidate_holds_place(candidate))
             break;
     }
     job->files = batch->deliveries->len;

@@ -8,7 +8,7 @@
 #include "base/outcome.h"
 #include "config/config.h"
 #include "pool.h"
-#include "queue.h"
+#include "spool/queue.h"
 #include "spool/spool.h"
 #include "watcher.h"
 

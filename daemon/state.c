@@ -5,7 +5,6 @@
 #include "spool/folder.h"
 #include "spool/inspect.h"
 #include "spool/workdir.h"
-#include "waiting.h"
 
 #include <errno.h>
 
@@ -76,7 +75,7 @@ json_t *state_describe(const Runner *runner)
     for (guint i = 0; i < held_up->len; i++) {
         const Candidate *candidate = &((const Entry *)held_up->pdata[i])->candidate;
         json_array_append_new(json_object_get(state, "held_up"),
-                              describe_file(candidate->name, waiting_reason(candidate)));
+                              describe_file(candidate->name, candidate_reason(candidate)));
     }
     return state;
 }

@@ -1,7 +1,7 @@
 /* inotify, shared by all feeds. It only tells of files sooner than the next scan would. */
 #pragma once
 
-#include "queue.h"
+#include "spool/queue.h"
 
 #include <systemd/sd-event.h>
 

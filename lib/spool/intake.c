@@ -58,15 +58,6 @@ static bool examine(const Intake *intake, Place place, Taken *taken, GError **er
                          &taken->opened, error);
 }
 
-/* The file is not what it was, so nothing that vouched for it holds any longer. */
-static void unsettle(Candidate *candidate)
-{
-    candidate->whole = false;
-    candidate->stamp = 0;
-    candidate->stamp_usec = g_get_monotonic_time();
-    candidate_defer(candidate, VERDICT_SETTLING);
-}
-
 /* A rename acts on a name, which may have passed to another file since the look. */
 static void confirm_claim(Taken *taken)
 {
@@ -77,7 +68,7 @@ static void confirm_claim(Taken *taken)
     if (fstatat(candidate->claim->folder, entry, &now, AT_SYMLINK_NOFOLLOW) < 0 ||
         now.st_ino != before->st_ino || now.st_size != before->st_size ||
         file_modified_nsec(&now) != file_modified_nsec(before)) {
-        unsettle(candidate);
+        candidate_unsettle(candidate);
         return;
     }
     candidate->stamp = file_stamp(&now);
@@ -236,7 +227,7 @@ bool intake_secure(Intake *intake, Taken *taken, GError **error)
         return error_set_errno(error, "cannot examine %s", candidate->name);
     if (file_stamp(&status) == candidate->stamp && !opened_is_disturbed(&taken->opened))
         return true;
-    unsettle(candidate);
+    candidate_unsettle(candidate);
     return error_set(error, FAULT_BUSY, "%s changed while it was loading", candidate->name);
 }
 

@@ -7,8 +7,6 @@
 #include <errno.h>
 #include <fcntl.h>
 
-#define RECHECK_MIN_USEC 2000
-#define RECHECK_DOUBLINGS 10
 #define UNFINISHED_FACTOR 10
 
 /* A file is visible a moment before its creator counts as a writer. */
@@ -31,31 +29,6 @@ typedef struct {
     Opened *opened;
     int64_t now_usec;
 } Look;
-
-void candidate_clear(Candidate *candidate)
-{
-    g_free(candidate->name);
-    g_free(candidate->obstacle);
-    g_clear_pointer(&candidate->claim, claim_free);
-}
-
-void candidate_defer(Candidate *candidate, Verdict verdict)
-{
-    candidate->verdict = verdict;
-    candidate->again_usec =
-        g_get_monotonic_time() + (RECHECK_MIN_USEC << MIN(candidate->deferrals, RECHECK_DOUBLINGS));
-    candidate->deferrals++;
-}
-
-void candidate_block(Candidate *candidate, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_free(candidate->obstacle);
-    candidate->obstacle = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    candidate_defer(candidate, VERDICT_BLOCKED);
-}
 
 void opened_clear(Opened *opened)
 {

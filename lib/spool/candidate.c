@@ -1,4 +1,7 @@
-#include "waiting.h"
+#include "spool/candidate.h"
+
+#define RECHECK_MIN_USEC 2000
+#define RECHECK_DOUBLINGS 10
 
 /* The event for a close can come before the kernel has let go of the writer. This many looks span
  * a little over a tenth of a second. */
@@ -8,7 +11,40 @@
 #define SETTLING_FACTOR 11
 #define SETTLING_MARGIN_USEC 1000000
 
-bool waiting_holds_place(const Candidate *candidate)
+void candidate_clear(Candidate *candidate)
+{
+    g_free(candidate->name);
+    g_free(candidate->obstacle);
+    g_clear_pointer(&candidate->claim, claim_free);
+}
+
+void candidate_defer(Candidate *candidate, Verdict verdict)
+{
+    candidate->verdict = verdict;
+    candidate->again_usec =
+        g_get_monotonic_time() + (RECHECK_MIN_USEC << MIN(candidate->deferrals, RECHECK_DOUBLINGS));
+    candidate->deferrals++;
+}
+
+void candidate_block(Candidate *candidate, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_free(candidate->obstacle);
+    candidate->obstacle = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    candidate_defer(candidate, VERDICT_BLOCKED);
+}
+
+void candidate_unsettle(Candidate *candidate)
+{
+    candidate->whole = false;
+    candidate->stamp = 0;
+    candidate->stamp_usec = g_get_monotonic_time();
+    candidate_defer(candidate, VERDICT_SETTLING);
+}
+
+bool candidate_holds_place(const Candidate *candidate)
 {
     if (candidate->verdict == VERDICT_GONE)
         return false;
@@ -19,7 +55,7 @@ bool waiting_holds_place(const Candidate *candidate)
     return candidate->verdict != VERDICT_WRITTEN || candidate->deferrals <= CLOSING_DEFERRALS;
 }
 
-bool waiting_is_futile(const Candidate *candidate, const Feed *feed, int64_t elapsed_usec)
+bool candidate_is_futile(const Candidate *candidate, const Feed *feed, int64_t elapsed_usec)
 {
     int64_t settle = (int64_t)feed->settle_usec;
     switch (candidate->verdict) {
@@ -34,7 +70,7 @@ bool waiting_is_futile(const Candidate *candidate, const Feed *feed, int64_t ela
     }
 }
 
-const char *waiting_reason(const Candidate *candidate)
+const char *candidate_reason(const Candidate *candidate)
 {
     switch (candidate->verdict) {
     case VERDICT_WRITTEN:

@@ -4,7 +4,7 @@
  * place keeps back all later ones. In any other, it keeps back only those of its own name. */
 #pragma once
 
-#include "spool/ready.h"
+#include "spool/candidate.h"
 #include "spool/scan.h"
 
 /* A batch of several files holds at most this much. */
@@ -71,7 +71,7 @@ void queue_remove(Queue *queue, Entry *entry);
  * how many that makes. */
 unsigned queue_abandon(Queue *queue, Entry *entry);
 
-/* When queue_peek may next have something new. */
+/* When queue_peek may next have something new, or INT64_MAX. */
 int64_t queue_next_due(const Queue *queue);
 
 /* Those that are taken included. */
