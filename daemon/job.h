@@ -43,6 +43,9 @@ typedef struct {
     atomic_int_fast64_t rows;
 } LoadJob;
 
+/* The file that it has reached. */
+const char *job_load_file_name(const LoadJob *job);
+
 /* On the loop: logs the outcomes, and gives the other entries back to the queue. */
 void aftermath_apply(Runner *runner, LoadJob *job);
 

@@ -161,6 +161,12 @@ static void done(Job *base)
     config_unref(job->config);
 }
 
+const char *job_load_file_name(const LoadJob *job)
+{
+    size_t current = atomic_load(&job->current);
+    return job->attempts[current].entry->candidate.name;
+}
+
 void job_load_start(Runner *runner, GPtrArray *entries)
 {
     LoadJob *job = g_new0(LoadJob, 1);

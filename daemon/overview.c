@@ -33,8 +33,7 @@ Overview overview_of(const GPtrArray *runners)
 
 static char *name_load(const LoadJob *job)
 {
-    return g_strconcat(job->feed->name, ": ", job->attempts[job->current].entry->candidate.name,
-                       NULL);
+    return g_strconcat(job->feed->name, ": ", job_load_file_name(job), NULL);
 }
 
 static void add_count(GString *line, uint64_t count, const char *what)

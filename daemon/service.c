@@ -173,6 +173,8 @@ static void listen_for_signals(Service *service)
 
 static void open_service(Service *service, Config *config, bool once)
 {
+    /* GLib sets errors up at their first use, which threads should not race for. */
+    g_error_free(g_error_new_literal(PGCHUTE_ERROR, 0, ""));
     journal_open();
     loop_require(sd_event_new(&service->loop), "make an event loop");
     listen_for_signals(service);

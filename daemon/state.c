@@ -52,7 +52,7 @@ static json_t *describe(const char *state, const char *reason, unsigned waiting,
 
 static json_t *describe_load(const LoadJob *job)
 {
-    const char *name = job->attempts[job->current].entry->candidate.name;
+    const char *name = job_load_file_name(job);
     return json_pack("{so sI sI sI sI si}", "file", output_json_text(name), "files",
                      (json_int_t)job->files, "size_bytes", (json_int_t)job->total_bytes, "bytes",
                      (json_int_t)job->bytes, "rows", (json_int_t)job->rows, "percent",

@@ -152,10 +152,11 @@ def test_an_unreadable_file_waits_and_says_the_fix(site):
     assert daemon.log().count("chmod") == 1
 
 
-def test_a_recursive_feed_keeps_sub_folders_and_ignores_its_own(site):
+@pytest.mark.parametrize("via", ["f", "alias"])
+def test_a_recursive_feed_keeps_sub_folders_and_ignores_its_own(site, via):
     site.incoming = site.folder
     (site.root / "alias").symlink_to(site.folder)
-    archives = [f'{name} = "alias/{name}";' for name in ["processed", "rejected", "failed"]]
+    archives = [f'{name} = "{via}/{name}";' for name in ["processed", "rejected", "failed"]]
     prepare(site, 'recursive = true; incoming = "f"; archive_layout = "";' + "".join(archives))
     start_watching(site)
     site.drop("north/2024/a.csv", csv(1))
@@ -166,7 +167,7 @@ def test_a_recursive_feed_keeps_sub_folders_and_ignores_its_own(site):
     site.wait_for_files(3)
     site.daemons[0].stop()
     site.run_once()
-    assert {row.file_name: os.path.relpath(row.archive_path, site.root / "alias")
+    assert {row.file_name: os.path.relpath(row.archive_path, site.root / via)
             for row in site.statuses()} == {"north/2024/a.csv": "processed/north/2024/a.csv",
                                             "north/2024/b.csv": "processed/north/2024/b.csv",
                                             "south/a.csv": "failed/south/a.csv"}
