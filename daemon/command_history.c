@@ -64,8 +64,9 @@ static GPtrArray *find_files(const Config *config, GError **error)
     Fingerprint name = {0};
     g_autoptr(Db) db = db_new(&config->database, -1);
     bool exists = false;
-    if (!make_filter(&filter, &name, error) || !schema_check(db, &exists, error) ||
-        !check_feed(db, config, exists, error))
+    /* The transaction keeps the server from compiling the query, and ends with the connection. */
+    if (!make_filter(&filter, &name, error) || !db_begin(db, error) ||
+        !schema_check(db, &exists, error) || !check_feed(db, config, exists, error))
         return NULL;
     return exists ? history_list(db, &filter, error) : g_ptr_array_new();
 }

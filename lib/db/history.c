@@ -55,11 +55,24 @@ static char *like_pattern(const char *glob)
     return g_string_free(pattern, FALSE);
 }
 
+static char *statement_for(const HistoryFilter *filter)
+{
+    const char *candidates = SQL_HISTORY_BY_FEED;
+    if (filter->id || filter->claim_id || (filter->name_glob && !filter->since_usec))
+        candidates = SQL_HISTORY_BY_ID;
+    else if (filter->name_key)
+        candidates = SQL_HISTORY_BY_NAME;
+    GString *sql = g_string_new(SQL_HISTORY);
+    g_string_replace(sql, "{candidates}", candidates, 1);
+    return g_string_free(sql, FALSE);
+}
+
 GPtrArray *history_list(Db *db, const HistoryFilter *filter, GError **error)
 {
+    g_autofree char *sql = statement_for(filter);
     g_autofree char *pattern = filter->name_glob ? like_pattern(filter->name_glob) : NULL;
     g_autoptr(Rows) rows =
-        db_query(db, SQL_HISTORY,
+        db_query(db, sql,
                  PARAMS(PARAM_INT(filter->id), filter->claim_id, filter->feed, filter->status,
                         pattern, PARAM_INT(filter->since_usec), PARAM_INT(filter->until_usec),
                         PARAM_INT(filter->limit), filter->name_key),
@@ -125,7 +138,8 @@ bool history_read_problems(Db *db, Outcome *outcome, int64_t limit, GError **err
 bool history_summarize(Db *db, const char *const *feeds, size_t count, int64_t since_usec,
                        FeedSummary *summaries, GError **error)
 {
-    if (!db_connect(db, error))
+    /* Outside our transactions, the server may spend longer compiling this than running it. */
+    if (!db_begin(db, error))
         return false;
 
     g_autoptr(Arrays) names = arrays_new(db, 1);
@@ -133,6 +147,7 @@ bool history_summarize(Db *db, const char *const *feeds, size_t count, int64_t s
         arrays_add_text(names, feeds[i]);
     g_autoptr(Rows) rows = db_query(
         db, SQL_SUMMARY, PARAMS(arrays_finish(names).values[0], PARAM_INT(since_usec)), error);
+    db_rollback(db);
 
     for (size_t i = 0; rows && i < count; i++) {
         summaries[i].last_load_usec = rows_int(rows, i, "last_load_usec");

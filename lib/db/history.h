@@ -43,6 +43,7 @@ typedef struct {
     int64_t rows_rejected;
 } FeedSummary;
 
-/* Fills summaries[i] for feeds[i]. The counts are of what finished since `since_usec`. */
+/* Fills summaries[i] for feeds[i]. The counts are of what finished since `since_usec`. It has a
+ * transaction of its own. */
 MUST_CHECK bool history_summarize(Db *db, const char *const *feeds, size_t count,
                                   int64_t since_usec, FeedSummary *summaries, GError **error);
