@@ -5,7 +5,9 @@
 #include "patience.h"
 
 #include "base/fd.h"
+#include "base/text.h"
 #include "load/marks.h"
+#include "spool/match.h"
 
 #include <stdio.h>
 
@@ -51,6 +53,28 @@ static bool add_files(Marks *marks, const Feed *feed, char *const *paths, GError
     return true;
 }
 
+/* A list that was exported with more columns, or without extensions, would protect nothing. */
+static bool check_names(const Feed *feed, const GPtrArray *names, GError **error)
+{
+    unsigned strays = 0;
+    g_autofree char *example = NULL;
+    for (guint i = 0; i < names->len; i++)
+        if (match_name(&(Route){feed, feed, 1}, names->pdata[i]) != MATCH_FILE && strays++ == 0)
+            example = text_quote(text_of(names->pdata[i]));
+    if (names->len == 0)
+        return error_set(error, FAULT_USAGE, "%s holds no names", list_path);
+    if (strays == names->len)
+        return error_set(
+            error, FAULT_USAGE,
+            "none of the names, such as %s, fits the feed's `match`. Each line must be "
+            "one name with its extension, and nothing else",
+            example);
+    if (strays)
+        (void)fprintf(stderr, "pgchute: names that do not fit the feed's `match`: %u, such as %s\n",
+                      strays, example);
+    return true;
+}
+
 static bool add_names(Marks *marks, const Feed *feed, GError **error)
 {
     if (!marks_check_names_count(marks, error))
@@ -58,8 +82,7 @@ static bool add_names(Marks *marks, const Feed *feed, GError **error)
     g_autoptr(GPtrArray) names = name_list_read(feed, list_path, error);
     for (guint i = 0; names && i < names->len; i++)
         marks_add_name(marks, names->pdata[i]);
-    return names &&
-           (names->len > 0 || error_set(error, FAULT_USAGE, "%s holds no names", list_path));
+    return names && check_names(feed, names, error);
 }
 
 static const Feed *choose_feed(const Invocation *invocation, GError **error)

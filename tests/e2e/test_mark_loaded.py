@@ -18,6 +18,10 @@ def old_file(site, name, content):
     return site.drop(name, content, site.root / "old")
 
 
+def numbered(count):
+    return "".join(f"{number}.csv\n" for number in range(count))
+
+
 def names(site):
     return [row.file_name for row in site.statuses()]
 
@@ -68,6 +72,13 @@ def test_a_list_is_read_as_windows_writes_it(site):
     assert site.load("a\n1\n", "É.csv").status == "duplicate"
 
 
+def test_names_that_the_feed_would_never_see_are_pointed_out(site):
+    result = mark(site, "--names", "-", input="a.csv,2024-03-01\nb\n")
+    assert result.returncode == 2 and "`match`" in result.stderr and names(site) == []
+    result = mark(site, "--names", "-", input="FileName\na.csv\n")
+    assert result.returncode == 0 and '1, such as "FileName"' in result.stderr
+
+
 def test_a_recursive_feeds_names_keep_their_sub_folders(site):
     site.configure("recursive = true;")
     mark(site, "--names", "-", input=f"east\\a.csv\n{site.incoming}/west/a.csv\nD:\\x\\b.csv\n")
@@ -75,8 +86,7 @@ def test_a_recursive_feeds_names_keep_their_sub_folders(site):
 
 
 def test_more_names_than_the_server_has_locks_are_recorded(site):
-    listing = "".join(f"{number}.csv\n" for number in range(15_000))
-    assert "15000 names recorded" in mark(site, "--names", "-", input=listing).stdout
+    assert "15000 names recorded" in mark(site, "--names", "-", input=numbered(15_000)).stdout
     assert site.load("a\n1\n", "14999.csv").status == "duplicate"
 
 
@@ -89,8 +99,8 @@ def test_after_any_mistake_nothing_is_recorded(site):
         result = mark(site, *arguments)
         assert result.returncode == 2 and hint in result.stderr
     site.run_once()
-    site.sql("ALTER TABLE pgchute.file_load_status ADD CHECK (file_name <> '1499')")
-    assert mark(site, "--names", "-", input="\n".join(map(str, range(1500)))).returncode == 3
+    site.sql("ALTER TABLE pgchute.file_load_status ADD CHECK (file_name <> '1499.csv')")
+    assert mark(site, "--names", "-", input=numbered(1500)).returncode == 3
     assert names(site) == []
 
 
