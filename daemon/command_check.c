@@ -56,9 +56,10 @@ static ExitStatus check(const Invocation *invocation, GError **error)
 {
     const Config *config = invocation->config;
     const Feed *only = NULL;
-    if ((feed_name && !(only = config_find_feed(config, feed_name, error))) ||
-        (config_only && invocation->argument_count &&
-         !error_set(error, FAULT_USAGE, "--config-only cannot try files; leave it out")))
+    if (config_only && invocation->argument_count)
+        error_set(error, FAULT_USAGE, "--config-only cannot try files; leave it out");
+    if (*error || !db_check_conninfo(config->database.conninfo, error) ||
+        (feed_name && !(only = config_find_feed(config, feed_name, error))))
         return EXIT_USAGE;
 
     Findings findings = {0};

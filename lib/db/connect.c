@@ -59,7 +59,7 @@ static bool holds_stray_password(const char *keyword, const char *value, bool in
            g_regex_match_simple("(pass|pwd)\\w*\\s*=|:.*@", value, G_REGEX_CASELESS, 0);
 }
 
-static bool check_conninfo(const char *conninfo, GError **error)
+bool db_check_conninfo(const char *conninfo, GError **error)
 {
     bool is_uri = strstr(conninfo, "://") != NULL;
     bool is_name = !is_uri && !strchr(conninfo, '=');
@@ -173,7 +173,7 @@ bool db_connect(Db *db, GError **error)
         return true;
 
     g_autofree char *password = NULL;
-    if (!check_conninfo(db->conninfo, error) || !read_password(db, &password, error) ||
+    if (!db_check_conninfo(db->conninfo, error) || !read_password(db, &password, error) ||
         !open_connection(db, password, error))
         return false;
 

@@ -11,6 +11,9 @@ Db *db_new(const Database *database, int stop_fd);
 void db_free(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_free)
 
+/* Fails with FAULT_USAGE if no connection could be tried with this string. */
+MUST_CHECK bool db_check_conninfo(const char *conninfo, GError **error);
+
 /* Does nothing while the connection is good. */
 MUST_CHECK bool db_connect(Db *db, GError **error);
 

@@ -93,6 +93,12 @@ def test_config_only_needs_no_database_and_no_folders(site):
     assert "cannot connect" in output and output.count(f"{site.folder} is not a folder") == 1
 
 
+def test_config_only_refuses_a_malformed_connection_string(site):
+    site.configure(database="hots=db")
+    status, output = check(site, "--config-only")
+    assert status == 2 and "`database`" in output
+
+
 def test_following_each_printed_grant_leads_to_a_feed_that_loads(site):
     role = make_role(site)
     site.sql("DROP SCHEMA pgchute; CREATE TABLE t (a int PRIMARY KEY, b int)")

@@ -33,7 +33,8 @@ CREATE INDEX ON {schema}.file_load_status (name_key, finished_at)
     WHERE status IN ('loaded', 'replaced', 'undone');
 CREATE INDEX ON {schema}.file_load_status (content_key)
     WHERE status IN ('loaded', 'replaced', 'undone');
-CREATE INDEX ON {schema}.file_load_status (feed, finished_at);
+CREATE INDEX ON {schema}.file_load_status (feed, finished_at)
+    INCLUDE (status, rows_loaded, rows_rejected);
 CREATE INDEX ON {schema}.file_load_status (feed, status, finished_at) WHERE status <> 'loaded';
 CREATE INDEX ON {schema}.file_load_status (name_key, finished_at)
     WHERE status IN ('duplicate', 'conflict', 'failed');
