@@ -172,7 +172,7 @@ static ExitStatus run(const Invocation *invocation, GError **error)
 const Command COMMAND_INIT = {
     .name = "init",
     .usage = "SAMPLE",
-    .summary = "print a table and a feed that load a sample file",
+    .summary = "Print a table and a feed that load a sample file",
     .examples = "  pgchute init sales.csv\n"
                 "  pgchute init --sql sales.csv | psql analytics\n"
                 "  pgchute init --conf --encoding WINDOWS-1252 sales.csv\n",
