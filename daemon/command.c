@@ -23,6 +23,12 @@ static bool usage_error(const Command *command, const char *problem, GError **er
     return error_set(error, FAULT_USAGE, "%s; see `pgchute %s --help`", problem, command->name);
 }
 
+/* g_print would turn the help's "…" into "?", as no locale is set. */
+static void print_as_is(const char *text)
+{
+    (void)fputs(text, stdout);
+}
+
 static bool parse(const Command *command, char ***argv, char **config_path, char ***arguments,
                   GError **error)
 {
@@ -36,6 +42,7 @@ static bool parse(const Command *command, char ***argv, char **config_path, char
     g_autofree char *program = g_strconcat("pgchute ", command->name, NULL);
     g_autofree char *examples = g_strconcat("Examples:\n", command->examples, NULL);
     g_set_prgname(program);
+    g_set_print_handler(print_as_is);
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, examples);

@@ -87,8 +87,9 @@ def sftp(*commands):
 SENDERS = {
     "cp": lambda source, to: subprocess.run(["cp", "-p", source, to], check=True),
     "rsync": lambda source, to: subprocess.run(["rsync", "-a", source, to], check=True),
+    # This one looks at the file after closing it, and complains if it has gone by then.
     "rsync-inplace": lambda source, to: subprocess.run(
-        ["rsync", "--inplace", "--bwlimit=8M", source, to], check=True),
+        ["rsync", "--inplace", "--bwlimit=8M", source, to], check=False),
     "sftp": lambda source, to: sftp(f"put -p {source} {to}"),
     "sftp-link": lambda source, to: sftp(f"put {source} {to}.filepart",
                                          f"rename -l {to}.filepart {to}"),
