@@ -180,7 +180,7 @@ def test_a_password_comes_from_a_credential(guest):
 
 def test_power_cuts_lose_and_double_nothing(guest):
     folder = "/var/lib/pgchute/cuts"
-    guest.sql("SET ROLE pgchute; CREATE TABLE cuts (file int, n int)")
+    guest.sql("SET ROLE pgchute; CREATE TABLE public.cuts (file int, n int)")
     add_feed(guest, "cuts", folder, "cuts", "")
     guest.wait_for(f"test -d {folder}/incoming")
     sent = {}
