@@ -1,18 +1,35 @@
 #include "scratch.h"
 
+#include <stdio.h>
 #include <string.h>
+
+static char *root;
+
+static void remove_path(void *path)
+{
+    (void)remove(path);
+    if (path == root)
+        root = NULL;
+    g_free(path);
+}
 
 char *scratch_path(const char *name)
 {
-    return g_build_filename(g_get_user_config_dir(), name, NULL);
+    if (!root) {
+        root = g_dir_make_tmp("pgchute-XXXXXX", NULL);
+        g_test_queue_destroy(remove_path, root);
+    }
+    return g_build_filename(root, name, NULL);
 }
 
 void scratch_write(const char *name, const char *text)
 {
-    g_autofree char *path = scratch_path(name);
-    g_autofree char *folder = g_path_get_dirname(path);
+    char *path = scratch_path(name);
+    char *folder = g_path_get_dirname(path);
     g_assert_cmpint(g_mkdir_with_parents(folder, 0700), ==, 0);
     g_assert_true(g_file_set_contents(path, text, -1, NULL));
+    g_test_queue_destroy(remove_path, folder);
+    g_test_queue_destroy(remove_path, path);
 }
 
 static Config *try_load(const char *text, GError **error)

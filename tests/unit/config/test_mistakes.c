@@ -149,7 +149,7 @@ static void test_mistakes_in_a_drop_in(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_data_func("/config/syntax", SYNTAX, test_mistakes_in_a_feed);
     g_test_add_data_func("/config/values", VALUES, test_mistakes_in_a_feed);
     g_test_add_data_func("/config/contradictions", CONTRADICTIONS, test_mistakes_in_a_feed);

@@ -112,7 +112,7 @@ static void test_a_reference_keeps_the_feeds_and_finds_the_nearest(void)
 
 int main(int argc, char **argv)
 {
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/config/three_settings_get_every_default",
                     test_three_settings_get_every_default);
     g_test_add_func("/config/quantities_have_units", test_quantities_have_units);
