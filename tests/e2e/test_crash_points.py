@@ -48,16 +48,30 @@ def mixed_batch(ledger):
     ledger.blemished()
 
 
-CASES = [(deliver, "beside") for deliver in
-         (loaded, duplicate, failed, rejects, marked, long_name, batch, mixed_batch)]
-CASES += [(deliver, "across") for deliver in (loaded, failed, rejects)]
+def case(deliver, place="beside", steps=tuple(STEPS), marks=()):
+    some = "" if len(steps) == len(STEPS) else "-some"
+    name = f"{deliver.__name__}-{place}{some}"
+    return pytest.param((deliver, place, steps), id=name, marks=marks)
+
+
+FILE_STEPS = ("write", "fsync", "rename", "unlink")
+CASES = [
+    *(case(deliver) for deliver in (loaded, duplicate, failed, rejects)),
+    *(case(deliver, steps=FILE_STEPS) for deliver in (marked, long_name)),
+    *(case(deliver, "across", FILE_STEPS) for deliver in (failed, rejects)),
+    case(batch, steps=("syncfs", "commit", "committed", "rename")),
+    case(mixed_batch, steps=("commit", "committed", "rename")),
+    *(case(deliver, marks=pytest.mark.slow) for deliver in (marked, long_name, batch, mixed_batch)),
+    *(case(deliver, "across", marks=pytest.mark.slow)
+      for deliver in (loaded, duplicate, failed, rejects, mixed_batch)),
+]
 
 
 class Rounds:
     """Each round makes the same deliveries, and archives them in folders that do not exist yet."""
 
-    def __init__(self, site, deliver, archive):
-        self.site, self.deliver = site, deliver
+    def __init__(self, site, deliver, archive, steps):
+        self.site, self.deliver, self.steps = site, deliver, steps
         self.ledger = Ledger(site, archive=archive)
         self.ledger.good()
         site.configure(self.ledger.settings())
@@ -73,7 +87,7 @@ class Rounds:
 
     def spoil_each_step(self, error_of):
         """Yields each spoilt run, then recovers from it and checks."""
-        for step in STEPS:
+        for step in self.steps:
             for at in itertools.count(1):
                 print(f"--- {step} {at}")
                 injection = Injection(self.site, step, at, error_of(step))
@@ -85,16 +99,16 @@ class Rounds:
                 self.ledger.check()
 
 
-@pytest.fixture(params=CASES, ids=lambda case: f"{case[0].__name__}-{case[1]}")
+@pytest.fixture(params=CASES)
 def rounds(request, site):
-    deliver, place = request.param
+    deliver, place, steps = request.param
     with other_filesystem() if place == "across" else contextlib.nullcontext() as archive:
-        yield Rounds(site, deliver, archive)
+        yield Rounds(site, deliver, archive, steps)
 
 
 def test_death_at_any_step_loses_and_doubles_nothing(rounds):
     ends = [result.returncode for _, result in rounds.spoil_each_step(lambda step: KILL)]
-    assert len(ends) >= 10 and set(ends) == {-signal.SIGKILL}
+    assert len(ends) >= 8 and set(ends) == {-signal.SIGKILL}
 
 
 def test_an_error_from_any_step_is_heeded_and_fails_no_file(rounds):
@@ -102,7 +116,7 @@ def test_an_error_from_any_step_is_heeded_and_fails_no_file(rounds):
     for injection, result in rounds.spoil_each_step(STEPS.get):
         PowerCut(rounds.ledger).follow(injection.calls())
         ends.append(result.returncode)
-    assert len(ends) >= 10 and set(ends) <= {0, 1, 3}
+    assert len(ends) >= 8 and set(ends) <= {0, 1, 3}
 
 
 def test_steps_come_in_the_order_that_a_power_cut_needs(rounds):

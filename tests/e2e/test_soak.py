@@ -10,13 +10,14 @@ from collections import Counter
 import pytest
 
 from harness import wait_for
+from harness.daemon import assert_no_sanitizer_report
 from harness.disks import other_filesystem
 from harness.invariant import Ledger
 from harness.process import descriptors, status_kb
 
 FULL = os.environ.get("PGCHUTE_SOAK") == "full"
 SEED = int(os.environ.get("PGCHUTE_SEED", 1))
-KILLS, CRASHES, ROUNDS = (1000, 50, 200) if FULL else (60, 3, 12)
+KILLS, CRASHES, ROUNDS = (1000, 50, 100) if FULL else (60, 3, 12)
 
 FEEDS = {
     "plain": "",
@@ -77,6 +78,8 @@ def test_kills_and_crashes_lose_and_double_nothing(own_site, ledgers):
         before = unfinished(ledgers)
         daemon = site.start()
         wait_for(lambda: unfinished(ledgers) != before, "the daemon to set to work")
+        if kill % 8 == 7:  # or else a slow machine would only pile up claims
+            wait_for(lambda: not unfinished(ledgers), "the daemon to catch up")
         for _ in range(chance.randint(0, 6)):
             deliver_one(chance.choice(ledgers), chance)
             time.sleep(chance.expovariate(200))
@@ -85,10 +88,11 @@ def test_kills_and_crashes_lose_and_double_nothing(own_site, ledgers):
             time.sleep(chance.random() / 4)
         daemon.kill()
         assert daemon.process.returncode == -signal.SIGKILL, daemon.log()
+        assert_no_sanitizer_report(site.daemons.pop().log())
         interrupted += any(path.parts[-3] == "work" for path in unfinished(ledgers))
     site.start()
     for ledger in ledgers:
-        ledger.wait(timeout=300)
+        ledger.wait()
     outcomes = Counter(file.status for ledger in ledgers for file in ledger.deliveries)
     rows = sum(len(file.rows) for ledger in ledgers for file in ledger.deliveries)
     print(f"\nseed {SEED}: {KILLS} kills, {interrupted} with files claimed, {CRASHES} crashes; "

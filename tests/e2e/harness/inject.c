@@ -199,6 +199,15 @@ static void trace_transaction(const char *data, size_t length)
     }
 }
 
+/* libpq hides a failed send, and counts on the next read to fail too. */
+static ssize_t reset(int fd)
+{
+    int number = errno;
+    shutdown(fd, SHUT_RDWR);
+    errno = number;
+    return -1;
+}
+
 ssize_t send(int fd, const void *buf, size_t n, int flags)
 {
     static const char COMMIT[] = "Q\0\0\0\13COMMIT";
@@ -206,7 +215,10 @@ ssize_t send(int fd, const void *buf, size_t n, int flags)
     if (holds(buf, (ssize_t)n, COMMIT, sizeof COMMIT))
         step.name = "commit";
     trace_transaction(buf, n);
-    RUN_STEP(step, REAL(send)(fd, buf, n, flags));
+    if (is_spoilt(&step))
+        return reset(fd);
+    trace(step.name, &step);
+    return REAL(send)(fd, buf, n, flags);
 }
 
 ssize_t recv(int fd, void *buf, size_t n, int flags)
@@ -215,5 +227,5 @@ ssize_t recv(int fd, void *buf, size_t n, int flags)
     ssize_t length = REAL(recv)(fd, buf, n, flags);
     Step step = {holds(buf, length, COMMITTED, sizeof COMMITTED) ? "committed" : NULL};
     trace(step.name, &step);
-    return is_spoilt(&step) ? -1 : length;
+    return is_spoilt(&step) ? reset(fd) : length;
 }
