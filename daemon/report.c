@@ -85,6 +85,9 @@ static void after_writing(Job *base)
     g_autofree WriteJob *job = (WriteJob *)base;
     job->report->crew->reporting = false;
     complain(job->report, job->error);
+    /* A file that could not be written is tried again with the next report. */
+    for (guint i = 0; job->error && i < job->report->runners->len; i++)
+        g_clear_pointer(&((Runner *)job->report->runners->pdata[i])->stated, json_decref);
     for (guint i = 0; i < job->states->len; i++)
         free(g_array_index(job->states, StateFile, i).text);
     g_array_unref(job->states);
@@ -96,6 +99,16 @@ static void after_writing(Job *base)
 static bool has_news(const Runner *runner)
 {
     return runner->changed || runner->loads->len > 0;
+}
+
+static void add_state(GArray *states, Runner *runner)
+{
+    g_autoptr(json_t) former = runner->stated;
+    runner->stated = state_describe(runner);
+    if (json_equal(former, runner->stated))
+        return;
+    StateFile file = {spool_home(runner->spool), json_dumps(runner->stated, JSON_COMPACT)};
+    g_array_append_val(states, file);
 }
 
 static void start_writing(Report *report, const Config *config)
@@ -110,11 +123,8 @@ static void start_writing(Report *report, const Config *config)
     };
     for (guint i = 0; i < report->runners->len; i++) {
         Runner *runner = report->runners->pdata[i];
-        if (has_news(runner) && runner->spool && !runner->stale) {
-            g_autoptr(json_t) state = state_describe(runner);
-            StateFile file = {spool_home(runner->spool), json_dumps(state, JSON_COMPACT)};
-            g_array_append_val(job.states, file);
-        }
+        if (has_news(runner) && runner->spool && !runner->stale)
+            add_state(job.states, runner);
         runner->changed = false;
     }
     report->crew->reporting = true;

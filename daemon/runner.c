@@ -47,6 +47,7 @@ static void release(Runner *runner)
         watcher_sweep(runner->crew->watcher, runner, 0);
     g_clear_pointer(&runner->queue, queue_free);
     g_clear_pointer(&runner->spool, spool_free);
+    g_clear_pointer(&runner->stated, json_decref);
 }
 
 void runner_free(Runner *runner)

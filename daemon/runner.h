@@ -12,6 +12,8 @@
 #include "spool/spool.h"
 #include "watcher.h"
 
+#include <jansson.h>
+
 /* What the runners share. */
 typedef struct {
     Pool *workers;    /* each has a database connection */
@@ -83,7 +85,8 @@ typedef struct {
     bool advised;
     bool told_of_writers;
     bool told_of_watches;
-    bool changed; /* since the last report */
+    bool changed;   /* since the last report */
+    json_t *stated; /* what its state file says, or NULL */
 } Runner;
 
 Runner *runner_new(Crew *crew, Config *config, const Feed *feed);
