@@ -67,7 +67,8 @@ def test_empty_quotes_are_null_where_everything_is_quoted(site):
 
 def test_null_values_of_a_column_replace_the_feeds(site):
     site.sql("CREATE TABLE t (a int, region text, note text)")
-    site.configure('null_values = ["NA", "-"]; columns = ({name = "region"; null_values = ["?"];});')
+    site.configure('null_values = ["NA", "-"];'
+                   'columns = ({name = "region"; null_values = ["?"];});')
     site.load("a,region,note\nNA,NA,NA\n-,?,NAB\n")
     assert site.sql("TABLE t") == [(None, "NA", None), (None, None, "NAB")]
 
@@ -165,7 +166,8 @@ def test_settings_that_do_not_fit_the_table_pause_the_feed(site, settings, named
 
 def test_files_with_other_headers_share_a_batch(site):
     site.sql("CREATE TABLE t (a int, b text DEFAULT 'none')")
-    for number, text in enumerate(["a,b\n1,x\n", "b;a\ny;2\n", "a\n3\n", "", "a,b\n", "a,b\n4,z\n"]):
+    texts = ["a,b\n1,x\n", "b;a\ny;2\n", "a\n3\n", "", "a,b\n", "a,b\n4,z\n"]
+    for number, text in enumerate(texts):
         site.drop(f"{number}.csv", text)
     assert site.run_once().returncode == 0
     assert site.rows() == [(1, "x"), (2, "y"), (3, "none"), (4, "z")]

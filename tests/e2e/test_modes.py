@@ -115,7 +115,8 @@ def test_upsert_leaves_the_columns_that_the_file_lacks(site):
 
 
 def test_upsert_adds_no_row_with_a_column_missing_unless_told_to(site):
-    site.sql("CREATE TABLE t (k int PRIMARY KEY, v text, w text); INSERT INTO t VALUES (1, '', 'w')")
+    site.sql("CREATE TABLE t (k int PRIMARY KEY, v text, w text);"
+             "INSERT INTO t VALUES (1, '', 'w')")
     site.configure('mode = "upsert";')
     assert "missing_columns" in site.load(csv([(1, "a"), (2, "b")])).reason
     assert "missing_columns" in site.load("k,v,ww\n1,a,b\n").reason
@@ -177,7 +178,8 @@ def test_readers_see_the_old_rows_or_the_new_during_replace(site):
 @pytest.mark.threads
 def test_two_feeds_merge_into_one_table_without_an_index(site):
     site.sql("CREATE TABLE t (k int, v text)")
-    site.configure(feeds=[site.feed(name, settings='mode = "unique"; key = ["k"];') for name in "fg"])
+    settings = 'mode = "unique"; key = ["k"];'
+    site.configure(feeds=[site.feed(name, settings=settings) for name in "fg"])
     for name in "fg":
         site.drop("a.csv", csv((key, name) for key in range(50_000)),
                   incoming=site.root / name / "incoming")

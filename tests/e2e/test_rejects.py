@@ -62,8 +62,8 @@ def test_good_rows_load_and_each_bad_one_is_kept(site, kind):
     content, records = damaged_file(3000, bad_rows, bad_value)
 
     status = site.load(content, name="a.csv")
-    assert (status.status, status.rows_read, status.rows_rejected) == ("loaded", 3000, len(bad_rows))
-    assert status.rows_loaded == 3000 - len(bad_rows)
+    assert (status.status, status.rows_read) == ("loaded", 3000)
+    assert (status.rows_loaded, status.rows_rejected) == (3000 - len(bad_rows), len(bad_rows))
     assert [row[0] for row in site.rows()] == [k for k in range(3000) if k not in bad_rows]
     assert [(row.file_id, row.line, row.column_name, row.raw) for row in site.rejects()] == [
         (status.id, 2 * k + 2, column, records[k]) for k in bad_rows]

@@ -10,7 +10,8 @@ def test_sql_derives_columns_and_looks_values_up(site):
              "CREATE TABLE t (qty int, price numeric, total numeric(8,2), region int, label text)")
     site.configure("""columns = (
         {name = "total"; sql = "qty * price -- before tax";},
-        {name = "region"; from = "Code"; sql = "(SELECT id FROM region WHERE code = upper(value))";},
+        {name = "region"; from = "Code";
+         sql = "(SELECT id FROM region WHERE code = upper(value))";},
         {name = "label"; sql = "region || ': ' || total";});""")
     site.load("qty;price;Code\n2;1,5;eu\n3;1;') OR true --\n")
     assert site.psql("TABLE t") == "2|1.5|3.00|7|7: 3.00\n3|1|3.00||"
