@@ -39,8 +39,16 @@ static int open_child(int parent, const char *name, int flags, mode_t create)
     if (fd >= 0 || errno != ENOENT || !create)
         return fd;
     bool made = mkdirat(parent, name, create) == 0;
-    if ((!made && errno != EEXIST) || !sync_entries(parent))
+    if (!made && errno != EEXIST)
         return -1;
+    if (!sync_entries(parent)) {
+        /* The next attempt would take a folder that is there for one that is durable. */
+        int number = errno;
+        if (made)
+            unlinkat(parent, name, AT_REMOVEDIR);
+        errno = number;
+        return -1;
+    }
     fd = openat(parent, name, OPEN_FOLDER | flags | (made ? O_NOFOLLOW : 0));
     if (made && fd >= 0 && !(flags & O_NOFOLLOW))
         folder_hand_over(parent, fd);
