@@ -3,36 +3,48 @@
 #include "base/fd.h"
 
 #include <endian.h>
-#include <openssl/evp.h>
 #include <string.h>
+
+/* The EVP interface would load OpenSSL's providers: 2 ms of every start, and 2 MB for good. */
+#define OPENSSL_API_COMPAT 10101
+#include <openssl/sha.h>
 
 #define BLOCK_BYTES ((size_t)128 << 10)
 #define STOP_CHECK_BYTES ((uint64_t)8 << 20)
 #define THREAD_FROM_BYTES ((uint64_t)2 << 20)
-#define HEX_SIZE (2 * EVP_MAX_MD_SIZE + 1)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(EVP_MD_CTX, EVP_MD_CTX_free)
 
 typedef struct {
-    unsigned char bytes[EVP_MAX_MD_SIZE];
-    unsigned length;
+    unsigned char bytes[SHA256_DIGEST_LENGTH];
 } Digest;
+
+typedef void Absorb(void *hash, const unsigned char *data, size_t length);
+
+static void absorb_sha256(void *hash, const unsigned char *data, size_t length)
+{
+    SHA256_Update(hash, data, length);
+}
+
+static void absorb_checksum(void *hash, const unsigned char *data, size_t length)
+{
+    g_checksum_update(hash, data, (gssize)length);
+}
 
 static void to_hex(const Digest *digest, char *hex, size_t size)
 {
-    size_t length = MIN(digest->length, size / 2);
-    for (size_t i = 0; i < length; i++) {
+    for (size_t i = 0; i < size / 2; i++) {
         hex[2 * i] = "0123456789abcdef"[digest->bytes[i] >> 4];
         hex[2 * i + 1] = "0123456789abcdef"[digest->bytes[i] & 15];
     }
-    hex[2 * length] = '\0';
+    hex[size - 1] = '\0';
 }
 
 static Digest sha256_of(const void *data, size_t length)
 {
-    Digest digest = {0};
-    if (!EVP_Digest(data, length, digest.bytes, &digest.length, EVP_sha256(), NULL))
-        g_error("libcrypto cannot compute SHA-256");
+    Digest digest;
+    SHA256_CTX hash;
+    SHA256_Init(&hash);
+    SHA256_Update(&hash, data, length);
+    SHA256_Final(digest.bytes, &hash);
     return digest;
 }
 
@@ -56,29 +68,37 @@ static bool read_exactly(int fd, char *data, size_t length, uint64_t offset, GEr
                           error_set(error, FAULT_BUSY, "the file shrank while it was being read"));
 }
 
-static bool hash_file(Fingerprint *file, uint64_t size, const EVP_MD *method, Digest *digest,
-                      GError **error)
+static bool read_through(Fingerprint *file, uint64_t size, Absorb *absorb, void *hash,
+                         GError **error)
 {
-    g_autoptr(EVP_MD_CTX) context = EVP_MD_CTX_new();
     g_autofree char *block = g_malloc(BLOCK_BYTES);
-    bool computed = EVP_DigestInit_ex(context, method, NULL);
-    for (uint64_t at = 0; computed && at < size && !file->abandoned; at += BLOCK_BYTES) {
+    for (uint64_t at = 0; at < size && !file->abandoned; at += BLOCK_BYTES) {
         size_t length = MIN(BLOCK_BYTES, size - at);
         if (!read_exactly(file->fd, block, length, at, error) ||
             (at % STOP_CHECK_BYTES == 0 && !fd_check_stop(file->stop_fd, error)))
             return false;
-        computed = EVP_DigestUpdate(context, block, length);
+        absorb(hash, (const unsigned char *)block, length);
     }
-    return (computed && EVP_DigestFinal_ex(context, digest->bytes, &digest->length)) ||
-           error_set(error, FAULT_SETUP, "libcrypto cannot compute %s", EVP_MD_get0_name(method));
+    return true;
+}
+
+static bool sha256_of_file(Fingerprint *file, uint64_t size, char hex[static SHA256_HEX_SIZE],
+                           GError **error)
+{
+    Digest digest;
+    SHA256_CTX hash;
+    SHA256_Init(&hash);
+    if (!read_through(file, size, absorb_sha256, &hash, error))
+        return false;
+    SHA256_Final(digest.bytes, &hash);
+    to_hex(&digest, hex, SHA256_HEX_SIZE);
+    return true;
 }
 
 static void *hash_whole(void *context)
 {
     Fingerprint *file = context;
-    Digest digest = {0};
-    if (hash_file(file, file->size, EVP_sha256(), &digest, &file->error))
-        to_hex(&digest, file->sha256, sizeof file->sha256);
+    sha256_of_file(file, file->size, file->sha256, &file->error);
     return NULL;
 }
 
@@ -135,35 +155,32 @@ bool fingerprint_wait(Fingerprint *fingerprint, GError **error)
     return !fingerprint->error;
 }
 
-static const EVP_MD *method_for(const char *hex)
+static bool compare_other(Fingerprint *file, uint64_t size, const char *hex, bool *matches,
+                          GError **error)
 {
-    switch (strlen(hex)) {
-    case 32:
-        return EVP_md5();
-    case 40:
-        return EVP_sha1();
-    case 128:
-        return EVP_sha512();
-    default:
-        return EVP_sha256();
-    }
+    size_t digits = strlen(hex);
+    GChecksumType type = digits == 32   ? G_CHECKSUM_MD5
+                         : digits == 40 ? G_CHECKSUM_SHA1
+                                        : G_CHECKSUM_SHA512;
+    g_autoptr(GChecksum) hash = g_checksum_new(type);
+    if (!read_through(file, size, absorb_checksum, hash, error))
+        return false;
+    *matches = g_ascii_strcasecmp(g_checksum_get_string(hash), hex) == 0;
+    return true;
 }
 
 bool fingerprint_compare(Fingerprint *fingerprint, uint64_t size, const char *hex, bool *matches,
                          GError **error)
 {
-    char found[HEX_SIZE];
-    if (size == fingerprint->size && method_for(hex) == EVP_sha256()) {
-        if (!fingerprint_wait(fingerprint, error))
-            return false;
-        g_strlcpy(found, fingerprint->sha256, sizeof found);
-    } else {
-        Digest digest = {0};
-        if (!hash_file(fingerprint, size, method_for(hex), &digest, error))
-            return false;
-        to_hex(&digest, found, sizeof found);
-    }
-    *matches = g_ascii_strcasecmp(found, hex) == 0;
+    if (strlen(hex) != SHA256_HEX_SIZE - 1)
+        return compare_other(fingerprint, size, hex, matches, error);
+
+    char prefix[SHA256_HEX_SIZE];
+    bool whole = size == fingerprint->size;
+    if (!(whole ? fingerprint_wait(fingerprint, error)
+                : sha256_of_file(fingerprint, size, prefix, error)))
+        return false;
+    *matches = g_ascii_strcasecmp(whole ? fingerprint->sha256 : prefix, hex) == 0;
     return true;
 }
 
