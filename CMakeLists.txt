@@ -23,7 +23,7 @@ endfunction()
 
 add_layer(base PkgConfig::glib-2.0 Threads::Threads m)
 add_layer(config value PkgConfig::libconfig)
-add_layer(spool base PkgConfig::libcrypto)
+add_layer(spool base)
 add_layer(read base PkgConfig::libarchive PkgConfig::zlib)
 add_layer(value base)
 add_layer(db base PkgConfig::libpq)
