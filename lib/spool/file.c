@@ -169,7 +169,7 @@ static bool move_across(Place from, Place to, int stop_fd, GError **error)
         return error_set_errno(error, "cannot read %s", to.name);
     bool copied = file_exists(to) ? confirm_copy(source, to, stop_fd, error)
                                   : copy(source, &status, to, stop_fd, error);
-    if (!copied || !folder_sync(to.folder, "of the archive", error))
+    if (!copied || !folder_sync_upwards(to.folder, "of the archive", error))
         return false;
     return unlinkat(from.folder, from.name, S_ISDIR(status.st_mode) ? AT_REMOVEDIR : 0) == 0 ||
            error_set_errno(error, "cannot remove %s after copying it", from.name);

@@ -123,6 +123,25 @@ bool folder_sync(int folder, const char *path, GError **error)
     return sync_entries(folder) || error_set_errno(error, "cannot sync the folder %s", path);
 }
 
+/* The folder above, if this process could have made the one below in it; or else -1. */
+static int open_writable_parent(int folder)
+{
+    g_auto(Fd) parent = openat(folder, "..", OPEN_FOLDER);
+    struct stat below;
+    struct stat above;
+    bool leads_up = parent >= 0 && fstat(folder, &below) == 0 && fstat(parent, &above) == 0 &&
+                    above.st_dev == below.st_dev && above.st_ino != below.st_ino;
+    return leads_up && faccessat(parent, ".", W_OK, AT_EACCESS) == 0 ? g_steal_fd(&parent) : -1;
+}
+
+bool folder_sync_upwards(int folder, const char *path, GError **error)
+{
+    if (!folder_sync(folder, path, error))
+        return false;
+    g_auto(Fd) parent = open_writable_parent(folder);
+    return parent < 0 || folder_sync_upwards(parent, path, error);
+}
+
 bool folder_is_remote(int folder)
 {
     static const uint32_t REMOTE[] = {

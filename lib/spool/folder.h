@@ -28,6 +28,9 @@ void folder_hand_over(int parent, int fd);
 MUST_CHECK bool folder_check_writable(int folder, const char *path, GError **error);
 MUST_CHECK bool folder_sync(int folder, const char *path, GError **error);
 
+/* Also those above it, since whoever made one of them may have died before syncing its parent. */
+MUST_CHECK bool folder_sync_upwards(int folder, const char *path, GError **error);
+
 /* Whether files there can change without this kernel knowing: no events, and no leases. */
 bool folder_is_remote(int folder);
 

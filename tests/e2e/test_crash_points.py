@@ -86,7 +86,8 @@ class Rounds:
         return self.site.run_once(env=injection.env)
 
     def spoil_each_step(self, error_of):
-        """Yields each spoilt run, then recovers from it and checks."""
+        """Yields each spoilt run's exit status, then recovers and checks. Power may fail at any
+        point of either run."""
         for step in self.steps:
             for at in itertools.count(1):
                 print(f"--- {step} {at}")
@@ -94,8 +95,11 @@ class Rounds:
                 result = self.run(injection)
                 if not injection.spoilt():
                     break
-                yield injection, result
-                assert self.site.run_once().returncode in (0, 1)
+                yield result.returncode
+                power = PowerCut(self.ledger).follow(injection.calls())
+                recovery = Injection(self.site)
+                assert self.site.run_once(env=recovery.env).returncode in (0, 1)
+                power.follow(recovery.calls())
                 self.ledger.check()
 
 
@@ -107,15 +111,12 @@ def rounds(request, site):
 
 
 def test_death_at_any_step_loses_and_doubles_nothing(rounds):
-    ends = [result.returncode for _, result in rounds.spoil_each_step(lambda step: KILL)]
+    ends = list(rounds.spoil_each_step(lambda step: KILL))
     assert len(ends) >= 8 and set(ends) == {-signal.SIGKILL}
 
 
 def test_an_error_from_any_step_is_heeded_and_fails_no_file(rounds):
-    ends = []
-    for injection, result in rounds.spoil_each_step(STEPS.get):
-        PowerCut(rounds.ledger).follow(injection.calls())
-        ends.append(result.returncode)
+    ends = list(rounds.spoil_each_step(STEPS.get))
     assert len(ends) >= 8 and set(ends) <= {0, 1, 3}
 
 
