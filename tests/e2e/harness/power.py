@@ -29,6 +29,7 @@ class PowerCut:
         self.unsynced = set()  # of Bytes and Entry, whose first member is what to sync
         self.claims = {}  # a file's name > its claim's id
         self.needs = {}  # id > what must be durable before its COMMIT
+        self.copies = {}  # id > the file's path in the archive
         self.recorded = set()  # ids, in the open transaction
         self.safe = set()  # ids whose COMMIT was answered
 
@@ -79,11 +80,15 @@ class PowerCut:
         elif self.is_archived(call.target):
             assert Bytes(call.path) not in self.unsynced, f"archived before its fsync: {call}"
             self.release(call)
+            self.copies[self.claims.get(call.target.name)] = call.target
         self.unsynced |= {entry_of(call.path), entry_of(call.target)}
 
     def unlink(self, call):
-        if part_of(call.path)[1] == "f":
-            assert not self.unsynced_archive(), f"removed before its copy was durable: {call}"
+        claim, part = part_of(call.path)
+        if part == "f":
+            copy = self.copies[claim]
+            late = {entry_of(path) for path in (copy, *copy.parents)} & self.unsynced
+            assert not late, f"{call.path} was removed before the fsync of {late}"
             self.release(call)
 
     def begin(self, call):
