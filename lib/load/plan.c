@@ -61,26 +61,52 @@ static bool has_rival(const Target *target, const Binding *binding, const char *
     return false;
 }
 
+/* How well a header that names a column spells it. */
+typedef enum {
+    FIT_NONE,
+    FIT_LOOSE, /* with other symbols, as "Amount %" has */
+    FIT_PLAIN,
+    FIT_EXACT,
+} Fit;
+
+static const char *next_symbol(const char *at)
+{
+    while (*at && (!g_ascii_ispunct(*at) || *at == '_'))
+        at++;
+    return at;
+}
+
+static Fit measure_fit(const char *header, const char *name)
+{
+    if (g_str_equal(header, name))
+        return FIT_EXACT;
+    while (*(header = next_symbol(header)) == *(name = next_symbol(name)) && *name) {
+        header++;
+        name++;
+    }
+    return *header == *name ? FIT_PLAIN : FIT_LOOSE;
+}
+
 static bool match_header(const Target *target, const Matching *matching, Source *source,
                          GError **error)
 {
     const Binding *binding = source->binding;
     const char *const *header = matching->layout->header;
-    size_t loose_count = 0;
-    size_t exact_count = 0;
+    Fit best = FIT_NONE;
+    bool tied = false;
     for (size_t i = 0; i < matching->folded->len; i++) {
         if (!names_column(matching->folded->pdata[i], binding))
             continue;
-        bool exact = g_str_equal(header[i], binding->header);
-        if (!exact && has_rival(target, binding, header[i], true))
+        Fit fit = measure_fit(header[i], binding->header);
+        if (fit < best || (fit != FIT_EXACT && has_rival(target, binding, header[i], true)))
             continue;
-        if (exact || exact_count == 0)
-            source->field = i;
-        *(exact ? &exact_count : &loose_count) += 1;
+        tied = fit == best;
+        best = fit;
+        source->field = i;
     }
 
-    if (exact_count == 1 || exact_count + loose_count == 0 ||
-        (exact_count == 0 && loose_count == 1 && !has_rival(target, binding, NULL, false)))
+    if (best == FIT_NONE ||
+        (!tied && (best == FIT_EXACT || !has_rival(target, binding, NULL, false))))
         return true;
     g_autofree char *quoted = text_quote(text_of(header[source->field]));
     return error_set(error, FAULT_FILE,

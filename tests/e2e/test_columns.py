@@ -82,6 +82,12 @@ def test_an_ambiguous_header_is_never_guessed(site, columns, header):
     assert status.status == "failed" and "ambiguous" in status.reason
 
 
+def test_a_plain_header_wins_over_one_with_symbols(site):
+    site.sql("CREATE TABLE t (item text, net_amount int)")
+    site.load("Item #,Item,Net Amount,Net Amount %\n1,nail,3,4\n")
+    assert site.rows() == [("nail", 3)]
+
+
 def test_exact_spelling_tells_similar_names_apart(site):
     site.sql("CREATE TABLE t (x_y int, xy int, plus int, minus int)")
     site.configure('columns = ({name = "plus"; from = "Qty+";}, {name = "minus"; from = "Qty-";});')
