@@ -104,7 +104,8 @@ bool decoder_refuse(const Decoder *decoder, int64_t line, GError **error)
     if (decoder->bad_byte == 0)
         return error_set(error, FAULT_FILE,
                          "line %" PRId64 ": a NUL byte is not text: the file is binary or damaged, "
-                         "or needs another `encoding`, such as \"UTF-16\"",
+                         "or needs another `encoding`, such as \"UTF-16\" (bcp writes one for an "
+                         "empty string, unless its query has NULLIF(column, ''))",
                          line);
     return error_set(error, FAULT_FILE,
                      "line %" PRId64 ": byte 0x%02x is not %s text: unless the file is binary, set "

@@ -32,7 +32,8 @@ static bool split_header(Finding *finding, GError **error)
         return false;
     finding->data = finding->header.extent.next;
     g_auto(Sample) below = finding_sample(finding, finding->data, 1);
-    if (sample_next(&below) && !row_is_broken(&below.row) && row_is_underline(&below.row))
+    if (sample_next(&below) && !row_is_broken(&below.row) &&
+        row_is_underline(&below.row, &finding->header))
         finding->data = below.at;
     return finding_check_no_row_dropped(finding, error);
 }

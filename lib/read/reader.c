@@ -162,18 +162,34 @@ static bool refuse_total(const Reader *reader, GError **error)
                      reader->total_line);
 }
 
+/* Among several columns a tally is a bad row anyway. */
+static bool is_total(const Reader *reader)
+{
+    return row_is_total(reader->row) || (reader->top.width == 1 && row_is_tally(reader->row));
+}
+
 /* A total counts as the last row even if blank lines or notes follow it. */
 static inline bool check_total(Reader *reader, bool good, GError **error)
 {
     const Row *ahead = reader->ahead;
-    if (good)
+    if (G_UNLIKELY(reader->total_line) && good && !row_is_note(reader->row))
         reader->total_line = 0;
-    bool may_be_last =
-        row_is_end(ahead) || ahead->count != reader->top.width || is_blank(reader, ahead);
-    if (G_LIKELY(!may_be_last) || reader->options.dialect->footer || !row_is_total(reader->row))
+    bool may_be_last = row_is_end(ahead) || ahead->count != reader->top.width ||
+                       is_blank(reader, ahead) || (row_is_note(ahead) && !row_is_note(reader->row));
+    if (G_LIKELY(!may_be_last) || reader->options.dialect->footer || !is_total(reader))
         return true;
     reader->total_line = reader->window.line;
     return !row_is_end(ahead) || refuse_total(reader, error);
+}
+
+/* Either this row lacks a delimiter or all the others have one too many, and are shifted. */
+static bool refuse_surplus(const Reader *reader, GError **error)
+{
+    return error_set(error, FAULT_FILE,
+                     "line %" PRId64 " has the %zu fields that are expected, but other rows have "
+                     "%zu, ending in empty ones, so some rows may be shifted: quote the values "
+                     "that hold a delimiter, or end every row alike",
+                     reader->window.line, reader->row->count, reader->top.width);
 }
 
 static inline bool take_row(Reader *reader, const Extent *extent, Damage damage, Record *record,
@@ -183,6 +199,9 @@ static inline bool take_row(Reader *reader, const Extent *extent, Damage damage,
     const Top *top = &reader->top;
     if (G_UNLIKELY(damage == DAMAGE_OVERLONG))
         return splitter_refuse_overlong(&top->splitter, error);
+    if (G_UNLIKELY(damage == DAMAGE_COUNT) && top->width > top->layout.field_count &&
+        row_fits(row, top->layout.field_count))
+        return refuse_surplus(reader, error);
     *record = (Record){row->fields, reader->window.line, extent_text(extent), NULL};
     if (G_UNLIKELY(damage != DAMAGE_NONE || top->width != top->layout.field_count ||
                    top->width == 1))

@@ -36,13 +36,20 @@ static bool is_filled(const Field *field)
     return text.length > 0 && (text.data[0] > ' ' || !text_is_made_of(text, " \t\r\n"));
 }
 
+static bool may_lead_digits(const char *at, const char *end)
+{
+    if ((unsigned char)*at < 0x80)
+        return *at < '0' && strchr(" +-($.\"'", *at);
+    return g_unichar_type(g_utf8_get_char_validated(at, end - at)) == G_UNICODE_CURRENCY_SYMBOL;
+}
+
 static bool is_number(const Field *field)
 {
-    size_t at = 0;
-    while (at < field->text.length && field->text.data[at] < '0' &&
-           strchr(" +-($.\"'", field->text.data[at]))
-        at++;
-    return at < field->text.length && g_ascii_isdigit(field->text.data[at]);
+    const char *at = field->text.data;
+    const char *end = at + field->text.length;
+    while (at < end && may_lead_digits(at, end))
+        at = g_utf8_next_char(at);
+    return at < end && g_ascii_isdigit(*at);
 }
 
 Census row_census(const Row *row)
@@ -106,7 +113,9 @@ static bool is_total_word(Text text)
         "totalt", "summa",   "suma",        "razem",          "итого",        "всего",
         "合計",   "合计",    "总计",        "総計",           "합계",         NULL,
     };
-    if (text.length > LABEL_MAX_BYTES)
+    static const char initials[] = "egrst"; /* of those words, to spare most text the folding */
+    if (text.length == 0 || text.length > LABEL_MAX_BYTES ||
+        (g_ascii_isalpha(text.data[0]) && !strchr(initials, text.data[0] | ' ')))
         return false;
     g_autofree char *folded = text_fold_name(text);
     return g_strv_contains(words, folded);
@@ -137,13 +146,35 @@ bool row_is_total(const Row *row)
     return is_total_word(text) || (only_sums && census.numbers > 0 && has_total_word(text));
 }
 
-bool row_is_underline(const Row *row)
+bool row_is_tally(const Row *row)
 {
+    Text text = extent_text(&row->extent);
+    if (text.length == 0 || text.length > LABEL_MAX_BYTES || text.data[0] != '(')
+        return false;
+    g_autofree char *line = g_strndup(text.data, text.length);
+    return g_regex_match_simple("^\\(\\d+ row(s|\\(s\\))?( affected)?\\) *$", line, 0, 0);
+}
+
+/* One line across all columns, as in "----+------". */
+static bool is_rule(const Row *row)
+{
+    Text text = extent_text(&row->extent);
+    return text_is_made_of(text, "-+| ") && memmem(text.data, text.length, "---", 3);
+}
+
+bool row_is_underline(const Row *row, const Row *header)
+{
+    if (row->count < header->count && is_rule(row))
+        return true;
     size_t longest = 0;
+    bool covers_names = row->count == header->count;
     for (size_t i = 0; i < kept(row); i++) {
-        if (row->fields[i].quoted || !text_is_made_of(row->fields[i].text, "- "))
+        Text text = row->fields[i].text;
+        if (row->fields[i].quoted || !text_is_made_of(text, "- "))
             return false;
-        longest = MAX(longest, row->fields[i].text.length);
+        longest = MAX(longest, text.length);
+        covers_names = covers_names && text.length >= header->fields[i].text.length;
     }
-    return longest >= 3 && row->count > 1 && row_census(row).filled == row->count;
+    /* A dash or two may stand for a missing value. */
+    return longest >= 3 && (row->count > 1 || covers_names) && row_census(row).filled == row->count;
 }

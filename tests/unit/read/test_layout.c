@@ -83,6 +83,9 @@ static const Example headers[] = {
      BYTES("a,b\n1,x\n"),
      " FAILS *`skip_rows`*"},
     {"an underline", {.names = "a b"}, BYTES("a,b\n---,-\n1,x\n"), "[a|b] 3:1|x"},
+    {"an underline in one column", {.names = "a"}, BYTES("a\n----\nx\n"), "[a] 3:x"},
+    {"dashes shorter than the name", {.names = "name"}, BYTES("name\n---\n"), "[name] 2:---"},
+    {"a rule", {.names = "a b"}, BYTES(" a | b\n---+---\n 1 | x\n"), "[a|b] 3:1|x"},
     {"repeated",
      {.names = "a b"},
      BYTES("a,b\n1,x\n\"A\",\"B\"\n2,y\n\uFEFFa,b\n3,z\n"),
@@ -139,6 +142,8 @@ static const Example headerless[] = {
     {"two columns are not one", {.headerless = true, .fields = 1}, BYTES("1,x\n2,y\n"), " 1!* 2!*"},
 };
 
+#define TEN_ROWS "a,b c,\nd,e,\nf,g,\nh,i,\nj,k,\nl,m,\nn,o,\np,q,\nr,s,\nt,u,\n"
+
 static const Example surplus[] = {
     {"on every row", {.names = "a b"}, BYTES("a,b\n1,x,,\n2,y,,\n"), "[a|b] 2:1|x 3:2|y"},
     {"in the header alone", {.names = "a b"}, BYTES("a,b,\n1,x\n2,y\n"), "[a|b] 2:1|x 3:2|y"},
@@ -149,6 +154,14 @@ static const Example surplus[] = {
      BYTES("a,b\n1,,\n2,y\n"),
      "[a|b] 2!the row has 3 fields, but the header has 2 3:2|y"},
     {"on most rows", {.names = "a b"}, BYTES("a,b\n1,x,\n2,y,\n3,z\n"), "[a|b] 2!* 3!* 4:3|z"},
+    {"on all rows but a late one",
+     {.names = "a b"},
+     BYTES("a,b\n" TEN_ROWS TEN_ROWS TEN_ROWS TEN_ROWS "Bo,\n"),
+     "* FAILS line 42 has the 2 fields*shifted*"},
+    {"on all rows but an early one",
+     {.names = "a b"},
+     BYTES("a,b\nBo,\n" TEN_ROWS),
+     "[a|b] FAILS line 2 has the 2 fields*"},
     {"with a value", {.names = "a b"}, BYTES("a,b\n1,x,\n2,y,z\n"), "[a|b] 2!* 3!*"},
     {"a short row is not padded",
      {.names = "a b c"},
