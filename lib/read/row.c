@@ -130,20 +130,30 @@ static bool has_total_word(Text text)
                      is_total_word((Text){last, (size_t)(text.data + text.length - last)}));
 }
 
+/* A label, then nothing but sums and gaps. */
+static bool has_only_sums(const Row *row)
+{
+    if (row->count < 3)
+        return false;
+    Census census = row_census(row);
+    return census.numbers > 0 && census.numbers + 1 == census.filled && census.filled < row->count;
+}
+
 bool row_is_total(const Row *row)
 {
-    Census census = row_census(row);
     size_t label = 0;
-    while (label < census.used &&
-           (!is_filled(&row->fields[label]) || is_number(&row->fields[label])))
-        label++;
-    if (label == census.used || is_number(&row->fields[0]))
+    for (; label < kept(row); label++) {
+        bool number = is_number(&row->fields[label]);
+        if (number && label == 0)
+            return false;
+        if (!number && is_filled(&row->fields[label]))
+            break;
+    }
+    if (label == kept(row))
         return false;
-    /* "Total Wine" may be a customer, so a longer label needs a row of nothing but sums and gaps.
-     */
-    bool only_sums = census.numbers + 1 == census.filled && census.filled < row->count;
+    /* "Total Wine" may be a customer, so a longer label is not enough by itself. */
     Text text = row->fields[label].text;
-    return is_total_word(text) || (only_sums && census.numbers > 0 && has_total_word(text));
+    return is_total_word(text) || (has_only_sums(row) && has_total_word(text));
 }
 
 bool row_is_tally(const Row *row)
