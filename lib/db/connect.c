@@ -20,6 +20,7 @@ Db *db_new(const Database *database, int stop_fd)
         .password_file = g_strdup(database->password_file),
         .schema = g_strdup(database->schema),
         .stop_fd = stop_fd,
+        .constraint_columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
     return g_memdup2(&db, sizeof db);
 }
@@ -39,6 +40,7 @@ void db_free(Db *db)
 {
     db_disconnect(db);
     PQclear(db->refusal);
+    g_hash_table_unref(db->constraint_columns);
     g_free(db->conninfo);
     g_free(db->password_file);
     g_free(db->schema);

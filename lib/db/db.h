@@ -23,8 +23,9 @@ MUST_CHECK bool db_revive(Db *db, GError **error);
 /* Connects if need be, and starts a transaction at READ COMMITTED whose commit will be durable. */
 MUST_CHECK bool db_begin(Db *db, GError **error);
 
-/* Sets the transaction up for the staged route. `time_zone` may be NULL. */
-MUST_CHECK bool db_prepare_staging(Db *db, const char *time_zone, GError **error);
+/* Sets the transaction up for the staged route, with any `timezone` and `date_order` of the feed.
+ */
+MUST_CHECK bool db_prepare_staging(Db *db, const Feed *feed, GError **error);
 
 /* Checks deferred constraints now, and from now on at once. */
 MUST_CHECK bool db_check_constraints(Db *db, GError **error);

@@ -21,7 +21,8 @@ struct Db {
 
     char *backend_pid; /* these two identify the open transaction; NULL outside one */
     char *transaction_start;
-    PGresult *refusal; /* the server's latest error */
+    GHashTable *constraint_columns; /* as asked for in this transaction */
+    PGresult *refusal;              /* the server's latest error */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)

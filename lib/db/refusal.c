@@ -44,15 +44,20 @@ static Fault fault_of(const PGresult *result)
         if (g_str_has_prefix(state, FAULTS[i].prefix))
             return FAULTS[i].fault;
 
-    /* A policy refuses a row with the code for a missing privilege; some types' input functions,
-     * which are named TYPE_in or for their parser, use the one for bad SQL; and a trigger may raise
-     * any code that it likes. */
+    /* A policy refuses a row with the code for a missing privilege, and a trigger may raise any
+     * code that it likes. */
     const char *routine = field(result, PG_DIAG_SOURCE_FUNCTION);
     bool about_a_row = g_str_equal(routine, "ExecWithCheckOptions") ||
-                       g_str_has_suffix(routine, "_in") || strstr(routine, "tsvector") ||
-                       strstr(routine, "tsquery") || g_str_equal(routine, "prssyntaxerror") ||
                        (g_str_equal(routine, "exec_stmt_raise") && !g_str_has_prefix(state, "42"));
     return about_a_row ? FAULT_FILE : FAULT_SETUP;
+}
+
+bool refusal_may_be_of_a_value(const Db *db)
+{
+    const char *state = field(db->refusal, PG_DIAG_SQLSTATE);
+    return db->connection && db->refusal && !g_str_equal(state, "42501") &&
+           !PQresultErrorField(db->refusal, PG_DIAG_STATEMENT_POSITION) &&
+           (fault_of(db->refusal) != FAULT_PASSING || g_str_equal(state, "XX000"));
 }
 
 void refusal_forget(Db *db)
@@ -104,12 +109,19 @@ bool refusal_column(Db *db, const char *table, char **column, GError **error)
     if (*column || (!constraint && !domain))
         return true;
 
-    g_autoptr(Rows) found =
-        db_query(db, SQL_CONSTRAINT_COLUMNS,
-                 PARAMS(field(db->refusal, PG_DIAG_SCHEMA_NAME),
-                        field(db->refusal, PG_DIAG_TABLE_NAME), constraint, domain, table),
-                 error);
-    if (found)
-        *column = g_strdup(rows_text(found, 0, "names"));
-    return found != NULL;
+    const char *schema = field(db->refusal, PG_DIAG_SCHEMA_NAME);
+    const char *owner = field(db->refusal, PG_DIAG_TABLE_NAME);
+    g_autofree char *key =
+        g_strjoin("\n", schema, owner, field(db->refusal, PG_DIAG_CONSTRAINT_NAME),
+                  field(db->refusal, PG_DIAG_DATATYPE_NAME), NULL);
+    if (!g_hash_table_contains(db->constraint_columns, key)) {
+        g_autoptr(Rows) found = db_query(db, SQL_CONSTRAINT_COLUMNS,
+                                         PARAMS(schema, owner, constraint, domain, table), error);
+        if (!found)
+            return false;
+        g_hash_table_insert(db->constraint_columns, g_strdup(key),
+                            g_strdup(rows_text(found, 0, "names")));
+    }
+    *column = g_strdup(g_hash_table_lookup(db->constraint_columns, key));
+    return true;
 }

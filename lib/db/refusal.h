@@ -5,6 +5,10 @@
 
 void refusal_forget(Db *db);
 
+/* Some types refuse a value with the code for bad SQL, a missing table or an internal error. This
+ * is whether the error could be one of those. */
+bool refusal_may_be_of_a_value(const Db *db);
+
 /* Which row of the COPY statement, from 1, or 0. Only a hint: an earlier row may be bad too. */
 size_t refusal_row(const Db *db);
 

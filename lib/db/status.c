@@ -57,6 +57,7 @@ static Earlier earlier_of(const Rows *rows, size_t row)
         .same_name = rows_bool(rows, row, "same_name"),
         .sha256 = rows_text(rows, row, "sha256"),
         .size_bytes = rows_int(rows, row, "size_bytes"),
+        .content_key = rows_int(rows, row, "content_key"),
         .rows_read = rows_int(rows, row, "rows_read"),
         .finished_usec = rows_int(rows, row, "finished_usec"),
     };
@@ -65,13 +66,14 @@ static Earlier earlier_of(const Rows *rows, size_t row)
 }
 
 Rows *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files, size_t count,
-                          bool only_loaded, GArray *const *earlier, GError **error)
+                          Search search, GArray *const *earlier, GError **error)
 {
     g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
     const char *const *keys = arrays_finish(arrays).values;
-    Rows *rows =
-        db_query_often(db, SQL_FIND_EARLIER,
-                       PARAMS(feed, keys[0], keys[1], keys[2], only_loaded ? "t" : "f"), error);
+    Rows *rows = db_query_often(db, SQL_FIND_EARLIER,
+                                PARAMS(feed, keys[0], keys[1], keys[2],
+                                       search.only_loaded ? "t" : "f", PARAM_INT(search.namesakes)),
+                                error);
     if (!rows)
         db->schema_ready = false;
     for (size_t row = 0; rows && row < rows_count(rows); row++) {

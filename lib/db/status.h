@@ -28,6 +28,7 @@ typedef struct {
     bool same_name;
     const char *sha256; /* NULL if only its name was recorded */
     int64_t size_bytes;
+    int64_t content_key;
     int64_t rows_read; /* negative: unknown */
     int64_t finished_usec;
 } Earlier;
@@ -40,11 +41,16 @@ MUST_CHECK bool status_lock(Db *db, const char *feed, const FileKeys *const *fil
 /* Keeps other feeds and daemons from merging into a table. FAULT_BUSY if one is doing so. */
 MUST_CHECK bool status_lock_table(Db *db, int64_t table_oid, GError **error);
 
-/* Appends to earlier[i], an array of Earlier, the latest file under the name of files[i] and those
+typedef struct {
+    int namesakes;    /* how many under each name, the latest first */
+    bool only_loaded; /* none that was since replaced or undone */
+} Search;
+
+/* Appends to earlier[i], an array of Earlier, the latest files under the name of files[i] and those
  * with its bytes (while its hash is unknown, one that may have them). Their strings live in the
  * result. It must be a later statement than the lock's, to see what the lock's last holder did. */
 Rows *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files, size_t count,
-                          bool only_loaded, GArray *const *earlier, GError **error);
+                          Search search, GArray *const *earlier, GError **error);
 
 /* The feed's latest load: both 0 if there is none. */
 MUST_CHECK bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,

@@ -11,6 +11,7 @@ static bool begin(Db *db, GError **error)
     g_autoptr(Rows) begun = db_run(db, db->begin_sql, error);
     if (!begun)
         return false;
+    g_hash_table_remove_all(db->constraint_columns);
     db->backend_pid = g_strdup(rows_text(begun, 0, "pid"));
     db->transaction_start = g_strdup(rows_text(begun, 0, "start"));
     return true;
@@ -30,9 +31,12 @@ bool db_begin(Db *db, GError **error)
     return false;
 }
 
-bool db_prepare_staging(Db *db, const char *time_zone, GError **error)
+bool db_prepare_staging(Db *db, const Feed *feed, GError **error)
 {
-    return rows_discard(db_query_often(db, SQL_PREPARE_STAGING, PARAMS(time_zone), error));
+    static const char *const STYLES[] = {
+        [ORDER_DMY] = "DMY", [ORDER_MDY] = "MDY", [ORDER_YMD] = "YMD"};
+    Params params = PARAMS(feed->timezone, STYLES[feed->date_order]);
+    return rows_discard(db_query_often(db, SQL_PREPARE_STAGING, params, error));
 }
 
 bool db_check_constraints(Db *db, GError **error)

@@ -20,7 +20,9 @@ typedef struct {
 struct Converter {
     Target *target;
     const Plan *plan;
+    Outcome *file;
     Survey survey;
+    bool noted_unnamed;
     size_t count;
     Step steps[];
 };
@@ -40,10 +42,10 @@ static void restart_conventions(Target *target)
 }
 
 Converter *converter_new(Target *target, const Plan *plan, Input input, const Layout *layout,
-                         const Outcome *file, GError **error)
+                         Outcome *file, GError **error)
 {
     g_autoptr(Converter) converter = g_malloc0(sizeof(Converter) + plan->count * sizeof(Step));
-    *converter = (Converter){target, plan, {.input = input}, plan->count};
+    *converter = (Converter){target, plan, file, {.input = input}, false, plan->count};
     restart_conventions(target);
     for (size_t i = 0; i < plan->count; i++) {
         const Binding *binding = plan->sources[i].binding;
@@ -113,6 +115,29 @@ static Text line_text(char digits[static 2 * TEXT_PADDING], int64_t line)
     return (Text){start, (size_t)(end - start)};
 }
 
+/* An empty header is an extra column only once a row has a value under it. */
+static bool has_unwanted_value(Converter *converter, const Record *record, Flaw *flaw)
+{
+    const GArray *unnamed = converter->plan->unnamed;
+    for (guint i = 0; i < unnamed->len && !converter->noted_unnamed; i++) {
+        size_t field = g_array_index(unnamed, size_t, i);
+        if (record->fields[field].text.length == 0)
+            continue;
+        if (converter->target->feed->extra_columns == EXTRA_FAIL) {
+            *flaw = (Flaw){
+                NULL,
+                g_strdup_printf("field %zu has a value but no header, and extra_columns = \"fail\"",
+                                field + 1)};
+            return true;
+        }
+        outcome_add_note(converter->file,
+                         "ignored values with no header, first in field %zu of line %" PRId64,
+                         field + 1, record->line);
+        converter->noted_unnamed = true;
+    }
+    return false;
+}
+
 RowVerdict converter_put(Converter *converter, const Record *record, Buffer *out, Flaw *flaw,
                          GError **error)
 {
@@ -120,6 +145,8 @@ RowVerdict converter_put(Converter *converter, const Record *record, Buffer *out
         *flaw = (Flaw){NULL, g_strdup(record->flaw)};
         return ROW_BAD;
     }
+    if (G_UNLIKELY(converter->plan->unnamed->len) && has_unwanted_value(converter, record, flaw))
+        return ROW_BAD;
 
     char digits[2 * TEXT_PADDING];
     size_t start = out->length;
@@ -150,4 +177,9 @@ RowVerdict converter_put(Converter *converter, const Record *record, Buffer *out
     if (G_UNLIKELY(row != ROW_GOOD))
         out->length = start;
     return row;
+}
+
+void converter_weigh(Converter *converter, const Record *record)
+{
+    survey_weigh(&converter->survey, converter->plan, record);
 }

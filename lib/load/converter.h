@@ -19,10 +19,13 @@ typedef struct {
 
 /* Borrows its arguments, and starts the target's conventions afresh. */
 Converter *converter_new(Target *target, const Plan *plan, Input input, const Layout *layout,
-                         const Outcome *file, GError **error);
+                         Outcome *file, GError **error);
 void converter_free(Converter *converter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Converter, converter_free)
 
 /* Appends the record's tuple, or else nothing. */
 MUST_CHECK RowVerdict converter_put(Converter *converter, const Record *record, Buffer *out,
                                     Flaw *flaw, GError **error);
+
+/* For a record that an earlier file loaded: it still proves conventions for those after it. */
+void converter_weigh(Converter *converter, const Record *record);

@@ -25,6 +25,11 @@ static bool is_namesake(G_GNUC_UNUSED const Feed *feed, const Relation *relation
     return relation->same_name;
 }
 
+static bool is_continued(G_GNUC_UNUSED const Feed *feed, const Relation *relation)
+{
+    return relation->growth != GROWTH_NONE;
+}
+
 static size_t find(Test *test, const Feed *feed, const Relation *relations, size_t count)
 {
     size_t i = 0;
@@ -56,7 +61,9 @@ Decision dedupe_decide(const Feed *feed, const Relation *relations, size_t count
     if (found < count)
         return (Decision){ACTION_DUPLICATE, found};
 
-    found = find(is_namesake, feed, relations, count);
+    found = find(is_continued, feed, relations, count);
+    if (found == count)
+        found = find(is_namesake, feed, relations, count);
     return (Decision){found < count ? decide_known_name(feed, &relations[found]) : ACTION_LOAD,
                       found};
 }

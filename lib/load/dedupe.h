@@ -34,7 +34,7 @@ typedef struct {
 } Decision;
 
 /* `relations` must hold the latest file of this name, before any other of this name, and every
- * file with these bytes. */
+ * file with these bytes. At most one has growth. */
 Decision dedupe_decide(const Feed *feed, const Relation *relations, size_t count);
 
 /* Whether a later file undoes what an earlier one did. */

@@ -127,7 +127,9 @@ static bool put_records(Transfer *transfer, int64_t skip, GError **error)
     Record record;
     ReadStep step = READ_RECORD;
     for (size_t bytes = 0; (step = reader_next(transfer->reader, &record, error)) == READ_RECORD;) {
-        if (++transfer->outcome->rows_read > skip && !put_record(transfer, &record, error))
+        if (G_UNLIKELY(++transfer->outcome->rows_read <= skip))
+            converter_weigh(transfer->converter, &record);
+        else if (!put_record(transfer, &record, error))
             return false;
         bytes += record.raw.length;
         if (G_UNLIKELY(bytes > TICK_BYTES)) {

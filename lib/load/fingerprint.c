@@ -104,21 +104,19 @@ static void *hash_whole(void *context)
 
 /* The content key comes from the size and the two ends, so that a large file can be locked and
  * known to be new before all of it is hashed. */
-static bool sample(Fingerprint *file, GError **error)
+static bool sample(int fd, uint64_t size, int64_t *content_key, Digest *digest, GError **error)
 {
-    size_t length = MIN(file->size, BLOCK_BYTES);
+    size_t length = MIN(size, BLOCK_BYTES);
     size_t head = MIN(length, BLOCK_BYTES / 2);
     g_autofree char *ends = g_malloc(length + 1);
-    if (!read_exactly(file->fd, ends, head, 0, error) ||
-        !read_exactly(file->fd, ends + head, length - head, file->size - (length - head), error))
+    if (!read_exactly(fd, ends, head, 0, error) ||
+        !read_exactly(fd, ends + head, length - head, size - (length - head), error))
         return false;
 
-    Digest digest = sha256_of(ends, length);
+    *digest = sha256_of(ends, length);
     uint64_t key = 0;
-    memcpy(&key, digest.bytes, sizeof key);
-    file->keys.content_key = (int64_t)(((be64toh(key) ^ file->size) << 1) | 1);
-    if (length == file->size)
-        to_hex(&digest, file->sha256, sizeof file->sha256);
+    memcpy(&key, digest->bytes, sizeof key);
+    *content_key = (int64_t)(((be64toh(key) ^ size) << 1) | 1);
     return true;
 }
 
@@ -127,8 +125,11 @@ bool fingerprint_start(Fingerprint *fingerprint, int fd, uint64_t size, int stop
     fingerprint->fd = fd;
     fingerprint->size = size;
     fingerprint->stop_fd = stop_fd;
-    if (!sample(fingerprint, error))
+    Digest ends;
+    if (!sample(fd, size, &fingerprint->keys.content_key, &ends, error))
         return false;
+    if (size <= BLOCK_BYTES)
+        to_hex(&ends, fingerprint->sha256, sizeof fingerprint->sha256);
 
     fingerprint->hashing = size >= THREAD_FROM_BYTES &&
                            pthread_create(&fingerprint->thread, NULL, hash_whole, fingerprint) == 0;
@@ -155,33 +156,34 @@ bool fingerprint_wait(Fingerprint *fingerprint, GError **error)
     return !fingerprint->error;
 }
 
-static bool compare_other(Fingerprint *file, uint64_t size, const char *hex, bool *matches,
-                          GError **error)
+bool fingerprint_begins_with(Fingerprint *fingerprint, uint64_t size, int64_t content_key,
+                             const char *sha256, bool *answer, GError **error)
 {
-    size_t digits = strlen(hex);
-    GChecksumType type = digits == 32   ? G_CHECKSUM_MD5
-                         : digits == 40 ? G_CHECKSUM_SHA1
-                                        : G_CHECKSUM_SHA512;
-    g_autoptr(GChecksum) hash = g_checksum_new(type);
-    if (!read_through(file, size, absorb_checksum, hash, error))
+    int64_t key = 0;
+    Digest ends;
+    char found[SHA256_HEX_SIZE] = "";
+    if (!sample(fingerprint->fd, size, &key, &ends, error) ||
+        (key == content_key && !sha256_of_file(fingerprint, size, found, error)))
         return false;
-    *matches = g_ascii_strcasecmp(g_checksum_get_string(hash), hex) == 0;
+    *answer = g_str_equal(found, sha256);
     return true;
 }
 
-bool fingerprint_compare(Fingerprint *fingerprint, uint64_t size, const char *hex, bool *matches,
-                         GError **error)
+bool fingerprint_verify(Fingerprint *fingerprint, const char *hex, bool *matches, GError **error)
 {
-    if (strlen(hex) != SHA256_HEX_SIZE - 1)
-        return compare_other(fingerprint, size, hex, matches, error);
+    size_t digits = strlen(hex);
+    if (digits == SHA256_HEX_SIZE - 1) {
+        bool hashed = fingerprint_wait(fingerprint, error);
+        *matches = g_ascii_strcasecmp(fingerprint->sha256, hex) == 0;
+        return hashed;
+    }
 
-    char prefix[SHA256_HEX_SIZE];
-    bool whole = size == fingerprint->size;
-    if (!(whole ? fingerprint_wait(fingerprint, error)
-                : sha256_of_file(fingerprint, size, prefix, error)))
-        return false;
-    *matches = g_ascii_strcasecmp(whole ? fingerprint->sha256 : prefix, hex) == 0;
-    return true;
+    g_autoptr(GChecksum) hash = g_checksum_new(digits == 32   ? G_CHECKSUM_MD5
+                                               : digits == 40 ? G_CHECKSUM_SHA1
+                                                              : G_CHECKSUM_SHA512);
+    bool hashed = read_through(fingerprint, fingerprint->size, absorb_checksum, hash, error);
+    *matches = g_ascii_strcasecmp(g_checksum_get_string(hash), hex) == 0;
+    return hashed;
 }
 
 void fingerprint_clear(Fingerprint *fingerprint)

@@ -32,9 +32,14 @@ MUST_CHECK bool fingerprint_start(Fingerprint *fingerprint, int fd, uint64_t siz
 /* Waits until keys.sha256 is set, if the fingerprint was started. */
 MUST_CHECK bool fingerprint_wait(Fingerprint *fingerprint, GError **error);
 
-/* Sets *matches to whether the first `size` bytes have this MD5, SHA-1, SHA-256 or SHA-512. */
-MUST_CHECK bool fingerprint_compare(Fingerprint *fingerprint, uint64_t size, const char *hex,
-                                    bool *matches, GError **error);
+/* Whether the file's first `size` bytes are the file that had this key and hash. */
+MUST_CHECK bool fingerprint_begins_with(Fingerprint *fingerprint, uint64_t size,
+                                        int64_t content_key, const char *sha256, bool *answer,
+                                        GError **error);
+
+/* Whether the file has this MD5, SHA-1, SHA-256 or SHA-512. */
+MUST_CHECK bool fingerprint_verify(Fingerprint *fingerprint, const char *hex, bool *matches,
+                                   GError **error);
 
 void fingerprint_clear(Fingerprint *fingerprint);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fingerprint, fingerprint_clear)

@@ -5,6 +5,9 @@
 
 #include <inttypes.h>
 
+/* How many earlier files of its name a file may turn out to continue. */
+#define NAMESAKES 100
+
 /* What the status table says. */
 typedef struct {
     Rows *rows;
@@ -30,10 +33,15 @@ static bool look_up(Session *session, Job *const *jobs, size_t count, Past *past
         g_ptr_array_add(past->earlier, g_array_new(FALSE, FALSE, sizeof(Earlier)));
     }
 
-    /* A retry is refused only for rows that are in the table now. */
-    bool only_loaded = jobs[0]->delivery->retry_id != 0;
-    past->rows = status_find_earlier(session->db, session->target->feed->name, keys, count,
-                                     only_loaded, (GArray *const *)past->earlier->pdata, error);
+    const Feed *feed = session->target->feed;
+    Search search = {
+        /* Only by content can files of one name, that do not continue each other, all be loaded. */
+        .namesakes = feed->dedupe == DEDUPE_CONTENT && feed->mode == MODE_APPEND ? NAMESAKES : 1,
+        /* A retry is refused only for rows that are in the table now. */
+        .only_loaded = jobs[0]->delivery->retry_id != 0,
+    };
+    past->rows = status_find_earlier(session->db, feed->name, keys, count, search,
+                                     (GArray *const *)past->earlier->pdata, error);
     return past->rows != NULL;
 }
 
@@ -71,25 +79,41 @@ static bool names_give_other_values(const Feed *feed, const char *name, const ch
     return false;
 }
 
-static bool measure_growth(Session *session, Job *job, const Earlier *earlier, Relation *relation,
-                           Overlap *overlap, GError **error)
+/* Sets *base to the longest earlier file of this name that the job's begins with, or to NULL. */
+static bool find_base(Job *job, const Earlier *earlier, size_t count, const Earlier **base,
+                      GError **error)
+{
+    *base = NULL;
+    for (const Earlier *other = earlier; other < earlier + count; other++) {
+        uint64_t size = (uint64_t)other->size_bytes;
+        bool begins = false;
+        if (!other->same_name || !other->sha256 || other->status == STATUS_REPLACED ||
+            size >= job->delivery->size || (*base && other->size_bytes <= (*base)->size_bytes))
+            continue;
+        if (!fingerprint_begins_with(&job->fingerprint, size, other->content_key, other->sha256,
+                                     &begins, error))
+            return false;
+        *base = begins ? other : *base;
+    }
+    return true;
+}
+
+static bool measure_growth(Session *session, Job *job, const Earlier *earlier, size_t count,
+                           Relation *relations, Overlap *overlap, GError **error)
 {
     const Feed *feed = session->target->feed;
-    uint64_t size = (uint64_t)earlier->size_bytes;
-    bool is_prefix = false;
-    if (feed->mode != MODE_APPEND || feed->dedupe == DEDUPE_NAME || !earlier->same_name ||
-        !earlier->sha256 || size >= job->delivery->size)
-        return true;
-    if (!fingerprint_compare(&job->fingerprint, size, earlier->sha256, &is_prefix, error))
+    const Earlier *base = NULL;
+    if (feed->mode == MODE_APPEND && feed->dedupe != DEDUPE_NAME &&
+        !find_base(job, earlier, count, &base, error))
         return false;
-    if (!is_prefix)
+    if (!base)
         return true;
 
     Input input = {job->delivery, &session->target->read, session->stop_fd};
-    if (!survey_overlap(input, size, overlap, error))
+    if (!survey_overlap(input, (uint64_t)base->size_bytes, overlap, error))
         return false;
     if (!overlap->compressed)
-        relation->growth = overlap->cut_line ? GROWTH_CUT : GROWTH_WHOLE;
+        relations[base - earlier].growth = overlap->cut_line ? GROWTH_CUT : GROWTH_WHOLE;
     return true;
 }
 
@@ -179,9 +203,9 @@ static bool judge(Session *session, Job *job, const GArray *found, int64_t lates
             .loaded_since = earlier[i].id != latest_id,
         };
         job->after_usec = MAX(job->after_usec, earlier[i].finished_usec);
-        if (!measure_growth(session, job, &earlier[i], &relations[i], &overlap, error))
-            return false;
     }
+    if (!measure_growth(session, job, earlier, found->len, relations, &overlap, error))
+        return false;
 
     Decision decision = dedupe_decide(feed, relations, found->len);
     const Earlier *cause = decision.action == ACTION_LOAD ? NULL : &earlier[decision.because];

@@ -65,8 +65,8 @@ static bool prepare(const Batch *batch, Job *job, GError **error)
     bool intact = true;
     if (!fingerprint_start(&job->fingerprint, delivery->fd, delivery->size, batch->stop_fd,
                            error) ||
-        (delivery->checksum && !fingerprint_compare(&job->fingerprint, delivery->size,
-                                                    delivery->checksum, &intact, error)))
+        (delivery->checksum &&
+         !fingerprint_verify(&job->fingerprint, delivery->checksum, &intact, error)))
         return false;
     if (!intact)
         job->refusal =

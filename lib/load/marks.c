@@ -115,8 +115,9 @@ static bool sift(Db *db, const Feed *feed, const Mark *marks, size_t count, GArr
         keys[i] = &marks[i].keys;
         g_ptr_array_add(found, g_array_new(FALSE, FALSE, sizeof(Earlier)));
     }
-    g_autoptr(Rows) result = status_find_earlier(db, feed->name, keys, count, false,
-                                                 (GArray *const *)found->pdata, error);
+    g_autoptr(Rows) result =
+        status_find_earlier(db, feed->name, keys, count, (Search){.namesakes = 1},
+                            (GArray *const *)found->pdata, error);
     for (size_t i = 0; result && i < count; i++) {
         StatusRow row = {marks[i].outcome, keys[i], marks[i].claim_id};
         if (is_news(&marks[i], found->pdata[i]))

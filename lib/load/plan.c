@@ -25,6 +25,7 @@ void plan_free(Plan *plan)
     g_free(plan->sources);
     g_free(plan->ignored);
     g_free(plan->lacking);
+    g_array_unref(plan->unnamed);
     g_strfreev(plan->header);
     g_free(plan);
 }
@@ -237,6 +238,7 @@ Plan *plan_new(const Target *target, const Layout *layout, GError **error)
                                  g_new0(bool, header_count + 1), g_ptr_array_new()};
     g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->sources = g_new(Source, target->table->column_count);
+    plan->unnamed = g_array_new(FALSE, FALSE, sizeof(size_t));
     plan->header = header_count ? g_new0(char *, header_count + 1) : NULL;
     for (size_t i = 0; i < header_count; i++) {
         plan->header[i] = g_strdup(layout->header[i]);
@@ -248,6 +250,9 @@ Plan *plan_new(const Target *target, const Layout *layout, GError **error)
             return NULL;
     if (!check_columns(plan, target, &matching, error))
         return NULL;
+    for (size_t i = 0; i < header_count; i++)
+        if (!matching.taken[i] && !plan->header[i][0])
+            g_array_append_val(plan->unnamed, i);
     arrange(plan, target);
     return !plan->staged || target_require(target, MAY_STAGE, error) ? g_steal_pointer(&plan)
                                                                      : NULL;

@@ -20,6 +20,7 @@ typedef struct {
     bool computed_key;     /* `sql` makes part of the key */
     char *ignored;         /* a note of headers that no column takes, or NULL */
     char *lacking;         /* why an upsert of this file may update but not insert, or NULL */
+    GArray *unnamed;       /* size_t: fields under an empty header, which no column takes */
     char **header;         /* the one that the plan was made for, or NULL */
 } Plan;
 

@@ -7,6 +7,8 @@
 #include "load/stage.h"
 #include "load/statements.h"
 
+#define FIRST_GAP_ROWS 2500
+#define CHEAP_WINDOW_ROWS 64
 #define UNDO_RANGE "ROLLBACK TO pgchute; RELEASE pgchute"
 
 typedef struct {
@@ -14,8 +16,9 @@ typedef struct {
     Rejects *rejects;
     bool staged;
     bool keeps_keys;     /* to count a key once, though two ranges upsert it */
-    size_t window;       /* rows to try next, where none is under suspicion */
-    size_t since_reject; /* rows */
+    bool names_rows;     /* the server said which row of the latest failed range was bad */
+    size_t gap;          /* good rows between the last two bad ones */
+    size_t since_reject; /* and since */
 } Careful;
 
 static bool put(Careful *careful, const Chunk *chunk, size_t from, size_t to, GError **error)
@@ -100,35 +103,39 @@ static bool reject(Careful *careful, const Chunk *chunk, size_t row, const char 
                        chunk_raw(chunk, row), error);
 }
 
+/* A range that fails is sent twice, and each range costs a statement. The best size is a little
+ * under half the way to the next bad row, which is expected as far on as the last was. */
+static size_t window(const Careful *careful)
+{
+    size_t size = MAX(careful->gap, careful->since_reject) * 2 / 5;
+    return MAX(size, careful->names_rows ? CHEAP_WINDOW_ROWS : 1);
+}
+
 static bool send(Route *route, const Chunk *chunk, GError **error)
 {
     Careful *careful = (Careful *)route;
     size_t suspect_end = 0; /* a bad row lies before this */
-    bool named = false;     /* and the server said that it is the last of them */
     for (size_t at = 0; at < chunk->count;) {
-        size_t size = MIN(careful->window, chunk->count - at);
+        size_t size = MIN(window(careful), chunk->count - at);
         if (at < suspect_end)
-            size = MAX(1, named ? suspect_end - at - 1 : (suspect_end - at) / 2);
+            size = MAX(1, careful->names_rows ? suspect_end - at - 1 : (suspect_end - at) / 2);
 
         g_autoptr(GError) refusal = NULL;
         if (!attempt(careful, chunk, at, at + size, &refusal, error))
             return false;
 
-        size_t hint = refusal ? refusal_row(route->session->db) : 0;
         if (!refusal) {
-            careful->window += at >= suspect_end ? size : 0;
             careful->since_reject += size;
             at += size;
         } else if (size > 1) {
-            named = hint > 0 && hint <= size;
-            suspect_end = at + (named ? hint : size);
+            size_t hint = refusal_row(route->session->db);
+            careful->names_rows = hint > 0 && hint <= size;
+            suspect_end = at + (careful->names_rows ? hint : size);
         } else {
             if (!reject(careful, chunk, at++, refusal->message, error))
                 return false;
-            /* Expect the next as far on again. Overshooting is cheap if the server names rows. */
-            careful->window = 1 + (hint ? 2 * careful->since_reject : careful->since_reject / 2);
-            careful->since_reject = 0;
-            suspect_end = 0;
+            careful->gap = careful->since_reject;
+            careful->since_reject = suspect_end = 0;
         }
     }
     return true;
@@ -158,7 +165,7 @@ Route *route_careful_new(Session *session, Rejects *rejects, GError **error)
         .rejects = rejects,
         .staged = plan->staged || plan->key_count,
         .keeps_keys = session->target->feed->mode == MODE_UPSERT,
-        .window = 1000,
+        .gap = FIRST_GAP_ROWS,
     };
     if (session->care == CARE_IMMEDIATE && !db_check_constraints(session->db, error))
         return NULL;

@@ -15,8 +15,7 @@
 #include "load/statements.h"
 #include "value/oid.h"
 
-#define UNIQUE_RUN_BYTES ((size_t)200 << 20)
-#define UPSERT_RUN_BYTES ((size_t)40 << 20)
+#define RUN_BYTES ((size_t)200 << 20)
 
 /* Reading a stored row costs about a quarter of what it costs to stage and join one of ours. */
 #define FETCHED_PER_ROW 4
@@ -123,7 +122,7 @@ static bool send(Route *route, const Chunk *chunk, GError **error)
 {
     Keyed *keyed = (Keyed *)route;
     keyset_add(keyed->set, chunk);
-    if (keyset_bytes(keyed->set) < (keyed->upsert ? UPSERT_RUN_BYTES : UNIQUE_RUN_BYTES))
+    if (keyset_bytes(keyed->set) < RUN_BYTES)
         return true;
     if (!(keyed->upsert ? spill_run(keyed, error) : merge_run(keyed, error)))
         return false;

@@ -1,5 +1,6 @@
 #include "load/stage.h"
 
+#include "db/refusal.h"
 #include "load/statements.h"
 
 /* Below this the planner's guess from the stage's size is good enough. */
@@ -22,7 +23,7 @@ bool stage_reset(Session *session, GError **error)
         return rows_discard(run(session, g_strdup("TRUNCATE " STAGE), error));
     return state == STAGE_EMPTY ||
            (rows_discard(run(session, statement_create_stage(session->plan), error)) &&
-            db_prepare_staging(session->db, session->target->feed->timezone, error));
+            db_prepare_staging(session->db, session->target->feed, error));
 }
 
 bool stage_drop(Session *session, GError **error)
@@ -140,12 +141,57 @@ static bool merge(Session *session, Staged staged, Tally *tally, GError **error)
                                                       : merge_upsert(session, staged, tally, error);
 }
 
+static bool is_read_by_server(const Source *source)
+{
+    return source->binding->encoder->staged_as != NULL;
+}
+
+static bool blame_rows(Session *session, const GError *cause, GError **error)
+{
+    session->stream.refused = true;
+    return error_set(error, FAULT_FILE, "%s", cause->message);
+}
+
+/* Converts each such column by itself, so that whatever goes wrong is a value's fault. */
+static bool check_values(Session *session, GError **error)
+{
+    for (size_t i = 0; i < session->plan->count; i++) {
+        if (!is_read_by_server(&session->plan->sources[i]))
+            continue;
+        g_autoptr(GError) cause = NULL;
+        if (rows_discard(
+                run(session, statement_evaluate(session->target, session->plan, i), &cause)))
+            continue;
+        if (refusal_may_be_of_a_value(session->db))
+            return blame_rows(session, cause, error);
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    return true;
+}
+
+/* Whether a careful attempt is needed to tell a bad value from a bad set-up. */
+static bool is_unclear(const Session *session)
+{
+    for (size_t i = 0; session->care == CARE_NONE && i < session->plan->count; i++)
+        if (is_read_by_server(&session->plan->sources[i]))
+            return refusal_may_be_of_a_value(session->db);
+    return false;
+}
+
 bool stage_merge(Session *session, Staged staged, Tally *tally, GError **error)
 {
-    g_autoptr(GError) cause = NULL;
-    if (staged.count == 0 || merge(session, staged, tally, &cause))
+    if (staged.count == 0)
         return true;
-    session->stream.refused |= error_is(cause, FAULT_FILE);
+    refusal_forget(session->db);
+    if (session->care != CARE_NONE && !check_values(session, error))
+        return false;
+
+    g_autoptr(GError) cause = NULL;
+    if (merge(session, staged, tally, &cause))
+        return true;
+    if (error_is(cause, FAULT_FILE) || is_unclear(session))
+        return blame_rows(session, cause, error);
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;
 }

@@ -111,6 +111,13 @@ static void append_winners(GString *sql, const Target *target, const Plan *plan,
     g_string_append_printf(sql, ", line%s) AS s", target->feed->mode == MODE_UPSERT ? " DESC" : "");
 }
 
+/* Defaults and triggers can number the rows, and the stage does not keep them in order. */
+static bool order_shows(const Target *target, const Plan *plan)
+{
+    const Table *table = target->table;
+    return plan->count < table->column_count || table->has_triggers || !table->is_plain;
+}
+
 char *statement_insert(const Target *target, const Plan *plan, bool repeats)
 {
     GString *sql = g_string_new(NULL);
@@ -127,8 +134,9 @@ char *statement_insert(const Target *target, const Plan *plan, bool repeats)
         g_string_append_c(sql, ')');
     }
 
-    /* The sort also finishes every look at the table before the first row goes in. */
-    g_string_append(sql, plan->key_count ? " ORDER BY " : " ORDER BY line");
+    /* The sort by key also finishes every look at the table before the first row goes in. */
+    if (plan->key_count || order_shows(target, plan))
+        g_string_append(sql, plan->key_count ? " ORDER BY " : " ORDER BY line");
     append_keys(sql, plan);
     return g_string_free(sql, FALSE);
 }

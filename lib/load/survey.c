@@ -7,6 +7,7 @@
 void survey_clear(Survey *survey)
 {
     g_clear_pointer(&survey->reader, reader_free);
+    buffer_clear(&survey->scratch);
 }
 
 static bool open_reader(Survey *survey, uint64_t size, GError **error)
@@ -30,7 +31,7 @@ static ReadStep next(Survey *survey, Record *record, GError **error)
     return step;
 }
 
-static void weigh(const Plan *plan, const Record *record, Buffer *scratch)
+void survey_weigh(Survey *survey, const Plan *plan, const Record *record)
 {
     for (size_t i = 0; !record->flaw && i < plan->compared_count; i++) {
         const Source *source = &plan->sources[i];
@@ -39,20 +40,19 @@ static void weigh(const Plan *plan, const Record *record, Buffer *scratch)
             continue;
         Text text = record->fields[source->field].text;
         if (text.length && !binding_is_null(source->binding, text))
-            encoder->encode(encoder, text, scratch);
+            encoder->encode(encoder, text, &survey->scratch);
     }
-    scratch->length = 0;
+    survey->scratch.length = 0;
 }
 
 bool survey_advance(Survey *survey, const Plan *plan, Conventions *conventions, GError **error)
 {
-    g_auto(Buffer) scratch = {0};
     DecimalMark mark = conventions->decimal_mark;
     DateOrder order = conventions->date_order;
     Record record;
     ReadStep step = READ_RECORD;
     while ((step = next(survey, &record, error)) == READ_RECORD) {
-        weigh(plan, &record, &scratch);
+        survey_weigh(survey, plan, &record);
         if (conventions->decimal_mark != mark || conventions->date_order != order)
             return true;
     }

@@ -15,11 +15,15 @@ typedef struct {
     Input input;
     Reader *reader;
     uint64_t unchecked_bytes; /* read since the last look at stop_fd */
+    Buffer scratch;
     bool finished;
 } Survey;
 
 void survey_clear(Survey *survey);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
+
+/* Shows the record to the encoders, for the sake of what it proves. */
+void survey_weigh(Survey *survey, const Plan *plan, const Record *record);
 
 /* Reads on until one more convention is proven, or the file ends and `finished` is set. */
 MUST_CHECK bool survey_advance(Survey *survey, const Plan *plan, Conventions *conventions,

@@ -54,8 +54,10 @@ class Model:
             return "duplicate"
         if not namesakes or self.mode != "append":
             return 0
-        if file.extends(namesakes[-1]):
-            return len(namesakes[-1].rows)
+        bases = [other for other in (namesakes if self.dedupe == "content" else namesakes[-1:])
+                 if file.extends(other) and other.status != "replaced"]
+        if bases:
+            return max(len(base.rows) for base in bases)
         if self.dedupe == "content":
             return 0
         return "replace" if self.resend == "replace" else "conflict"

@@ -42,6 +42,14 @@ def test_extra_headers_are_noted_or_refused(site):
     assert site.rows() == [(1,)]
 
 
+def test_values_under_an_empty_header_are_noted_or_refused(site):
+    site.sql("CREATE TABLE t (a int)")
+    assert site.load("a,\n1,\n2,x\n").notes.endswith("field 2 of line 3")
+    site.configure('extra_columns = "fail";')
+    assert site.load("a,\n3,\n").status == "loaded"
+    assert "line 3: field 2 has a value" in site.load("a,\n4,\n5,x\n").reason
+
+
 def test_a_missing_column_needs_a_default_or_leave(site):
     site.sql("CREATE DOMAIN five AS int DEFAULT 5;"
              "CREATE TABLE t (a int, price int, c text DEFAULT 'x', d five)")

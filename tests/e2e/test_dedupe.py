@@ -173,3 +173,16 @@ def test_a_rewound_sequence_never_overwrites_a_status_row(site):
     result = site.run_once()
     assert result.returncode == 3 and "setval" in result.stderr
     assert site.statuses() == [first]
+
+
+def test_the_start_of_a_grown_file_still_proves_its_date_order(site):
+    site.sql("ALTER TABLE t ADD day date")
+    site.load("a,day\n1,13/01/2024\n", name="log.csv")
+    assert site.load("a,day\n1,13/01/2024\n2,02/14/2024\n", name="log.csv").status == "failed"
+
+
+def test_by_content_a_file_continues_the_longest_earlier_one_that_it_begins_with(site):
+    site.configure('dedupe = "content";')
+    for content in ["a\n", "a\n1\n", "a\n1\n2\n", "a\n9\n", "a\n1\n2\n3\n"]:
+        site.load(content, name="export.csv")
+    assert loaded(site) == [1, 2, 3, 9]

@@ -132,8 +132,9 @@ def test_upsert_into_a_table_of_keys_alone(site):
     assert site.rows() == [(1,), (2,)]
 
 
-@pytest.mark.parametrize("mode, rows, winner", [("upsert", 700, "last"), ("unique", 2400, "first")])
-def test_a_file_too_large_for_memory_merges_in_runs(site, mode, rows, winner):
+@pytest.mark.parametrize("mode, winner", [("upsert", "last"), ("unique", "first")])
+def test_a_file_too_large_for_memory_merges_in_runs(site, mode, winner):
+    rows = 2400
     site.sql("CREATE TABLE t (k int PRIMARY KEY, v text, padding text)")
     site.configure(f'mode = "{mode}";')
     padding = "x" * 100_000

@@ -137,3 +137,29 @@ def test_rows_that_a_trigger_keeps_out_are_counted_for_each_file(site):
     first, second = sorted(site.statuses(), key=lambda row: row.file_name)
     assert (first.rows_loaded, first.rows_duplicate) == (1, 2) and "trigger" in first.notes
     assert (second.rows_loaded, second.rows_duplicate, second.notes) == (1, 0, None)
+
+
+@pytest.mark.parametrize("type_name, good, bad", [
+    ("ltree", "a.b", "a..b"), ("hstore", "a=>1", "a="), ("tsquery", "a", "a &"),
+    ("jsonpath", "$.a", "$."), ("regclass", "t", "nowhere")])
+def test_a_bad_value_is_a_bad_row_whatever_code_its_type_gives(site, type_name, good, bad):
+    site.sql("CREATE EXTENSION ltree; CREATE EXTENSION hstore")
+    site.sql(f"CREATE TABLE t (k int, v {type_name})")
+    site.configure("max_rejects = 1;")
+    assert site.load(f"k,v\n1,{good}\n2,{bad}\n3,{good}\n").rows_loaded == 2
+    assert [(row.line, row.column_name) for row in site.rejects()] == [(3, "v")]
+
+
+def test_a_broken_trigger_pauses_a_staged_feed(site):
+    site.sql("""CREATE TABLE t (k int, v inet);
+        CREATE FUNCTION log() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN DELETE FROM gone; END';
+        CREATE TRIGGER log AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION log()""")
+    site.drop("a.csv", "k,v\n1,::1\n")
+    assert site.run_once().returncode == 3 and site.statuses() == []
+
+
+def test_the_server_reads_values_by_the_feeds_date_order_and_zone(site):
+    site.sql("CREATE TABLE t (k int, v timestamptz[])")
+    site.configure('date_order = "dmy"; timezone = "Asia/Tokyo";')
+    site.load("k,v\n1,{01/02/2024 09:00}\n")
+    assert site.psql("SELECT v[1] FROM t") == "2024-02-01 00:00:00+00"

@@ -1,19 +1,19 @@
 -- IS NOT DISTINCT FROM keeps the planner off the index on feed, which would walk the feed's past.
 -- Subqueries hide the parameters from it, so that it keeps one plan.
 SELECT file.place, e.id, e.status, e.file_name, e.name_key = file.name_key AS same_name, e.sha256,
-       e.size_bytes, coalesce(e.rows_read, -1) AS rows_read,
+       e.size_bytes, e.content_key, coalesce(e.rows_read, -1) AS rows_read,
        (extract(epoch FROM e.finished_at) * 1000000)::bigint AS finished_usec
 FROM unnest((SELECT $2::uuid[]), (SELECT $3::bigint[]), (SELECT $4::text[]))
          WITH ORDINALITY AS file (name_key, content_key, sha256, place),
 LATERAL (
-    (SELECT id, status, file_name, name_key, sha256, size_bytes, rows_read, finished_at
+    (SELECT id, status, file_name, name_key, sha256, size_bytes, rows_read, finished_at, content_key
      FROM {schema}.file_load_status s
      WHERE s.name_key = file.name_key AND s.feed IS NOT DISTINCT FROM (SELECT $1::text)
        AND s.status IN ('loaded', 'replaced', 'undone')
        AND (s.status = 'loaded' OR (SELECT NOT $5::boolean))
-     ORDER BY s.finished_at DESC LIMIT 1)
+     ORDER BY s.finished_at DESC LIMIT (SELECT $6::int))
     UNION ALL
-    (SELECT id, status, file_name, name_key, sha256, size_bytes, rows_read, finished_at
+    (SELECT id, status, file_name, name_key, sha256, size_bytes, rows_read, finished_at, content_key
      FROM {schema}.file_load_status s
      WHERE s.content_key = file.content_key AND s.feed IS NOT DISTINCT FROM (SELECT $1::text)
        AND s.status IN ('loaded', 'replaced', 'undone')
