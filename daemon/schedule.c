@@ -4,7 +4,9 @@
 #include "load/loader.h"
 #include "loop.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 /* How long we make do with fewer workers after the database has refused one. */
 #define REFUSED_REST_USEC 5000000
@@ -75,6 +77,14 @@ int64_t schedule_work(Crew *crew, GPtrArray *runners)
     return next;
 }
 
+/* Once a process has threads, each doubling of its table of descriptors stalls them for 10 ms. */
+static void reserve_descriptors(size_t count)
+{
+    int highest = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, (int)count - 1);
+    if (highest >= 0)
+        close(highest);
+}
+
 /* Raises the limit on descriptors as far as it goes, and keeps the batches within it. */
 static size_t files_per_batch(const Config *config)
 {
@@ -85,7 +95,9 @@ static size_t files_per_batch(const Config *config)
     size_t fixed = SPARE_DESCRIPTORS + config->feed_count * DESCRIPTORS_PER_FEED +
                    (size_t)config->workers * DESCRIPTORS_PER_WORKER;
     size_t share = (MAX(limit.rlim_cur, fixed) - fixed) / config->workers / DESCRIPTORS_PER_FILE;
-    return CLAMP(share, 1, BATCH_MAX_FILES);
+    size_t files = CLAMP(share, 1, BATCH_MAX_FILES);
+    reserve_descriptors(MIN(fixed + config->workers * files, limit.rlim_cur));
+    return files;
 }
 
 void schedule_configure(Crew *crew, GPtrArray *runners, Config *config)

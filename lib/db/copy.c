@@ -3,6 +3,8 @@
 #include "db/internal.h"
 #include "db/query.h"
 
+#include <poll.h>
+
 /* The signature, no flags and no extension. */
 static const Text HEADER = {"PGCOPY\n\377\r\n\0\0\0\0\0\0\0\0\0", 19};
 static const Text TRAILER = {"\377\377", 2};
@@ -17,7 +19,16 @@ static bool put(Db *db, Text data, GError **error)
 
 bool copy_begin(Db *db, const char *sql, GError **error)
 {
-    return db_execute(db, sql, error) && put(db, HEADER, error);
+    bool begun = db_execute(db, sql, error) && put(db, HEADER, error);
+    db->heard = false;
+    return begun;
+}
+
+/* Notices are turned off, so the server has little else to say in the middle of a COPY. */
+bool copy_may_have_failed(const Db *db)
+{
+    struct pollfd server = {.fd = PQsocket(db->connection), .events = POLLIN};
+    return db->heard || poll(&server, 1, 0) > 0;
 }
 
 bool copy_send(Db *db, Text tuples, GError **error)

@@ -11,6 +11,9 @@ MUST_CHECK bool copy_begin(Db *db, const char *sql, GError **error);
 /* Sends whole tuples. The server's verdict on them comes only with copy_end. */
 MUST_CHECK bool copy_send(Db *db, Text tuples, GError **error);
 
+/* A hint, which can be wrong either way, that it is time for copy_end. */
+bool copy_may_have_failed(const Db *db);
+
 /* Sets *stored to the number of rows that the server kept. */
 MUST_CHECK bool copy_end(Db *db, int64_t *stored, GError **error);
 

@@ -22,6 +22,7 @@ struct Db {
     char *backend_pid; /* these two identify the open transaction; NULL outside one */
     char *transaction_start;
     GHashTable *constraint_columns; /* as asked for in this transaction */
+    bool heard;                     /* the server has sent something since the latest COPY began */
     PGresult *refusal;              /* the server's latest error */
 };
 

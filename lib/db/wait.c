@@ -49,6 +49,7 @@ static bool wait_for_socket(Db *db, short events, GError **error)
     struct pollfd watched[] = {{PQsocket(db->connection), events, 0}, {db->stop_fd, POLLIN, 0}};
     for (int64_t copied_bytes = 0;;) {
         int ready = poll(watched, 2, SILENCE_SECONDS * 1000);
+        db->heard |= ready > 0 && (watched[0].revents & POLLIN);
         if (ready > 0)
             return !watched[1].revents || fd_check_stop(db->stop_fd, error);
         if (ready < 0 && errno != EINTR)

@@ -6,7 +6,7 @@
 #define SERVER_BUFFER_ROWS 1000
 #define SERVER_BUFFER_BYTES ((size_t)16 << 20)
 
-/* We hear of a refused row only when its statement ends. */
+/* We are sure to hear of a refused row only when its statement ends. */
 #define STATEMENT_BYTES ((uint64_t)1 << 30)
 
 bool stream_close(Stream *stream, GError **error)
@@ -42,7 +42,8 @@ bool stream_send(Stream *stream, const char *sql, Text tuples, size_t count, GEr
     stream->bytes += tuples.length;
     stream->window_rows += count;
     stream->window_bytes += tuples.length;
-    if (stream->window_bytes > SERVER_BUFFER_BYTES || stream->bytes > STATEMENT_BYTES)
+    if (stream->window_bytes > SERVER_BUFFER_BYTES || stream->bytes > STATEMENT_BYTES ||
+        copy_may_have_failed(stream->db))
         return stream_close(stream, error);
     if (stream->window_rows >= SERVER_BUFFER_ROWS)
         stream->window_rows = stream->window_bytes = 0;

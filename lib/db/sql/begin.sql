@@ -10,3 +10,4 @@ SET LOCAL tcp_keepalives_idle = 30;
 SET LOCAL tcp_keepalives_interval = 10;
 SET LOCAL tcp_keepalives_count = 3;
 SET LOCAL jit = off;
+SET LOCAL client_min_messages = error;
