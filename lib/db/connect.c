@@ -20,6 +20,7 @@ Db *db_new(const Database *database, int stop_fd)
         .password_file = g_strdup(database->password_file),
         .schema = g_strdup(database->schema),
         .stop_fd = stop_fd,
+        .deferred = g_string_new(NULL),
         .constraint_columns = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
     return g_memdup2(&db, sizeof db);
@@ -33,6 +34,7 @@ void db_disconnect(Db *db)
     g_clear_pointer(&db->prepared, g_hash_table_unref);
     g_clear_pointer(&db->backend_pid, g_free);
     g_clear_pointer(&db->transaction_start, g_free);
+    g_string_truncate(db->deferred, 0);
     db->schema_ready = false;
 }
 
@@ -40,6 +42,7 @@ void db_free(Db *db)
 {
     db_disconnect(db);
     PQclear(db->refusal);
+    g_string_free(db->deferred, TRUE);
     g_hash_table_unref(db->constraint_columns);
     g_free(db->conninfo);
     g_free(db->password_file);

@@ -22,6 +22,7 @@ struct Db {
     char *backend_pid; /* these two identify the open transaction; NULL outside one */
     char *transaction_start;
     GHashTable *constraint_columns; /* as asked for in this transaction */
+    GString *deferred;              /* statements to send with the next */
     bool heard;                     /* the server has sent something since the latest COPY began */
     PGresult *refusal;              /* the server's latest error */
 };
@@ -31,6 +32,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 /* connect.c */
 
 void db_disconnect(Db *db);
+
+/* query.c */
+
+MUST_CHECK bool db_send_deferred(Db *db, GError **error);
 
 /* wait.c: all of these close the connection if they fail. */
 

@@ -34,9 +34,19 @@ static Rows *result_of(Db *db, int sent, GError **error)
     return NULL;
 }
 
+void db_defer(Db *db, const char *sql)
+{
+    g_string_append_c(g_string_append(db->deferred, sql), ';');
+}
+
+bool db_send_deferred(Db *db, GError **error)
+{
+    return db->deferred->len == 0 || db_execute(db, "", error);
+}
+
 Rows *db_query(Db *db, const char *sql, Params params, GError **error)
 {
-    if (!db_connect(db, error))
+    if (!db_connect(db, error) || !db_send_deferred(db, error))
         return NULL;
     g_autofree char *expanded = db_expand(db, sql);
     int sent = PQsendQueryParams(db->connection, expanded, (int)params.count, NULL, params.values,
@@ -63,7 +73,7 @@ Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **e
     if (!db->prepared)
         return db_query(db, constant_sql, params, error);
 
-    const char *name = prepare(db, constant_sql, error);
+    const char *name = db_send_deferred(db, error) ? prepare(db, constant_sql, error) : NULL;
     if (!name)
         return NULL;
     int sent =
@@ -73,7 +83,9 @@ Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **e
 
 Rows *db_run(Db *db, const char *sql, GError **error)
 {
-    return result_of(db, PQsendQuery(db->connection, sql), error);
+    int sent = PQsendQuery(db->connection, g_string_append(db->deferred, sql)->str);
+    g_string_truncate(db->deferred, 0);
+    return result_of(db, sent, error);
 }
 
 bool db_execute(Db *db, const char *sql, GError **error)

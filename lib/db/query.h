@@ -32,6 +32,10 @@ Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **e
 Rows *db_run(Db *db, const char *sql, GError **error);
 MUST_CHECK bool db_execute(Db *db, const char *sql, GError **error);
 
+/* Inside a transaction: saves a round trip by sending `sql` with whatever comes next, which fails
+ * if it does. */
+void db_defer(Db *db, const char *sql);
+
 /* `sql` with {schema} filled in; a quoted identifier. Both need a connection, and are to free. */
 char *db_expand(const Db *db, const char *sql);
 char *db_quote_name(const Db *db, const char *name);

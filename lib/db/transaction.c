@@ -52,6 +52,9 @@ static void forget_transaction(Db *db)
 
 bool db_commit(Db *db, GError **error)
 {
+    if (!db_send_deferred(db, error))
+        return false;
+
     /* COMMIT succeeds both outside a transaction and in a failed one. */
     if (PQtransactionStatus(db->connection) != PQTRANS_INTRANS)
         return error_set(error, FAULT_PASSING, "the transaction ended before its commit");
@@ -64,6 +67,7 @@ bool db_commit(Db *db, GError **error)
 
 void db_rollback(Db *db)
 {
+    g_string_truncate(db->deferred, 0);
     PGTransactionStatusType state = PQtransactionStatus(db->connection);
     bool is_open = state == PQTRANS_INTRANS || state == PQTRANS_INERROR;
     if (is_open ? !db_execute(db, "ROLLBACK", NULL) : state != PQTRANS_IDLE)

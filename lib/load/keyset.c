@@ -56,10 +56,16 @@ size_t keyset_count(const KeySet *set)
     return set->count;
 }
 
-size_t keyset_bytes(const KeySet *set)
+static bool is_crowded(const KeySet *set, size_t more_rows)
 {
-    /* Growing the slots holds them three times over; sorting, which follows them, needs less. */
-    return set->arena.length + 3 * (set->slot_mask + 1) * sizeof *set->slots;
+    return (set->count + more_rows) * 3 > set->slot_mask * 2;
+}
+
+size_t keyset_bytes(const KeySet *set, size_t more_rows)
+{
+    /* Doubling the slots holds old and new together. Sorting needs two words a row instead. */
+    size_t slots = (set->slot_mask + 1) * (is_crowded(set, more_rows) ? 3 : 1);
+    return set->arena.length + MAX(slots, 2 * set->count) * sizeof *set->slots;
 }
 
 /* A place counts units of ALIGNMENT from 1. */
@@ -158,7 +164,7 @@ static void add(KeySet *set, Text tuple, int64_t line, uint32_t hash)
     }
 
     size_t size = kept_units(tuple.length) * ALIGNMENT;
-    Kept *kept = (Kept *)(void *)buffer_reserve(&set->arena, size + sizeof(uint64_t));
+    Kept *kept = (Kept *)(void *)buffer_reserve(&set->arena, size);
     *kept = (Kept){line, (uint32_t)tuple.length, KEY_UNSEEN};
     memcpy(kept->tuple, tuple.data, tuple.length);
     *slot = (uint64_t)hash << 32 | (set->arena.length / ALIGNMENT + 1);
@@ -167,7 +173,7 @@ static void add(KeySet *set, Text tuple, int64_t line, uint32_t hash)
 
 void keyset_add(KeySet *set, const Chunk *chunk)
 {
-    while ((set->count + chunk->count) * 3 > set->slot_mask * 2)
+    while (is_crowded(set, chunk->count))
         double_slots(set);
 
     g_autofree uint32_t *hashes = g_new(uint32_t, chunk->count);

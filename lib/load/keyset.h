@@ -22,8 +22,8 @@ void keyset_add(KeySet *set, const Chunk *chunk);
 
 size_t keyset_count(const KeySet *set);
 
-/* The most memory that the set would need from here to its sorting, with no more rows. */
-size_t keyset_bytes(const KeySet *set);
+/* About the most memory that the set would need to take a chunk of this many rows, and sort. */
+size_t keyset_bytes(const KeySet *set, size_t more_rows);
 
 /* The least and the greatest value of the first key column, which must be an integer. */
 void keyset_range(const KeySet *set, int64_t range[static 2]);

@@ -9,6 +9,8 @@
 
 #define FIRST_GAP_ROWS 2500
 #define CHEAP_WINDOW_ROWS 64
+#define BEGIN_RANGE "SAVEPOINT pgchute"
+#define KEEP_RANGE "RELEASE pgchute"
 #define UNDO_RANGE "ROLLBACK TO pgchute; RELEASE pgchute"
 
 typedef struct {
@@ -42,19 +44,21 @@ static bool attempt(Careful *careful, const Chunk *chunk, size_t from, size_t to
     Session *session = careful->route.session;
     Tally before = careful->route.tally;
     if (!fd_check_stop(session->stop_fd, error) ||
-        (careful->staged && !stage_reset(session, error)) ||
-        !db_execute(session->db, "SAVEPOINT pgchute", error))
+        (careful->staged && !stage_reset(session, error)))
         return false;
 
     refusal_forget(session->db);
-    if (put(careful, chunk, from, to, refusal))
-        return db_execute(session->db, "RELEASE pgchute", error);
-    if (!error_is(*refusal, FAULT_FILE)) {
+    db_defer(session->db, BEGIN_RANGE);
+    if (put(careful, chunk, from, to, refusal)) {
+        db_defer(session->db, KEEP_RANGE);
+    } else if (error_is(*refusal, FAULT_FILE)) {
+        db_defer(session->db, UNDO_RANGE);
+        careful->route.tally = before;
+    } else {
         g_propagate_error(error, g_steal_pointer(refusal));
         return false;
     }
-    careful->route.tally = before;
-    return db_execute(session->db, UNDO_RANGE, error);
+    return true;
 }
 
 /* An error in a cast or an expression names no column, so each is tried by itself. */
@@ -62,9 +66,10 @@ static bool blame_computed(Session *session, const Chunk *chunk, size_t row, cha
                            GError **error)
 {
     const Plan *plan = session->plan;
-    if (!stage_reset(session, error) || !db_execute(session->db, "SAVEPOINT pgchute", error))
+    if (!stage_reset(session, error))
         return false;
 
+    db_defer(session->db, BEGIN_RANGE);
     bool staged =
         stage_send(session, chunk, row, row + 1, NULL) && stream_close(&session->stream, NULL);
     for (size_t i = 0; staged && !*column && i < plan->count; i++) {

@@ -121,12 +121,12 @@ static void start_run(Keyed *keyed)
 static bool send(Route *route, const Chunk *chunk, GError **error)
 {
     Keyed *keyed = (Keyed *)route;
+    if (keyset_bytes(keyed->set, chunk->count) > RUN_BYTES) {
+        if (!(keyed->upsert ? spill_run(keyed, error) : merge_run(keyed, error)))
+            return false;
+        start_run(keyed);
+    }
     keyset_add(keyed->set, chunk);
-    if (keyset_bytes(keyed->set) < RUN_BYTES)
-        return true;
-    if (!(keyed->upsert ? spill_run(keyed, error) : merge_run(keyed, error)))
-        return false;
-    start_run(keyed);
     return true;
 }
 

@@ -27,6 +27,13 @@ def psql(site: Site, *arguments: str | Path) -> Command:
             *arguments]
 
 
+def at_once(commands: list[Command]) -> Command:
+    if len(commands) == 1:
+        return commands[0]
+    return ["sh", "-c", " & ".join(shlex.join(map(str, command)) for command in commands)
+            + " & wait"]
+
+
 @dataclass(frozen=True)
 class Pgchute:
     label: str = "pgchute"
@@ -51,10 +58,7 @@ class Psql:
                 self.script.format(names=work.data.names(), path=path, name=path.name) + "\n"
                 for path in paths[number::self.sessions]))
             commands.append(psql(site, "-f", script))
-        if self.sessions == 1:
-            return commands[0]
-        lines = [shlex.join(map(str, command)) for command in commands]
-        return ["sh", "-c", " & ".join(lines) + " & wait"]
+        return at_once(commands)
 
 
 def piped(program: str, options: str = "FORMAT csv, HEADER") -> Psql:
@@ -70,17 +74,22 @@ class ServerLimit:
 
     query: str = "SELECT {names} FROM t"
     label: str = "limit"
+    sessions: int = 1
 
-    def file(self, site: Site) -> Path:
-        return site.postgres.folder / "limit.bin"
+    def files(self, site: Site) -> list[Path]:
+        return [site.postgres.folder / f"limit-{number}.bin" for number in range(self.sessions)]
 
     def prepare(self, site: Site, work: Work) -> None:
         query = self.query.format(names=work.data.names())
-        site.sql(f"COPY ({query}) TO '{self.file(site)}' (FORMAT binary)")
+        share = -(-site.value("SELECT count(*) FROM t") // self.sessions)
+        site.sql("SET synchronize_seqscans = off; SET max_parallel_workers_per_gather = 0")
+        for number, file in enumerate(self.files(site)):
+            site.sql(f"COPY ({query} OFFSET {number * share} LIMIT {share}) TO '{file}' "
+                     "(FORMAT binary)")
 
     def command(self, site: Site, work: Work, paths: list[Path]) -> Command:
-        return psql(site, "-c",
-                    f"COPY t ({work.data.names()}) FROM '{self.file(site)}' (FORMAT binary)")
+        copy = f"COPY t ({work.data.names()}) FROM '{{}}' (FORMAT binary)"
+        return at_once([psql(site, "-c", copy.format(file)) for file in self.files(site)])
 
 
 @dataclass(frozen=True)
