@@ -9,7 +9,8 @@ include(cmake/flags.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-foreach(package glib-2.0 jansson libarchive libconfig libcrypto libpq libsystemd smartcols zlib)
+foreach(package glib-2.0 jansson libarchive libconfig libcrypto liblzma libpq libsystemd
+                smartcols zlib)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 
@@ -24,7 +25,7 @@ endfunction()
 add_layer(base PkgConfig::glib-2.0 Threads::Threads m)
 add_layer(config value PkgConfig::libconfig)
 add_layer(spool base)
-add_layer(read base PkgConfig::libarchive PkgConfig::zlib)
+add_layer(read base PkgConfig::libarchive PkgConfig::liblzma PkgConfig::zlib)
 add_layer(value base)
 add_layer(db base PkgConfig::libpq)
 add_layer(load read value db PkgConfig::libcrypto)

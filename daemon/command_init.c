@@ -97,19 +97,18 @@ static bool take_dialect(Dialect *dialect, GError **error)
 }
 
 /* Returns 0 if `text` is NULL, and -1 if it is none of the names. */
-static int find_choice(const char *text, const char *const *names, size_t count)
+static int find_choice(const char *text, const char *const *names)
 {
-    for (size_t i = 0; i < count; i++)
-        if (g_strcmp0(text, names[i]) == 0)
+    for (size_t i = 0; names[i]; i++)
+        if (g_str_equal(text ? text : "", names[i]))
             return (int)i;
     return -1;
 }
 
 static bool take_conventions(InferOptions *options, GError **error)
 {
-    int mark =
-        find_choice(given.decimal_mark, DECIMAL_MARK_NAMES, G_N_ELEMENTS(DECIMAL_MARK_NAMES));
-    int order = find_choice(given.date_order, DATE_ORDER_NAMES, G_N_ELEMENTS(DATE_ORDER_NAMES));
+    int mark = find_choice(given.decimal_mark, DECIMAL_MARK_NAMES);
+    int order = find_choice(given.date_order, DATE_ORDER_NAMES);
     if (mark < 0)
         return error_set(error, FAULT_USAGE, "--decimal-mark must be . or ,");
     if (order < 0)

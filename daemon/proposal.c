@@ -10,10 +10,6 @@
 #define FOLDER_ROOT "/var/lib/pgchute/"
 #define UNNAMED "sample"
 
-const char *const DECIMAL_MARK_NAMES[] = {[DECIMAL_POINT] = ".", [DECIMAL_COMMA] = ","};
-const char *const DATE_ORDER_NAMES[] = {
-    [ORDER_DMY] = "dmy", [ORDER_MDY] = "mdy", [ORDER_YMD] = "ymd"};
-
 static char *table_name(const Proposal *proposal)
 {
     const char *file = proposal->sample_name;
@@ -118,9 +114,10 @@ static void write_reading(const Proposal *proposal, GString *out)
     write_setting(out, "footer", dialect->footer ? g_regex_get_pattern(dialect->footer) : NULL,
                   NULL);
     /* The next file may lack the value that proved these. */
-    write_setting(out, "decimal_mark", DECIMAL_MARK_NAMES[inference->decimal_mark],
-                  g_strcmp0(inference->delimiter, ",") == 0 ? "." : NULL);
-    write_setting(out, "date_order", DATE_ORDER_NAMES[inference->date_order], NULL);
+    if (inference->decimal_mark)
+        write_setting(out, "decimal_mark", DECIMAL_MARK_NAMES[inference->decimal_mark],
+                      g_strcmp0(inference->delimiter, ",") == 0 ? "." : NULL);
+    write_setting(out, "date_order", DATE_ORDER_NAMES[inference->date_order], "");
 }
 
 static void write_exception(const InferredColumn *column, bool has_header, GString *out)

@@ -13,7 +13,3 @@ typedef struct {
 /* Both append whole lines, in which nothing from the sample can act on a terminal. */
 void proposal_write_table(const Proposal *proposal, GString *out);
 void proposal_write_feed(const Proposal *proposal, GString *out);
-
-/* The spellings of `decimal_mark` and `date_order`, by value. That of "unknown" is NULL. */
-extern const char *const DECIMAL_MARK_NAMES[DECIMAL_COMMA + 1];
-extern const char *const DATE_ORDER_NAMES[ORDER_YMD + 1];

@@ -31,3 +31,7 @@ typedef enum {
     ORDER_MDY,
     ORDER_YMD,
 } DateOrder;
+
+/* As settings spell them, by value, with "" for the unknown one and NULL at the end. */
+extern const char *const DECIMAL_MARK_NAMES[];
+extern const char *const DATE_ORDER_NAMES[];

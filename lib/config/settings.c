@@ -72,8 +72,8 @@ static const Setting FEED_SETTINGS[] = {
     {"max_file", parse_size, FEED(dialect.max_file_bytes), .max = GIB(1 << 20)},
 
     {"null_values", parse_strings, FEED(null_values)},
-    {"decimal_mark", parse_choice, FEED(decimal_mark), CHOICES("", ".", ",")},
-    {"date_order", parse_choice, FEED(date_order), CHOICES("", "dmy", "mdy", "ymd")},
+    {"decimal_mark", parse_choice, FEED(decimal_mark), .choices = DECIMAL_MARK_NAMES},
+    {"date_order", parse_choice, FEED(date_order), .choices = DATE_ORDER_NAMES},
     {"timezone", parse_timezone, FEED(timezone)},
     {"extra_columns", parse_choice, FEED(extra_columns), CHOICES("ignore", "fail")},
     {"missing_columns", parse_choice, FEED(missing_columns), CHOICES("fail", "null")},

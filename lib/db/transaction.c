@@ -33,9 +33,7 @@ bool db_begin(Db *db, GError **error)
 
 bool db_prepare_staging(Db *db, const Feed *feed, GError **error)
 {
-    static const char *const STYLES[] = {
-        [ORDER_DMY] = "DMY", [ORDER_MDY] = "MDY", [ORDER_YMD] = "YMD"};
-    Params params = PARAMS(feed->timezone, STYLES[feed->date_order]);
+    Params params = PARAMS(feed->timezone, DATE_ORDER_NAMES[feed->date_order]);
     return rows_discard(db_query_often(db, SQL_PREPARE_STAGING, params, error));
 }
 

@@ -41,9 +41,12 @@ static bool read_head(Source *source, GError **error)
 
 static bool start_unpacking(Source *source, GError **error)
 {
-    source->unpacker = source->packing == PACKING_GZIP
-                           ? unpack_gzip(&source->stored)
-                           : unpack_archive(&source->stored, source->packing, error);
+    if (source->packing == PACKING_GZIP)
+        source->unpacker = unpack_gzip(&source->stored);
+    else if (source->packing == PACKING_XZ)
+        source->unpacker = unpack_xz(&source->stored);
+    else
+        source->unpacker = unpack_archive(&source->stored, source->packing, error);
     return source->unpacker && read_head(source, error);
 }
 

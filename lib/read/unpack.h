@@ -35,8 +35,9 @@ struct Unpacker {
     void (*free)(Unpacker *unpacker);
 };
 
-/* Both borrow `stored`, and read it from its start. */
+/* All borrow `stored`, and read it from its start. */
 Unpacker *unpack_gzip(Stored *stored);
+Unpacker *unpack_xz(Stored *stored);
 Unpacker *unpack_archive(Stored *stored, Packing packing, GError **error);
 
 /* "gzip" and so on; NULL for PACKING_NONE. */

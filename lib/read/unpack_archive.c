@@ -1,4 +1,4 @@
-/* zstd, bzip2, xz and zip, through libarchive. Only the format that the magic number names is
+/* zstd, bzip2 and zip, through libarchive. Only the format that the magic number names is
  * enabled: with more, a cut zip would be read as plain bytes. */
 #include "read/signature.h"
 
@@ -56,10 +56,8 @@ static int enable_format(struct archive *handle, Packing packing)
     }
     archive_read_support_format_raw(handle);
     archive_read_support_format_empty(handle);
-    if (packing == PACKING_ZSTD)
-        return archive_read_support_filter_zstd(handle);
-    return packing == PACKING_XZ ? archive_read_support_filter_xz(handle)
-                                 : archive_read_support_filter_bzip2(handle);
+    return packing == PACKING_ZSTD ? archive_read_support_filter_zstd(handle)
+                                   : archive_read_support_filter_bzip2(handle);
 }
 
 static bool start(Archive *archive, GError **error)

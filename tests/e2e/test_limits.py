@@ -59,6 +59,14 @@ def test_a_compression_bomb_is_refused_at_the_limit(site, suffix, setting, data)
     assert_refused(site, ledger, setting)
 
 
+def test_an_xz_file_cannot_ask_for_any_amount_of_memory(site):
+    ledger = Ledger(site)
+    site.configure(top="workers = 2;")
+    greedy = [{"id": lzma.FILTER_LZMA2, "preset": 0, "dict_size": 96 * MEGABYTE}]
+    ledger.deliver("a.csv.xz", lzma.compress(HEADER.encode(), filters=greedy), "failed")
+    assert_refused(site, ledger, "xz -9")
+
+
 @pytest.mark.parametrize("start", ["", '1,2,"', "1,2,"], ids=["header", "quoted", "bare"])
 def test_an_endless_record_is_refused_at_the_default_limit(site, start):
     ledger = Ledger(site)
