@@ -31,8 +31,9 @@ add_layer(db base PkgConfig::libpq)
 add_layer(load read value db PkgConfig::libcrypto)
 include(cmake/embed_sql.cmake)
 
-file(GLOB daemon_sources CONFIGURE_DEPENDS daemon/*.c)
+file(GLOB_RECURSE daemon_sources CONFIGURE_DEPENDS daemon/*.c)
 add_executable(pgchute ${daemon_sources})
+target_include_directories(pgchute PRIVATE daemon)
 target_link_libraries(pgchute config spool load
                       PkgConfig::libsystemd PkgConfig::smartcols PkgConfig::jansson)
 

@@ -85,7 +85,8 @@ def test_an_inherited_journal_stream_is_not_believed(site):
 
 def test_the_catalog_and_the_manual_list_exactly_the_events():
     found = [sorted(set(re.findall(r"\b[0-9a-f]{32}\b", (PROJECT / name).read_text())))
-             for name in ["daemon/journal.c", "systemd/pgchute.catalog", "docs/operating.md"]]
+             for name in ["daemon/service/journal.c", "systemd/pgchute.catalog",
+                          "docs/operating.md"]]
     assert found[0] and found[0] == found[1] == found[2]
 
 

@@ -1,0 +1,98 @@
+#include "service/job.h"
+
+#include "db/history.h"
+#include "retry_move.h"
+#include "service/journal.h"
+#include "service/trouble.h"
+
+#define BUSY_RETRY_USEC 100000
+
+typedef struct {
+    Job job;
+    Runner *runner;
+    Config *config;
+    const Feed *feed;
+    int stop_fd;
+    bool is_first; /* with these settings */
+    bool wants_last_load;
+
+    bool connected;
+    GPtrArray *advice;
+    FeedSummary summary;
+    GError *move_error; /* it does not stop the feed */
+    GError *error;
+} CheckJob;
+
+static bool check(CheckJob *job, Loader *loader, GError **error)
+{
+    if (!loader_check_feed(loader, job->feed, false, job->advice, error))
+        return false;
+    if (!spool_prepare_folders(job->feed, error))
+        return false;
+    retry_finish_moves(loader_db(loader), job->feed, job->stop_fd, &job->move_error);
+    return !job->wants_last_load || history_summarize(loader_db(loader), &job->feed->name, 1,
+                                                      g_get_real_time(), &job->summary, error);
+}
+
+static void run(Job *base, void **kept)
+{
+    CheckJob *job = (CheckJob *)base;
+    Loader *loader = worker_loader(kept, job->config, job->stop_fd);
+    job->connected = db_revive(loader_db(loader), &job->error);
+    if (job->connected)
+        check(job, loader, &job->error);
+}
+
+static void pass(Runner *runner, const CheckJob *job)
+{
+    for (guint i = 0; job->is_first && i < job->advice->len; i++)
+        journal_write(EVENT_ADVICE, job->feed->name, NULL, "%s",
+                      (const char *)job->advice->pdata[i]);
+    if (job->move_error)
+        journal_write(EVENT_TROUBLE, job->feed->name, NULL, "%s", job->move_error->message);
+    runner->last_load_usec = MAX(runner->last_load_usec, job->summary.last_load_usec);
+    runner->checked = runner->advised = runner->changed = true;
+    if (!runner->load_trouble.from_load)
+        trouble_clear(runner, &runner->load_trouble);
+}
+
+static void conclude(Runner *runner, const CheckJob *job)
+{
+    if (!job->connected)
+        trouble_connecting(runner, job->error);
+    else if (error_is(job->error, FAULT_BUSY))
+        runner->check_due_usec = g_get_monotonic_time() + BUSY_RETRY_USEC;
+    else if (job->error)
+        runner->check_due_usec = trouble_pause(runner, &runner->load_trouble, job->error, 0);
+    else
+        pass(runner, job);
+}
+
+static void done(Job *base)
+{
+    g_autofree CheckJob *job = (CheckJob *)base;
+    job->runner->checking = false;
+    if (job->config == job->runner->config)
+        conclude(job->runner, job);
+    g_ptr_array_unref(job->advice);
+    g_clear_error(&job->move_error);
+    g_clear_error(&job->error);
+    config_unref(job->config);
+}
+
+void job_check_start(Runner *runner)
+{
+    const Feed *feed = runner->route.feed;
+    CheckJob job = {
+        .job = {run, done},
+        .runner = runner,
+        .config = config_ref(runner->config),
+        .feed = feed,
+        .stop_fd = runner->crew->stop_fd,
+        .is_first = !runner->advised,
+        .wants_last_load = feed->expect_every_usec || runner->config->metrics_file,
+        .advice = g_ptr_array_new_with_free_func(g_free),
+    };
+    runner->checking = true;
+    pool_start(runner->crew->workers, g_memdup2(&job, sizeof job));
+}

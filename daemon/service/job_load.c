@@ -1,0 +1,187 @@
+#include "service/job.h"
+
+#include "db/status.h"
+#include "spool/intake.h"
+
+typedef struct {
+    LoadJob *job;
+    Intake *intake;
+    Loader *loader;
+    GPtrArray *deliveries; /* each one's `owner` is its Taken */
+} Batch;
+
+static Attempt *attempt_of(const Delivery *delivery)
+{
+    return (Attempt *)((const char *)delivery - offsetof(Attempt, delivery));
+}
+
+static Claim *claim_of(const Delivery *delivery)
+{
+    return ((const Taken *)delivery->owner)->candidate->claim;
+}
+
+static bool place(void *context, Delivery *delivery, Outcome *outcome, GError **error)
+{
+    return archiver_place(intake_archiver(((Batch *)context)->intake), delivery, outcome, error);
+}
+
+static bool secure(void *context, Delivery *const *deliveries, size_t count, GError **error)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!intake_secure(((Batch *)context)->intake, deliveries[i]->owner, error))
+            return false;
+    return true;
+}
+
+static int open_rejects(void *context G_GNUC_UNUSED, Delivery *delivery, GError **error)
+{
+    return claim_create_part(claim_of(delivery), PART_REJECTS, error);
+}
+
+static void progress(void *context, const Delivery *delivery, uint64_t bytes, int64_t rows)
+{
+    LoadJob *job = ((Batch *)context)->job;
+    job->current = (size_t)(attempt_of(delivery) - job->attempts);
+    job->bytes = bytes;
+    job->rows = rows;
+}
+
+static void add_delivery(Batch *batch, Attempt *attempt, Taken *taken)
+{
+    const Candidate *candidate = taken->candidate;
+    attempt->delivery = (Delivery){
+        .claim_id = candidate->claim->id,
+        .name = candidate->name,
+        .path = g_build_filename(batch->job->feed->incoming, candidate->name, NULL),
+        .fd = taken->opened.fd,
+        .size = taken->opened.fd < 0 ? 0 : candidate->size,
+        .checksum = taken->checksum,
+        .refusal = taken->refusal,
+        .in_doubt = candidate->claim->in_doubt,
+        .owner = taken,
+    };
+    if (batch->deliveries->len == 0)
+        batch->job->current = (size_t)(attempt - batch->job->attempts);
+    g_ptr_array_add(batch->deliveries, &attempt->delivery);
+    batch->job->total_bytes += attempt->delivery.size;
+    if (candidate->claim->recovered)
+        claim_count_death(candidate->claim);
+}
+
+/* A file that proves large is left for a job of its own, so that it holds up no others. */
+static void take_files(Batch *batch)
+{
+    LoadJob *job = batch->job;
+    for (Attempt *attempt = job->attempts; attempt < job->attempts + job->count; attempt++) {
+        Candidate *candidate = &attempt->entry->candidate;
+        uint64_t room = job->count == 1 ? UINT64_MAX : BATCH_MAX_BYTES - job->total_bytes;
+        Taken *taken = NULL;
+        if (!intake_take(batch->intake, candidate, room, &taken, &attempt->delivery.error))
+            break;
+        if (taken)
+            add_delivery(batch, attempt, taken);
+        else if (job->feed->mode != MODE_APPEND && candidate_holds_place(candidate))
+            break;
+    }
+    job->files = batch->deliveries->len;
+}
+
+/* A reservation ends with its process, so after a crash another file may have the path. Or the
+ * archive has been given up for another since the commit. */
+static bool archive(const Batch *batch, Delivery *delivery, GError **error)
+{
+    Outcome *outcome = delivery->outcome;
+    if (intake_finish(batch->intake, delivery->owner, outcome, error))
+        return true;
+    if (!error_is(*error, FAULT_BUSY) &&
+        !archiver_is_outdated(intake_archiver(batch->intake), outcome))
+        return false;
+    g_clear_error(error);
+    return archiver_place(intake_archiver(batch->intake), delivery, outcome, error) &&
+           status_set_archive_path(loader_db(batch->loader), outcome->id, outcome->archive_path,
+                                   error) &&
+           intake_finish(batch->intake, delivery->owner, outcome, error);
+}
+
+static bool conclude(const Batch *batch, Delivery *delivery)
+{
+    Claim *claim = claim_of(delivery);
+    claim->in_doubt = delivery->in_doubt || delivery->outcome;
+    claim_forget_deaths(claim);
+    attempt_of(delivery)->archived =
+        delivery->outcome && archive(batch, delivery, &delivery->error);
+    return attempt_of(delivery)->archived;
+}
+
+static void load(Batch *batch, GError **error)
+{
+    Delivery *const *deliveries = (Delivery *const *)batch->deliveries->pdata;
+    LoadHooks hooks = {.place = place,
+                       .secure = secure,
+                       .open_rejects = open_rejects,
+                       .progress = progress,
+                       .context = batch};
+    intake_start(batch->intake);
+    loader_load(batch->loader, batch->job->feed, deliveries, batch->deliveries->len, &hooks);
+    bool moved = false;
+    for (guint i = 0; i < batch->deliveries->len; i++)
+        moved |= conclude(batch, deliveries[i]);
+    if (moved && !intake_sync(batch->intake, error))
+        g_prefix_error(error, "after archiving: ");
+}
+
+static void run(Job *base, void **kept)
+{
+    LoadJob *job = (LoadJob *)base;
+    Loader *loader = worker_loader(kept, job->config, job->stop_fd);
+    /* While the database is away, files are better left where their sender can see them. */
+    job->connected = db_revive(loader_db(loader), &job->error);
+    if (!job->connected)
+        return;
+    g_autoptr(Intake) intake = intake_new(job->spool, job->feed, job->stop_fd);
+    g_autoptr(GPtrArray) deliveries = g_ptr_array_new();
+    Batch batch = {job, intake, loader, deliveries};
+    take_files(&batch);
+    if (deliveries->len > 0)
+        load(&batch, &job->error);
+}
+
+static void done(Job *base)
+{
+    g_autofree LoadJob *job = (LoadJob *)base;
+    g_ptr_array_remove(job->runner->loads, job);
+    aftermath_apply(job->runner, job);
+    for (Attempt *attempt = job->attempts; attempt < job->attempts + job->count; attempt++) {
+        g_free((char *)attempt->delivery.path);
+        g_clear_pointer(&attempt->delivery.outcome, outcome_free);
+        g_clear_error(&attempt->delivery.error);
+    }
+    g_free(job->attempts);
+    g_clear_error(&job->error);
+    config_unref(job->config);
+}
+
+const char *job_load_file_name(const LoadJob *job)
+{
+    size_t current = atomic_load(&job->current);
+    return job->attempts[current].entry->candidate.name;
+}
+
+void job_load_start(Runner *runner, GPtrArray *entries)
+{
+    LoadJob *job = g_new0(LoadJob, 1);
+    job->job = (Job){run, done};
+    job->runner = runner;
+    job->config = config_ref(runner->config);
+    job->feed = runner->route.feed;
+    job->spool = runner->spool;
+    job->stop_fd = runner->crew->stop_fd;
+    job->started_usec = g_get_monotonic_time();
+    job->count = entries->len;
+    job->attempts = g_new0(Attempt, job->count);
+    for (size_t i = 0; i < job->count; i++)
+        job->attempts[i].entry = entries->pdata[i];
+    g_ptr_array_unref(entries);
+    g_ptr_array_add(runner->loads, job);
+    pool_start(runner->crew->workers, &job->job);
+}

@@ -1,0 +1,120 @@
+#include "service/schedule.h"
+
+#include "load/loader.h"
+#include "service/journal.h"
+#include "service/loop.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* How long we make do with fewer workers after the database has refused one. */
+#define REFUSED_REST_USEC 5000000
+
+#define SPARE_DESCRIPTORS 64
+#define DESCRIPTORS_PER_FEED 4
+#define DESCRIPTORS_PER_WORKER 16
+
+/* The file itself and, in a recursive feed, its folder and the one that it is archived in. */
+#define DESCRIPTORS_PER_FILE 3
+
+/* The feed with the fewest workers goes first, and among equals the one served longest ago. */
+static bool goes_before(const Runner *a, const Runner *b)
+{
+    if (a->loads->len != b->loads->len)
+        return a->loads->len < b->loads->len;
+    return a->served_usec < b->served_usec;
+}
+
+static Runner *next_to_serve(const Crew *crew, const GPtrArray *runners, int64_t now_usec)
+{
+    Runner *best = NULL;
+    Runner *suspect = NULL;
+    bool quiet = pool_running(crew->workers) == 0;
+    for (guint i = 0; i < runners->len; i++) {
+        Runner *runner = runners->pdata[i];
+        Need need = runner_need(runner, now_usec);
+        if (need == NEED_WORKER && (!best || goes_before(runner, best)))
+            best = runner;
+        if (need == NEED_QUIET)
+            suspect = runner;
+        quiet &= runner->scanned || !runner->scanning;
+    }
+    return best || !quiet ? best : suspect;
+}
+
+static void drop_retired(const Crew *crew, GPtrArray *runners)
+{
+    for (guint i = runners->len; i-- > 0;) {
+        const Runner *runner = runners->pdata[i];
+        if (!runner->retired || runner_is_busy(runner) || crew->reporting)
+            continue;
+        unsigned claims = queue_claims(runner->queue);
+        g_autofree char *home = spool_home_path(runner->route.feed);
+        if (claims > 0)
+            journal_write(EVENT_TROUBLE, runner->route.feed->name, NULL,
+                          "the feed is no longer configured, but %u of its files are claimed under "
+                          "%s; they load if it is configured again",
+                          claims, home);
+        g_ptr_array_remove_index(runners, i);
+    }
+}
+
+int64_t schedule_work(Crew *crew, GPtrArray *runners)
+{
+    int64_t now = g_get_monotonic_time();
+    drop_retired(crew, runners);
+    if (now - crew->refused_usec > REFUSED_REST_USEC)
+        pool_set_limit(crew->workers, crew->worker_limit);
+    for (guint i = 0; i < runners->len; i++)
+        runner_tend(runners->pdata[i], now);
+    for (Runner *runner;
+         pool_has_room(crew->workers) && (runner = next_to_serve(crew, runners, now));)
+        runner_serve(runner, now);
+    int64_t next = NEVER;
+    for (guint i = 0; i < runners->len; i++)
+        next = MIN(next, runner_next_due(runners->pdata[i], now));
+    return next;
+}
+
+/* Once a process has threads, each doubling of its table of descriptors stalls them for 10 ms. */
+static void reserve_descriptors(size_t count)
+{
+    int highest = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, (int)count - 1);
+    if (highest >= 0)
+        close(highest);
+}
+
+/* Raises the limit on descriptors as far as it goes, and keeps the batches within it. */
+static size_t files_per_batch(const Config *config)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0)
+        limit.rlim_cur = limit.rlim_max;
+    size_t fixed = SPARE_DESCRIPTORS + config->feed_count * DESCRIPTORS_PER_FEED +
+                   (size_t)config->workers * DESCRIPTORS_PER_WORKER;
+    size_t share = (MAX(limit.rlim_cur, fixed) - fixed) / config->workers / DESCRIPTORS_PER_FILE;
+    size_t files = CLAMP(share, 1, BATCH_MAX_FILES);
+    reserve_descriptors(MIN(fixed + config->workers * files, limit.rlim_cur));
+    return files;
+}
+
+void schedule_configure(Crew *crew, GPtrArray *runners, Config *config)
+{
+    g_autoptr(GHashTable) added = g_hash_table_new(g_str_hash, g_str_equal);
+    for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++)
+        g_hash_table_insert(added, (char *)feed->name, (Feed *)feed);
+    for (guint i = 0; i < runners->len; i++) {
+        Runner *runner = runners->pdata[i];
+        const Feed *feed = g_hash_table_lookup(added, runner->route.feed->name);
+        g_hash_table_remove(added, runner->route.feed->name);
+        runner_reconfigure(runner, config, feed);
+    }
+    for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++)
+        if (g_hash_table_contains(added, feed->name))
+            g_ptr_array_add(runners, runner_new(crew, config, feed));
+    crew->worker_limit = config->workers;
+    pool_set_limit(crew->workers, config->workers);
+    crew->batch_files = files_per_batch(config);
+}
