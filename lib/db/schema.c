@@ -24,6 +24,12 @@ static bool inspect(Db *db, Found *found, GError **error)
     *found = (Found){.has_schema = rows_bool(state, 0, "has_schema")};
     if (!rows_bool(state, 0, "has_version"))
         return true;
+    if (rows_bool(state, 0, "is_closed"))
+        return error_set(error, FAULT_SETUP,
+                         "permission denied for schema %s, which has the status tables of the role "
+                         "%s. Connect as that role, or give %s a schema of its own with `schema`",
+                         db->quoted_schema, rows_text(state, 0, "owner"),
+                         rows_text(state, 0, "role"));
     if (!rows_bool(state, 0, "has_status"))
         return error_set(error, FAULT_SETUP,
                          "%s.file_load_status is gone, and without it a file sent again would load "

@@ -188,9 +188,7 @@ bool type_guess_testify(const TypeGuess *guess, Conventions *conventions)
         return true;
     const Candidate *candidate = &guess->candidates[type];
     const Conventions *own = &candidate->conventions;
-    bool marks_agree = conventions_weigh_mark(conventions, own->marks.possible, text_of(""));
-    bool orders_agree = conventions_weigh_order(conventions, own->orders.possible, text_of(""));
-    return marks_agree && orders_agree && !candidate->doubt;
+    return conventions_merge(conventions, own) && !candidate->doubt;
 }
 
 void type_guess_conclude(const TypeGuess *guess, InferredColumn *column)

@@ -60,6 +60,15 @@ Choices conventions_weigh_order(Conventions *conventions, Choices readable, Text
     return left;
 }
 
+bool conventions_merge(Conventions *conventions, const Conventions *other)
+{
+    conventions->ends.first |= other->ends.first;
+    conventions->ends.last |= other->ends.last;
+    conventions->ends.mid_month |= other->ends.mid_month;
+    bool marks_agree = conventions_weigh_mark(conventions, other->marks.possible, text_of(""));
+    return conventions_weigh_order(conventions, other->orders.possible, text_of("")) && marks_agree;
+}
+
 static int spread(uint64_t set)
 {
     return 63 - __builtin_clzll(set) - __builtin_ctzll(set);

@@ -45,6 +45,9 @@ void conventions_start(Conventions *conventions, DecimalMark decimal_mark, DateO
  * while their last stays within two years have the day first. */
 void conventions_conclude(Conventions *conventions, bool comma_delimited);
 
+/* Adds the evidence that `other` has gathered. Returns whether the two agree. */
+bool conventions_merge(Conventions *conventions, const Conventions *other);
+
 /* At the end of a file. Fails with FAULT_FILE, naming the setting, if its values proved both of
  * two choices while some other value was read by one of them. */
 MUST_CHECK bool conventions_check(const Conventions *conventions, GError **error);

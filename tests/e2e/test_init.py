@@ -130,6 +130,12 @@ SAMPLES = {
 }
 
 
+def test_two_digit_years_are_read_as_the_loader_reads_them(site, tmp_path):
+    adopt(site, sample_of(tmp_path, "id;day\n1;31.01.24\n2;05.02.24\n"))
+    load_samples(site, 1)
+    assert site.sql("SELECT day FROM sample") == [(date(2024, 1, 31),), (date(2024, 2, 5),)]
+
+
 def test_reading_options_become_settings(site, tmp_path):
     for name, (content, options) in SAMPLES.items():
         adopt(site, sample_of(tmp_path, content, name), *options)

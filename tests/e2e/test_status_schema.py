@@ -49,3 +49,11 @@ def test_two_daemons_create_the_schema_at_once(site):
         ledger.wait()
     assert site.rows("pgchute.schema_version") == [(1,)]
     assert not any("status tables" in daemon.log() for daemon in site.daemons)
+
+
+def test_another_roles_status_tables_are_refused_with_their_owner(site):
+    site.sql(f"CREATE TABLE t (a int); CREATE ROLE {site.database}_other LOGIN")
+    site.load("a\n1\n")
+    site.configure(database=site.postgres.conninfo(site.database, f"{site.database}_other"))
+    result = site.run_once()
+    assert result.returncode == 3 and "of the role postgres" in result.stderr

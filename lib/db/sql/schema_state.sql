@@ -1,6 +1,8 @@
 SELECT count(*) > 0 AS has_schema,
        bool_or(c.relname = 'schema_version') AS has_version,
-       bool_or(c.relname = 'file_load_status') AS has_status
+       bool_or(c.relname = 'file_load_status') AS has_status,
+       bool_or(NOT has_schema_privilege(n.oid, 'USAGE')) AS is_closed,
+       min(n.nspowner::regrole::text) AS owner, quote_ident(current_user) AS role
 FROM pg_namespace n
 LEFT JOIN pg_class c ON c.relnamespace = n.oid
                     AND c.relname IN ('schema_version', 'file_load_status')
