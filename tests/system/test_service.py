@@ -180,12 +180,18 @@ def test_a_password_comes_from_a_credential(guest):
 
 def test_power_cuts_lose_and_double_nothing(guest):
     folder = "/var/lib/pgchute/cuts"
-    guest.sql("SET ROLE pgchute; CREATE TABLE public.cuts (file int, n int)")
+    # A batch's last file cannot get past its middle before the cut, however late that comes.
+    guest.sql("SET ROLE pgchute; CREATE TABLE public.cuts (file int, n int, CHECK (CASE WHEN"
+              " mod(file, 100) = 17 AND n = 30000"
+              " THEN length(pg_advisory_xact_lock_shared(1)::text) = 0 END))")
     add_feed(guest, "cuts", folder, "cuts", "")
     guest.wait_for(f"test -d {folder}/incoming")
     sent = {}
     for cut in range(POWER_CUTS):
         batch = {100 * cut + n: 60000 if n % 3 == 2 else 50 for n in range(18)}
+        guest.run("systemd-run --uid=postgres psql -d pgchute"
+                  " -c 'SELECT pg_advisory_lock(1), pg_sleep(3600)'")
+        guest.wait_for("sudo -u postgres psql -Atc 'TABLE pg_locks' | grep -q advisory")
         send_durably(guest, folder, batch, until_archived=len(sent) + 1 + 2 * cut)
         sent |= batch
         guest.cut_power()
