@@ -60,14 +60,6 @@ static int open_rejects(void *context, G_GNUC_UNUSED Delivery *delivery, GError 
     return fd;
 }
 
-static bool sync_rejects(const Retry *retry, GError **error)
-{
-    g_auto(Fd) fd = openat(retry->lock->home, retry->rejects_name, OPEN_UNTRUSTED);
-    if (fd < 0 || fsync(fd) < 0)
-        return error_set_errno(error, "cannot sync the rejected lines");
-    return folder_sync(retry->lock->home, "for work", error);
-}
-
 static bool secure(void *context, Delivery *const *deliveries, G_GNUC_UNUSED size_t count,
                    GError **error)
 {
@@ -79,7 +71,8 @@ static bool secure(void *context, Delivery *const *deliveries, G_GNUC_UNUSED siz
         return error_set_errno(error, "cannot sync %s", path);
     if (file_stamp(&status) != retry->stamp || !path_leads_to(path, fd))
         return error_set(error, FAULT_BUSY, "%s changed while it was loading", path);
-    return !retry->rejects_name || sync_rejects(retry, error);
+    Place rejects = {retry->lock->home, retry->rejects_name};
+    return !rejects.name || file_sync_in_work(rejects, "the rejected lines", error);
 }
 
 /* What a sender left in the archive is trusted no more than it was in `incoming`. */

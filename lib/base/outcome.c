@@ -92,7 +92,7 @@ static void append_pointer_to_rest(GString *line, const Outcome *outcome)
 {
     g_string_append_printf(line, " (and %" PRId64 " more", outcome->rows_rejected - 1);
     if (outcome->archive_path)
-        g_string_append_printf(line, ", see %s.reason.txt", outcome->archive_path);
+        g_string_append_printf(line, ", see %s" REASON_SUFFIX, outcome->archive_path);
     g_string_append_c(line, ')');
 }
 

@@ -65,8 +65,15 @@ static Earlier earlier_of(const Rows *rows, size_t row)
     return earlier;
 }
 
-Rows *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files, size_t count,
-                          Search search, GArray *const *earlier, GError **error)
+void precedents_free(Precedents *precedents)
+{
+    g_ptr_array_unref(precedents->earlier);
+    rows_free(precedents->rows);
+    g_free(precedents);
+}
+
+Precedents *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
+                                size_t count, Search search, GError **error)
 {
     g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
     const char *const *keys = arrays_finish(arrays).values;
@@ -74,13 +81,20 @@ Rows *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files
                                 PARAMS(feed, keys[0], keys[1], keys[2],
                                        search.only_loaded ? "t" : "f", PARAM_INT(search.namesakes)),
                                 error);
-    if (!rows)
+    if (!rows) {
         db->schema_ready = false;
-    for (size_t row = 0; rows && row < rows_count(rows); row++) {
-        Earlier found = earlier_of(rows, row);
-        g_array_append_val(earlier[rows_int(rows, row, "place") - 1], found);
+        return NULL;
     }
-    return rows;
+
+    GPtrArray *earlier = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(earlier, g_array_new(FALSE, FALSE, sizeof(Earlier)));
+    for (size_t row = 0; row < rows_count(rows); row++) {
+        Earlier found = earlier_of(rows, row);
+        g_array_append_val(earlier->pdata[rows_int(rows, row, "place") - 1], found);
+    }
+    Precedents precedents = {earlier, rows};
+    return g_memdup2(&precedents, sizeof precedents);
 }
 
 bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,

@@ -46,11 +46,19 @@ typedef struct {
     bool only_loaded; /* none that was since replaced or undone */
 } Search;
 
-/* Appends to earlier[i], an array of Earlier, the latest files under the name of files[i] and those
- * with its bytes (while its hash is unknown, one that may have them). Their strings live in the
- * result. It must be a later statement than the lock's, to see what the lock's last holder did. */
-Rows *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files, size_t count,
-                          Search search, GArray *const *earlier, GError **error);
+typedef struct {
+    GPtrArray *earlier; /* for each file, a GArray of Earlier */
+    Rows *rows;         /* their strings */
+} Precedents;
+
+void precedents_free(Precedents *precedents);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Precedents, precedents_free)
+
+/* Finds the latest files under each file's name, and those with its bytes (while its hash is
+ * unknown, one that may have them). It must be a later statement than the lock's, to see what the
+ * lock's last holder did. */
+Precedents *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
+                                size_t count, Search search, GError **error);
 
 /* The feed's latest load: both 0 if there is none. */
 MUST_CHECK bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,

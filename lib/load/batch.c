@@ -64,31 +64,24 @@ static bool begin(Attempt *attempt, Batch *batch, GError **error)
     return attempt->session.target != NULL;
 }
 
-static Outcome *find_row(Db *db, HistoryFilter filter, bool *ok, GError **error)
-{
-    g_autoptr(GPtrArray) found = history_list(db, &filter, error);
-    *ok = found != NULL;
-    return found && found->len ? g_ptr_array_steal_index(found, 0) : NULL;
-}
-
 /* Only with the name's lock is "not found" final: until then the old backend may be committing. */
 static bool resolve_doubt(Db *db, Job *job, GError **error)
 {
-    bool ok = true;
-    job->outcome = find_row(db, (HistoryFilter){.claim_id = job->delivery->claim_id}, &ok, error);
-    job->committed = job->outcome != NULL;
-    return job->committed ? history_read_problems(db, job->outcome, OUTCOME_MAX_PROBLEMS, error)
-                          : ok;
+    g_autoptr(GPtrArray) found =
+        history_list(db, &(HistoryFilter){.claim_id = job->delivery->claim_id}, error);
+    if (!found || found->len == 0)
+        return found != NULL;
+    job->outcome = g_ptr_array_steal_index(found, 0);
+    job->committed = true;
+    return history_read_problems(db, job->outcome, OUTCOME_MAX_PROBLEMS, error);
 }
 
 static bool reopen_row(Db *db, int64_t id, GError **error)
 {
-    bool ok = true;
-    g_autoptr(Outcome) row = find_row(db, (HistoryFilter){.id = id}, &ok, error);
-    if (ok && (!row || row->status == STATUS_LOADED))
-        return error_set(error, FAULT_REFUSED, "file %" PRId64 " %s", id,
-                         row ? "is loaded already" : "does not exist");
-    return ok && status_clear_rejects(db, id, error);
+    g_autoptr(Outcome) row = history_get(db, id, error);
+    if (row && row->status == STATUS_LOADED)
+        return error_set(error, FAULT_REFUSED, "file %" PRId64 " is loaded already", id);
+    return row && status_clear_rejects(db, id, error);
 }
 
 static bool enrol(Attempt *attempt, Job *job, int64_t id, GError **error)

@@ -10,28 +10,23 @@
 
 /* What the status table says. */
 typedef struct {
-    Rows *rows;
-    GPtrArray *earlier; /* for each job, an array of Earlier */
+    Precedents *found;
     int64_t latest_id;
     int64_t latest_usec;
 } Past;
 
 static void past_clear(Past *past)
 {
-    g_clear_pointer(&past->rows, rows_free);
-    g_clear_pointer(&past->earlier, g_ptr_array_unref);
+    g_clear_pointer(&past->found, precedents_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Past, past_clear)
 
 static bool look_up(Session *session, Job *const *jobs, size_t count, Past *past, GError **error)
 {
-    const FileKeys *keys[BATCH_MAX_FILES];
+    const FileKeys *keys[BATCH_MAX_FILES] = {0};
     past_clear(past);
-    past->earlier = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         keys[i] = &jobs[i]->fingerprint.keys;
-        g_ptr_array_add(past->earlier, g_array_new(FALSE, FALSE, sizeof(Earlier)));
-    }
 
     const Feed *feed = session->target->feed;
     Search search = {
@@ -40,9 +35,8 @@ static bool look_up(Session *session, Job *const *jobs, size_t count, Past *past
         /* A retry is refused only for rows that are in the table now. */
         .only_loaded = jobs[0]->delivery->retry_id != 0,
     };
-    past->rows = status_find_earlier(session->db, feed->name, keys, count, search,
-                                     (GArray *const *)past->earlier->pdata, error);
-    return past->rows != NULL;
+    past->found = status_find_earlier(session->db, feed->name, keys, count, search, error);
+    return past->found != NULL;
 }
 
 /* A large file that resembles none before it loads while it is hashed. Any other waits. */
@@ -54,7 +48,7 @@ static bool learn_past(Session *session, Job *const *jobs, size_t count, Past *p
     bool again = false;
     for (size_t i = 0; i < count; i++) {
         Fingerprint *fingerprint = &jobs[i]->fingerprint;
-        if (fingerprint->keys.sha256[0] || ((GArray *)past->earlier->pdata[i])->len == 0)
+        if (fingerprint->keys.sha256[0] || ((GArray *)past->found->earlier->pdata[i])->len == 0)
             continue;
         if (!fingerprint_wait(fingerprint, error))
             return false;
@@ -224,7 +218,7 @@ bool judge_jobs(Session *session, Job *const *jobs, size_t count, GError **error
 
     for (size_t i = 0; i < count; i++) {
         jobs[i]->after_usec = past.latest_usec;
-        if (!judge(session, jobs[i], past.earlier->pdata[i], past.latest_id, error))
+        if (!judge(session, jobs[i], past.found->earlier->pdata[i], past.latest_id, error))
             return false;
         if (jobs[i]->outcome->status == STATUS_LOADED)
             past.latest_id = jobs[i]->outcome->id;

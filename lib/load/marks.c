@@ -109,21 +109,17 @@ static bool is_news(const Mark *mark, const GArray *found)
 static bool sift(Db *db, const Feed *feed, const Mark *marks, size_t count, GArray *rows,
                  GError **error)
 {
-    const FileKeys *keys[STEP_FILES];
-    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t i = 0; i < count; i++) {
+    const FileKeys *keys[STEP_FILES] = {0};
+    for (size_t i = 0; i < count; i++)
         keys[i] = &marks[i].keys;
-        g_ptr_array_add(found, g_array_new(FALSE, FALSE, sizeof(Earlier)));
-    }
-    g_autoptr(Rows) result =
-        status_find_earlier(db, feed->name, keys, count, (Search){.namesakes = 1},
-                            (GArray *const *)found->pdata, error);
-    for (size_t i = 0; result && i < count; i++) {
+    g_autoptr(Precedents) found =
+        status_find_earlier(db, feed->name, keys, count, (Search){.namesakes = 1}, error);
+    for (size_t i = 0; found && i < count; i++) {
         StatusRow row = {marks[i].outcome, keys[i], marks[i].claim_id};
-        if (is_news(&marks[i], found->pdata[i]))
+        if (is_news(&marks[i], found->earlier->pdata[i]))
             g_array_append_val(rows, row);
     }
-    return result != NULL;
+    return found != NULL;
 }
 
 static bool write_rows(Db *db, const StatusRow *rows, size_t count, GError **error)

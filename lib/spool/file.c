@@ -196,3 +196,11 @@ bool file_move(Place from, Place to, int stop_fd, GError **error)
     return is_same_file(from, to) ? folder_remove(from.folder, from.name, error)
                                   : name_is_taken(to, error);
 }
+
+bool file_sync_in_work(Place place, const char *what, GError **error)
+{
+    g_auto(Fd) fd = openat(place.folder, place.name, OPEN_UNTRUSTED);
+    if (fd < 0 || fsync(fd) < 0)
+        return error_set_errno(error, "cannot sync %s", what);
+    return folder_sync(place.folder, "for work", error);
+}

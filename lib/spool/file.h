@@ -30,6 +30,9 @@ typedef enum {
 /* Replaces the file in one step. */
 MUST_CHECK bool file_write(Place place, Text content, Writing writing, GError **error);
 
+/* Makes a file in a work folder durable, and its name too. `what` names it in the error. */
+MUST_CHECK bool file_sync_in_work(Place place, const char *what, GError **error);
+
 /* A rename that replaces nothing. Returns false with errno set. */
 bool file_rename(Place from, Place to);
 

@@ -208,10 +208,8 @@ void intake_start(Intake *intake)
 static bool sync_rejects(const Claim *claim, GError **error)
 {
     g_autofree char *entry = claim_entry(claim, PART_REJECTS);
-    g_auto(Fd) fd = openat(claim->folder, entry, OPEN_UNTRUSTED);
-    if (fd < 0 || fsync(fd) < 0)
-        return error_set_errno(error, "cannot sync the rejected lines of %s", claim->name);
-    return folder_sync(claim->folder, "for work", error);
+    g_autofree char *what = g_strconcat("the rejected lines of ", claim->name, NULL);
+    return file_sync_in_work((Place){claim->folder, entry}, what, error);
 }
 
 bool intake_secure(Intake *intake, Taken *taken, GError **error)

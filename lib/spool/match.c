@@ -1,5 +1,6 @@
 #include "spool/match.h"
 
+#include "base/outcome.h"
 #include "spool/name.h"
 #include "spool/spool.h"
 

@@ -4,8 +4,6 @@
 #include <glib.h>
 #include <stdbool.h>
 
-#define REASON_SUFFIX ".reason.txt"
-
 /* What follows the last '/'. */
 const char *name_base(const char *path);
 

@@ -1,5 +1,6 @@
 #include "spool/scan.h"
 
+#include "base/outcome.h"
 #include "spool/file.h"
 #include "spool/folder.h"
 #include "spool/name.h"
