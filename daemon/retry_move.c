@@ -1,7 +1,7 @@
 #include "retry_move.h"
 
-#include "db/amend.h"
-#include "db/history.h"
+#include "ledger/amend.h"
+#include "ledger/history.h"
 #include "spool/archiver.h"
 #include "spool/folder.h"
 #include "spool/name.h"
@@ -51,25 +51,25 @@ typedef struct {
     Outcome *outcome;
     const char *former_path;
     const char *folder_path;
-    Place former; /* the folder is -1 if that is gone */
+    PathAt former; /* the folder is -1 if that is gone */
 } Move;
 
 static bool exists_at(const char *path)
 {
-    return file_exists((Place){AT_FDCWD, path});
+    return file_exists((PathAt){AT_FDCWD, path});
 }
 
 static bool store(const Move *move, GError **error)
 {
     Outcome *outcome = move->outcome;
     g_autofree char *name = retry_rejects_name(outcome->id);
-    Place rejects = {move->lock->home, name};
+    PathAt rejects = {move->lock->home, name};
     g_autoptr(Archiver) archive = archiver_new(move->lock->feed, move->lock->stop_fd);
     g_autoptr(GError) cause = NULL;
     if (archiver_store(archive, move->former, rejects, outcome, &cause))
         return archiver_sync(archive, error);
     if (!error_is(cause, FAULT_BUSY))
-        return error_set(error, (Fault)cause->code, "%s", cause->message);
+        return error_set(error, error_fault(cause), "%s", cause->message);
 
     /* The place was not reserved while no retry was running. */
     return archiver_place(archive, move, outcome, error) &&
@@ -84,10 +84,10 @@ static bool find_companion(const Move *move, char **name, GError **error)
 {
     const Feed *feed = move->lock->feed;
     g_autofree char *reason = g_strconcat(move->former.name, REASON_SUFFIX, NULL);
-    bool has_reason = file_exists((Place){move->former.folder, reason});
+    bool has_reason = file_exists((PathAt){move->former.folder, reason});
     g_autofree char *found =
         has_reason ? g_steal_pointer(&reason) : name_of_rejects(move->former.name);
-    if (!file_exists((Place){move->former.folder, found}))
+    if (!file_exists((PathAt){move->former.folder, found}))
         return true;
 
     g_autofree char *path = g_build_filename(move->folder_path, found, NULL);
@@ -174,5 +174,5 @@ bool retry_finish_moves(Db *db, const Feed *feed, int stop_fd, GError **error)
     if (lock)
         return retry_move_files(lock, error);
     return !cause || error_is(cause, FAULT_BUSY) ||
-           error_set(error, (Fault)cause->code, "%s", cause->message);
+           error_set(error, error_fault(cause), "%s", cause->message);
 }

@@ -45,8 +45,7 @@ static void leave(const Aftermath *after, Entry *entry, bool needs_mending)
 {
     Runner *runner = after->runner;
     runner->unusable |= needs_mending;
-    runner->given_up |=
-        after->feed->mode != MODE_APPEND && candidate_holds_place(&entry->candidate);
+    runner->given_up |= feed_rules(after->feed).ordered && candidate_holds_place(&entry->candidate);
     runner->tally.left += queue_abandon(runner->queue, entry);
 }
 

@@ -1,6 +1,6 @@
 #include "service/job.h"
 
-#include "db/history.h"
+#include "ledger/history.h"
 #include "retry_move.h"
 #include "service/journal.h"
 #include "service/trouble.h"

@@ -1,6 +1,6 @@
 #include "service/job.h"
 
-#include "db/status.h"
+#include "ledger/status.h"
 #include "spool/intake.h"
 
 typedef struct {
@@ -80,7 +80,7 @@ static void take_files(Batch *batch)
             break;
         if (taken)
             add_delivery(batch, attempt, taken);
-        else if (job->feed->mode != MODE_APPEND && candidate_holds_place(candidate))
+        else if (feed_rules(job->feed).ordered && candidate_holds_place(candidate))
             break;
     }
     job->files = batch->deliveries->len;

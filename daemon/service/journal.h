@@ -2,7 +2,7 @@
  * For the loop's thread only. */
 #pragma once
 
-#include "base/outcome.h"
+#include "model/outcome.h"
 
 /* Each has an entry in systemd/pgchute.catalog. */
 typedef enum {

@@ -91,7 +91,7 @@ bool metrics_write(const char *path, const char *text, GError **error)
     g_autofree char *above = g_path_get_dirname(path);
     g_auto(Fd) folder = folder_open(above, above, FOLDER_SHARED, error);
     if (folder >= 0 &&
-        file_write((Place){folder, name_base(path)}, text_of(text), WRITE_PUBLIC, error))
+        file_write((PathAt){folder, name_base(path)}, text_of(text), WRITE_PUBLIC, error))
         return true;
     g_prefix_error(error, "cannot write `metrics_file` %s: ", path);
     return false;

@@ -24,16 +24,11 @@ static void adopt(Runner *runner, Config *config, const Feed *feed)
     runner->changed = true;
 }
 
-static bool is_ordered(const Feed *feed)
-{
-    return feed->mode != MODE_APPEND;
-}
-
 Runner *runner_new(Crew *crew, Config *config, const Feed *feed)
 {
     Runner *runner = g_new(Runner, 1);
     *runner = (Runner){.crew = crew,
-                       .queue = queue_new(is_ordered(feed)),
+                       .queue = queue_new(feed_rules(feed).ordered),
                        .loads = g_ptr_array_new(),
                        .since_usec = g_get_real_time()};
     adopt(runner, config, feed);
@@ -71,8 +66,8 @@ void runner_reconfigure(Runner *runner, Config *config, const Feed *feed)
     bool moved = !g_str_equal(old->folder, feed->folder);
     if (moved && !runner->former_home && !runner->standby)
         runner->former_home = spool_home_path(old);
-    runner->stale |=
-        moved || !g_str_equal(old->incoming, feed->incoming) || is_ordered(old) != is_ordered(feed);
+    runner->stale |= moved || !g_str_equal(old->incoming, feed->incoming) ||
+                     feed_rules(old).ordered != feed_rules(feed).ordered;
     adopt(runner, config, feed);
 }
 
@@ -103,7 +98,7 @@ bool runner_is_finished(const Runner *runner)
 static void start_afresh(Runner *runner)
 {
     release(runner);
-    runner->queue = queue_new(is_ordered(runner->route.feed));
+    runner->queue = queue_new(feed_rules(runner->route.feed).ordered);
     runner->stale = runner->scanned = runner->checked = false;
     runner->scan_due_usec = runner->scan_allowed_usec = 0;
 }

@@ -5,8 +5,8 @@
  * Files load once the spool is open, the folder has been scanned and job_check has passed. */
 #pragma once
 
-#include "base/outcome.h"
 #include "config/config.h"
+#include "model/outcome.h"
 #include "service/pool.h"
 #include "service/watcher.h"
 #include "spool/queue.h"

@@ -92,7 +92,7 @@ json_t *state_describe_stopped(const Route *route)
 
 bool state_write(int home, const char *text, GError **error)
 {
-    return file_write((Place){home, STATE_NAME}, text_of(text), WRITE_PUBLIC, error);
+    return file_write((PathAt){home, STATE_NAME}, text_of(text), WRITE_PUBLIC, error);
 }
 
 void state_forget(int home)
@@ -108,7 +108,7 @@ json_t *state_read(const Feed *feed, GError **error)
         error_set_errno(error, "cannot look in %s (run this as root, or as pgchute's user)", path);
     if (home < 0 || !workdir_is_held(home))
         return NULL;
-    g_autoptr(GString) text = file_read((Place){home, STATE_NAME}, STATE_MAX_BYTES);
+    g_autoptr(GString) text = file_read((PathAt){home, STATE_NAME}, STATE_MAX_BYTES);
     json_t *state = text ? json_loads(text->str, 0, NULL) : NULL;
     return state ? state : describe("starting", NULL, 0, NULL);
 }

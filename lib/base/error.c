@@ -2,6 +2,9 @@
 
 #include <errno.h>
 
+/* A code holds the Fault in its low bits, and the Failure above them. */
+#define FAULT_BITS 8
+
 G_DEFINE_QUARK(pgchute, error)
 
 bool error_set(GError **error, Fault fault, const char *format, ...)
@@ -9,6 +12,16 @@ bool error_set(GError **error, Fault fault, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     g_propagate_error(error, g_error_new_valist(PGCHUTE_ERROR, (int)fault, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+bool error_fail(GError **error, Failure failure, const char *format, ...)
+{
+    int code = (int)(failure << FAULT_BITS | FAULT_FILE);
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(PGCHUTE_ERROR, code, format, arguments));
     va_end(arguments);
     return false;
 }
@@ -43,7 +56,17 @@ bool error_set_errno(GError **error, const char *format, ...)
     return error_set(error, fault_of_errno(number), "%s: %s", action, g_strerror(number));
 }
 
+Fault error_fault(const GError *error)
+{
+    return (Fault)(error->code & ((1 << FAULT_BITS) - 1));
+}
+
+Failure error_failure(const GError *error)
+{
+    return (Failure)(error->code >> FAULT_BITS);
+}
+
 bool error_is(const GError *error, Fault fault)
 {
-    return g_error_matches(error, PGCHUTE_ERROR, (int)fault);
+    return error && error->domain == PGCHUTE_ERROR && error_fault(error) == fault;
 }

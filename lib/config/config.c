@@ -133,5 +133,5 @@ const Feed *config_find_feed(const Config *config, const char *name, GError **er
 
 const Dialect *config_default_dialect(void)
 {
-    return &SETTINGS_DEFAULT_FEED.dialect;
+    return &SETTINGS_DEFAULT_FEED.target.dialect;
 }

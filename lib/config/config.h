@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/feed.h"
+#include "model/feed.h"
 
 #define CONFIG_DEFAULT_PATH "/etc/pgchute/pgchute.conf"
 

@@ -1,7 +1,6 @@
 #include "config/feeds.h"
 
 #include "config/rules.h"
-#include "config/settings.h"
 
 FeedList feed_list_new(Arena *arena, const char *base)
 {
@@ -28,11 +27,12 @@ bool feed_list_set_defaults(FeedList *list, const Node *root, GError **error)
     return settings_apply(SCOPE_FEED, group, &list->defaults, list->arena, list->base, error);
 }
 
-static bool check_required(const Feed *feed, const Node *group, GError **error)
+static bool check_required(const FeedDraft *draft, const Node *group, GError **error)
 {
+    const Feed *feed = &draft->feed;
     if (!feed->name)
         return node_fail(group, error, "this feed needs a name");
-    if (!feed->folder || !feed->table)
+    if (!feed->folder || !draft->target.table)
         return node_fail(group, error, "feed \"%s\" needs a %s", feed->name,
                          feed->folder ? "table" : "folder");
     return true;
@@ -47,15 +47,21 @@ static void place_folder(Arena *arena, const char **path, const char *parent, co
 /* A default is for the feeds that can use it. */
 static void drop_unusable_defaults(Feed *feed, const Node *group)
 {
-    bool has_key = feed->mode == MODE_UNIQUE || feed->mode == MODE_UPSERT;
-    if (!has_key && !config_setting_get_member(group, "key"))
-        feed->key = NULL;
-    bool has_conflicts = feed->mode == MODE_APPEND && feed->dedupe != DEDUPE_NAME;
+    bool has_conflicts = feed_rules(feed).accumulates && feed->dedupe != DEDUPE_NAME;
     if (!has_conflicts && !config_setting_get_member(group, "resend"))
         feed->resend = RESEND_REJECT;
-    for (size_t i = 0; i < feed->column_count; i++)
-        if (feed->columns[i].start)
-            feed->dialect.delimiter = NULL;
+}
+
+static Target complete_target(Target target, const Node *group)
+{
+    if (!target_rules(&target)->keyed && !config_setting_get_member(group, "key"))
+        target.key = NULL;
+    for (size_t i = 0; i < target.column_count; i++)
+        if (target.columns[i].start)
+            target.dialect.delimiter = NULL;
+    if (g_strcmp0(target.dialect.escape, target.dialect.quote) == 0)
+        target.dialect.escape = NULL;
+    return target;
 }
 
 static void complete_feed(Feed *feed, const Node *group, Arena *arena)
@@ -65,16 +71,18 @@ static void complete_feed(Feed *feed, const Node *group, Arena *arena)
     place_folder(arena, &feed->rejected, feed->folder, "rejected");
     place_folder(arena, &feed->failed, feed->folder, "failed");
     drop_unusable_defaults(feed, group);
-    if (g_strcmp0(feed->dialect.escape, feed->dialect.quote) == 0)
-        feed->dialect.escape = NULL;
 }
 
 static bool add_feed(FeedList *list, Node *group, GError **error)
 {
-    Feed feed = list->defaults;
-    if (!settings_apply(SCOPE_FEED, group, &feed, list->arena, list->base, error) ||
-        !check_required(&feed, group, error))
+    FeedDraft draft = list->defaults;
+    if (!settings_apply(SCOPE_FEED, group, &draft, list->arena, list->base, error) ||
+        !check_required(&draft, group, error))
         return false;
+    Target target = complete_target(draft.target, group);
+    Feed feed = draft.feed;
+    feed.targets = arena_keep(list->arena, g_memdup2(&target, sizeof target));
+    feed.target_count = 1;
     complete_feed(&feed, group, list->arena);
     if (!rules_check_feed(&feed, group, error))
         return false;

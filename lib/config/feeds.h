@@ -1,15 +1,15 @@
 /* `defaults` and the `feeds` of each file > complete, checked feeds. */
 #pragma once
 
-#include "base/feed.h"
 #include "config/arena.h"
 #include "config/document.h"
+#include "config/settings.h"
 
 /* Borrows the arena, the base folder, and each Document whose root it is given. */
 typedef struct {
     Arena *arena;
     const char *base;
-    Feed defaults;
+    FeedDraft defaults;
     GArray *feeds;     /* of Feed */
     GPtrArray *groups; /* the Node of each */
 } FeedList;

@@ -1,6 +1,6 @@
-#include "base/feed.h"
 #include "config/duration.h"
 #include "config/parse.h"
+#include "model/feed.h"
 
 #include <string.h>
 

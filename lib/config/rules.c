@@ -9,7 +9,7 @@ static const Node *blame(const Node *group, const char *name)
     return member ? member : group;
 }
 
-static bool check_one_source(const FeedColumn *column, const Node *group, GError **error)
+static bool check_one_source(const ColumnSettings *column, const Node *group, GError **error)
 {
     static const char *const SOURCES[] = {"from", "position", "start", "meta", "from_name"};
     const char *first = NULL;
@@ -24,9 +24,10 @@ static bool check_one_source(const FeedColumn *column, const Node *group, GError
     return true;
 }
 
-bool rules_check_column(const FeedColumn *columns, size_t index, const Node *group, GError **error)
+bool rules_check_column(const ColumnSettings *columns, size_t index, const Node *group,
+                        GError **error)
 {
-    const FeedColumn *column = &columns[index];
+    const ColumnSettings *column = &columns[index];
     if (!column->name)
         return node_fail(group, error, "an entry of columns needs name, the table's column");
     if (!column->start != !column->width)
@@ -40,13 +41,13 @@ bool rules_check_column(const FeedColumn *columns, size_t index, const Node *gro
     return check_one_source(column, group, error);
 }
 
-static bool check_sources(const Feed *feed, const Node *group, GError **error)
+static bool check_sources(const Target *target, const Node *group, GError **error)
 {
-    const FeedColumn *fixed = NULL;
-    const FeedColumn *delimited = NULL;
-    for (size_t i = 0; i < feed->column_count; i++) {
-        const FeedColumn *column = &feed->columns[i];
-        if (column->from && !feed->dialect.header)
+    const ColumnSettings *fixed = NULL;
+    const ColumnSettings *delimited = NULL;
+    for (size_t i = 0; i < target->column_count; i++) {
+        const ColumnSettings *column = &target->columns[i];
+        if (column->from && !target->dialect.header)
             return node_fail(blame(group, "columns"), error,
                              "column \"%s\" has from, but header = false; use position",
                              column->name);
@@ -58,7 +59,7 @@ static bool check_sources(const Feed *feed, const Node *group, GError **error)
                          "column \"%s\" is of fixed width, so \"%s\" needs start and width too, "
                          "not %s",
                          fixed->name, delimited->name, delimited->from ? "from" : "position");
-    if (!fixed && g_strcmp0(feed->dialect.row_end, "") == 0)
+    if (!fixed && g_strcmp0(target->dialect.row_end, "") == 0)
         return node_fail(blame(group, "row_end"), error,
                          "row_end can be empty only where columns have start and width");
     const Node *delimiter = config_setting_get_member(group, "delimiter");
@@ -66,15 +67,20 @@ static bool check_sources(const Feed *feed, const Node *group, GError **error)
            node_fail(delimiter, error, "delimiter means nothing with start and width");
 }
 
-static bool check_mode(const Feed *feed, const Node *group, GError **error)
+static bool check_key(const Target *target, const Node *group, GError **error)
 {
-    if (feed->key && feed->mode != MODE_UNIQUE && feed->mode != MODE_UPSERT)
+    if (target->key && !target_rules(target)->keyed)
         return node_fail(blame(group, "key"), error,
                          "key means nothing without mode = \"unique\" or \"upsert\"");
-    for (const char *const *name = feed->key; name && *name; name++)
+    for (const char *const *name = target->key; name && *name; name++)
         if (g_strv_contains(name + 1, *name))
             return node_fail(blame(group, "key"), error, "key lists \"%s\" twice", *name);
-    if (feed->resend == RESEND_REPLACE && feed->mode != MODE_APPEND)
+    return true;
+}
+
+static bool check_resend(const Feed *feed, const Node *group, GError **error)
+{
+    if (feed->resend == RESEND_REPLACE && !feed_rules(feed).accumulates)
         return node_fail(blame(group, "resend"), error,
                          "resend is for mode = \"append\"; other modes load a changed file anyway");
     if (feed->resend == RESEND_REPLACE && feed->dedupe == DEDUPE_NAME)
@@ -127,8 +133,12 @@ static bool check_archives(const Feed *owner, const Feed *watcher, const Node *g
 
 bool rules_check_feed(const Feed *feed, const Node *group, GError **error)
 {
-    return check_mode(feed, group, error) && check_marks(&feed->dialect, group, error) &&
-           check_sources(feed, group, error) && check_archives(feed, feed, group, error);
+    for (const Target *target = feed->targets; target < feed->targets + feed->target_count;
+         target++)
+        if (!check_key(target, group, error) || !check_marks(&target->dialect, group, error) ||
+            !check_sources(target, group, error))
+            return false;
+    return check_resend(feed, group, error) && check_archives(feed, feed, group, error);
 }
 
 bool rules_check_pair(const Feed *feed, const Node *group, const Feed *earlier,

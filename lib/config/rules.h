@@ -1,11 +1,11 @@
 /* Settings that are each valid, but contradict one another. `group` is where they were written. */
 #pragma once
 
-#include "base/feed.h"
 #include "config/document.h"
+#include "model/feed.h"
 
 /* Checks columns[index], by itself and against those before it. */
-MUST_CHECK bool rules_check_column(const FeedColumn *columns, size_t index, const Node *group,
+MUST_CHECK bool rules_check_column(const ColumnSettings *columns, size_t index, const Node *group,
                                    GError **error);
 
 /* Checks a feed whose folders are all set. What it inherited and cannot use must be gone. */

@@ -5,25 +5,26 @@
 #include "config/rules.h"
 
 #define TOP(field) .offset = offsetof(Config, field)
-#define FEED(field) .offset = offsetof(Feed, field)
-#define COLUMN(field) .offset = offsetof(FeedColumn, field)
+#define FEED(field) .offset = offsetof(FeedDraft, feed.field)
+#define TARGET(field) .offset = offsetof(FeedDraft, target.field)
+#define COLUMN(field) .offset = offsetof(ColumnSettings, field)
 #define CHOICES(...) .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define GIB(count) ((int64_t)(count) << 30)
 
 static Parser parse_columns;
 
-const Feed SETTINGS_DEFAULT_FEED = {
-    .archive_layout = "%Y-%m/%Y-%m-%d-%H%M%S",
-    .match = (const char *const[]){"*.csv", "*.tsv", "*.txt", NULL},
-    .settle_usec = (uint64_t)2 * G_USEC_PER_SEC,
-    .null_values = (const char *const[]){NULL},
-    .dialect.encoding = "UTF-8",
-    .dialect.quote = "\"",
-    .dialect.header = true,
-    .dialect.skip_rows = -1,
-    .dialect.trim = true,
-    .dialect.max_record_bytes = 16 << 20,
-    .dialect.max_file_bytes = GIB(100),
+const FeedDraft SETTINGS_DEFAULT_FEED = {
+    .feed.archive_layout = "%Y-%m/%Y-%m-%d-%H%M%S",
+    .feed.match = (const char *const[]){"*.csv", "*.tsv", "*.txt", NULL},
+    .feed.settle_usec = (uint64_t)2 * G_USEC_PER_SEC,
+    .target.null_values = (const char *const[]){NULL},
+    .target.dialect.encoding = "UTF-8",
+    .target.dialect.quote = "\"",
+    .target.dialect.header = true,
+    .target.dialect.skip_rows = -1,
+    .target.dialect.trim = true,
+    .target.dialect.max_record_bytes = 16 << 20,
+    .feed.max_file_bytes = DEFAULT_MAX_FILE_BYTES,
 };
 
 static const Setting TOP_SETTINGS[] = {
@@ -40,7 +41,7 @@ static const Setting TOP_SETTINGS[] = {
 static const Setting FEED_SETTINGS[] = {
     {"name", parse_feed_name, FEED(name)},
     {"folder", parse_path, FEED(folder)},
-    {"table", parse_filled_string, FEED(table)},
+    {"table", parse_filled_string, TARGET(table)},
 
     {"incoming", parse_path, FEED(incoming)},
     {"processed", parse_path, FEED(processed)},
@@ -55,29 +56,29 @@ static const Setting FEED_SETTINGS[] = {
 
     {"dedupe", parse_choice, FEED(dedupe), CHOICES("name_or_content", "name", "content")},
     {"resend", parse_choice, FEED(resend), CHOICES("reject", "replace")},
-    {"mode", parse_choice, FEED(mode), CHOICES("append", "unique", "upsert", "replace")},
-    {"key", parse_strings, FEED(key), .min = 1},
+    {"mode", parse_choice, TARGET(mode), .choices = MODE_NAMES},
+    {"key", parse_strings, TARGET(key), .min = 1},
     {"max_rejects", parse_reject_limit, FEED(max_rejects)},
 
-    {"encoding", parse_encoding, FEED(dialect.encoding)},
-    {"delimiter", parse_filled_string, FEED(dialect.delimiter)},
-    {"row_end", parse_string, FEED(dialect.row_end)},
-    {"quote", parse_string, FEED(dialect.quote)},
-    {"escape", parse_optional_string, FEED(dialect.escape)},
-    {"header", parse_boolean, FEED(dialect.header)},
-    {"skip_rows", parse_integer, FEED(dialect.skip_rows), .max = G_MAXINT32},
-    {"footer", parse_regex, FEED(dialect.footer), .max = 1},
-    {"trim", parse_boolean, FEED(dialect.trim)},
-    {"max_record", parse_size, FEED(dialect.max_record_bytes), .max = GIB(1)},
-    {"max_file", parse_size, FEED(dialect.max_file_bytes), .max = GIB(1 << 20)},
+    {"encoding", parse_encoding, TARGET(dialect.encoding)},
+    {"delimiter", parse_filled_string, TARGET(dialect.delimiter)},
+    {"row_end", parse_string, TARGET(dialect.row_end)},
+    {"quote", parse_string, TARGET(dialect.quote)},
+    {"escape", parse_optional_string, TARGET(dialect.escape)},
+    {"header", parse_boolean, TARGET(dialect.header)},
+    {"skip_rows", parse_integer, TARGET(dialect.skip_rows), .max = G_MAXINT32},
+    {"footer", parse_regex, TARGET(dialect.footer), .max = 1},
+    {"trim", parse_boolean, TARGET(dialect.trim)},
+    {"max_record", parse_size, TARGET(dialect.max_record_bytes), .max = GIB(1)},
+    {"max_file", parse_size, FEED(max_file_bytes), .max = GIB(1 << 20)},
 
-    {"null_values", parse_strings, FEED(null_values)},
-    {"decimal_mark", parse_choice, FEED(decimal_mark), .choices = DECIMAL_MARK_NAMES},
-    {"date_order", parse_choice, FEED(date_order), .choices = DATE_ORDER_NAMES},
-    {"timezone", parse_timezone, FEED(timezone)},
-    {"extra_columns", parse_choice, FEED(extra_columns), CHOICES("ignore", "fail")},
-    {"missing_columns", parse_choice, FEED(missing_columns), CHOICES("fail", "null")},
-    {"columns", parse_columns, .offset = 0},
+    {"null_values", parse_strings, TARGET(null_values)},
+    {"decimal_mark", parse_choice, TARGET(decimal_mark), .choices = DECIMAL_MARK_NAMES},
+    {"date_order", parse_choice, TARGET(date_order), .choices = DATE_ORDER_NAMES},
+    {"timezone", parse_timezone, TARGET(timezone)},
+    {"extra_columns", parse_choice, TARGET(extra_columns), CHOICES("ignore", "fail")},
+    {"missing_columns", parse_choice, TARGET(missing_columns), CHOICES("fail", "null")},
+    {"columns", parse_columns, .offset = offsetof(FeedDraft, target)},
     {"before_sql", parse_optional_string, FEED(before_sql)},
     {"after_sql", parse_optional_string, FEED(after_sql)},
     {0},
@@ -153,21 +154,21 @@ bool settings_expect_groups(const Node *node, GError **error)
                              node_name(node));
 }
 
-/* Its field is the whole Feed, since it sets both the columns and their count. */
+/* Its field is the whole Target, since it sets both the columns and their count. */
 static bool parse_columns(const Value *value, GError **error)
 {
     if (!settings_expect_groups(value->node, error))
         return false;
     unsigned count = (unsigned)config_setting_length(value->node);
-    FeedColumn *columns = arena_keep(value->arena, g_new0(FeedColumn, count));
+    ColumnSettings *columns = arena_keep(value->arena, g_new0(ColumnSettings, count));
     for (unsigned i = 0; i < count; i++) {
         const Node *group = config_setting_get_elem(value->node, i);
         if (!settings_apply(SCOPE_COLUMN, group, &columns[i], value->arena, value->base, error) ||
             !rules_check_column(columns, i, group, error))
             return false;
     }
-    Feed *feed = value->field;
-    feed->columns = columns;
-    feed->column_count = count;
+    Target *target = value->field;
+    target->columns = columns;
+    target->column_count = count;
     return true;
 }

@@ -1,17 +1,23 @@
 /* The table of settings: every name, where it may stand, its kind of value and its default. */
 #pragma once
 
-#include "base/feed.h"
 #include "config/parse.h"
+#include "model/feed.h"
 
 typedef enum {
     SCOPE_TOP,    /* fills a Config */
-    SCOPE_FEED,   /* fills a Feed */
-    SCOPE_COLUMN, /* fills a FeedColumn */
+    SCOPE_FEED,   /* fills a FeedDraft */
+    SCOPE_COLUMN, /* fills a ColumnSettings */
 } Scope;
 
+/* A feed's group has the settings of both the feed and its target. */
+typedef struct {
+    Feed feed;
+    Target target;
+} FeedDraft;
+
 /* A feed before any setting is applied. */
-extern const Feed SETTINGS_DEFAULT_FEED;
+extern const FeedDraft SETTINGS_DEFAULT_FEED;
 
 /* Stores each member of `group` in `target`. Relative paths start at `base`. */
 MUST_CHECK bool settings_apply(Scope scope, const Node *group, void *target, Arena *arena,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/feed.h"
+#include "model/feed.h"
 
 typedef struct Db Db;
 
@@ -23,9 +23,9 @@ MUST_CHECK bool db_revive(Db *db, GError **error);
 /* Connects if need be, and starts a transaction at READ COMMITTED whose commit will be durable. */
 MUST_CHECK bool db_begin(Db *db, GError **error);
 
-/* Sets the transaction up for the staged route, with any `timezone` and `date_order` of the feed.
+/* Sets the transaction up for the staged route, with any `timezone` and `date_order` of the target.
  */
-MUST_CHECK bool db_prepare_staging(Db *db, const Feed *feed, GError **error);
+MUST_CHECK bool db_prepare_staging(Db *db, const Target *target, GError **error);
 
 /* Checks deferred constraints now, and from now on at once. */
 MUST_CHECK bool db_check_constraints(Db *db, GError **error);

@@ -75,7 +75,12 @@ void db_refused(Db *db, PGresult *result, GError **error)
     }
 
     /* DETAIL is left out: it can quote stored values that the sender must not see. */
-    error_set(error, fault_of(result), "%s", field(result, PG_DIAG_MESSAGE_PRIMARY));
+    const char *message = field(result, PG_DIAG_MESSAGE_PRIMARY);
+    Fault fault = fault_of(result);
+    if (fault == FAULT_FILE)
+        error_fail(error, FAILURE_DATABASE_REFUSED, "%s", message);
+    else
+        error_set(error, fault, "%s", message);
     if (PQstatus(db->connection) != CONNECTION_OK)
         db_disconnect(db);
 }

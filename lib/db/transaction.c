@@ -31,9 +31,9 @@ bool db_begin(Db *db, GError **error)
     return false;
 }
 
-bool db_prepare_staging(Db *db, const Feed *feed, GError **error)
+bool db_prepare_staging(Db *db, const Target *target, GError **error)
 {
-    Params params = PARAMS(feed->timezone, DATE_ORDER_NAMES[feed->date_order]);
+    Params params = PARAMS(target->timezone, DATE_ORDER_NAMES[target->date_order]);
     return rows_discard(db_query_often(db, SQL_PREPARE_STAGING, params, error));
 }
 

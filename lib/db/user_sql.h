@@ -1,8 +1,8 @@
 /* `before_sql` and `after_sql`. */
 #pragma once
 
-#include "base/outcome.h"
 #include "db/db.h"
+#include "model/outcome.h"
 
 /* Runs any number of statements inside the transaction, which they cannot end. They can read the
  * settings pgchute.feed, pgchute.file_id and pgchute.file_name. */

@@ -1,9 +1,9 @@
 #include "load/advice.h"
 
-static void advise_on_columns(const Target *target, GPtrArray *advice)
+static void advise_on_columns(const Mapping *mapping, GPtrArray *advice)
 {
-    for (size_t i = 0; i < target->table->column_count; i++) {
-        const Binding *binding = &target->bindings[i];
+    for (size_t i = 0; i < mapping->table->column_count; i++) {
+        const Binding *binding = &mapping->bindings[i];
         const Column *column = binding->column;
         if (binding->origin == ORIGIN_HEADER && g_strcmp0(binding->encoder->staged_as, "text") == 0)
             g_ptr_array_add(advice,
@@ -13,33 +13,35 @@ static void advise_on_columns(const Target *target, GPtrArray *advice)
     }
 }
 
-static bool advise_on_index(const Session *session, const Binding *binding, const char *effect,
+static bool advise_on_index(const Writer *writer, const Binding *binding, const char *work,
                             GPtrArray *advice, GError **error)
 {
-    const Table *table = session->target->table;
+    const Table *table = writer->mapping->table;
     bool unindexed = false;
-    if (!catalog_lacks_index(session->db, table, binding->column, &unindexed, error))
+    if (!catalog_lacks_index(writer->db, table, binding->column, &unindexed, error))
         return false;
     if (unindexed)
         g_ptr_array_add(advice,
-                        g_strdup_printf("%s reads all of %s. Run: CREATE INDEX ON %s (%s)", effect,
+                        g_strdup_printf("%s reads all of %s. Run: CREATE INDEX ON %s (%s)", work,
                                         table->name, table->name, binding->column->quoted));
     return true;
 }
 
-bool advice_gather(const Session *session, GPtrArray *advice, GError **error)
+bool advice_on_table(const Feed *feed, const Writer *writer, GPtrArray *advice, GError **error)
 {
-    const Target *target = session->target;
-    advise_on_columns(target, advice);
-    if (target->key_count && !advise_on_index(session, session->plan->sources[0].binding,
-                                              "looking for a file's keys", advice, error))
+    const Mapping *mapping = writer->mapping;
+    advise_on_columns(mapping, advice);
+    if (mapping->key_count && !advise_on_index(writer, writer->plan->sources[0].binding,
+                                               "looking for a file's keys", advice, error))
         return false;
-    if (target->feed->mode == MODE_APPEND && target->feed->resend == RESEND_REPLACE &&
-        !advise_on_index(session, target->file_id, "replacing a file", advice, error))
-        return false;
+    return feed->resend != RESEND_REPLACE ||
+           advise_on_index(writer, mapping->file_id, "replacing a file", advice, error);
+}
 
+bool advice_on_server(Db *db, GPtrArray *advice, GError **error)
+{
     bool unsafe = false;
-    if (!catalog_skips_fsync(session->db, &unsafe, error))
+    if (!catalog_skips_fsync(db, &unsafe, error))
         return false;
     if (unsafe)
         g_ptr_array_add(advice,

@@ -1,7 +1,9 @@
 /* What would make a feed that works faster or safer. */
 #pragma once
 
-#include "load/session.h"
+#include "write/writer.h"
 
-/* Adds strings, to free, about the session's target and plan. */
-MUST_CHECK bool advice_gather(const Session *session, GPtrArray *advice, GError **error);
+/* Both add strings to free. */
+MUST_CHECK bool advice_on_table(const Feed *feed, const Writer *writer, GPtrArray *advice,
+                                GError **error);
+MUST_CHECK bool advice_on_server(Db *db, GPtrArray *advice, GError **error);

@@ -2,17 +2,16 @@
 
 #include <inttypes.h>
 
-G_GNUC_PRINTF(3, 4)
-static void say(const Session *session, const Delivery *delivery, const char *format, ...)
+G_GNUC_PRINTF(2, 3)
+static void say(GPtrArray *lines, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    g_ptr_array_add(lines, g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    session->hooks->explain(session->hooks->context, delivery, line);
 }
 
-static char *describe_source(const Source *source, const Layout *layout)
+static char *describe_source(const ColumnSource *source, const Layout *layout)
 {
     static const char *const METAS[] = {
         [META_NONE] = "nothing",
@@ -22,7 +21,7 @@ static char *describe_source(const Source *source, const Layout *layout)
         [META_LINE] = "the line number",
         [META_LOADED_AT] = "the time of loading",
     };
-    const FeedColumn *settings = source->binding->settings;
+    const ColumnSettings *settings = source->binding->settings;
     if (source->field == NO_FIELD)
         return g_strdup(settings->from_name ? "part of the file's name" : METAS[settings->meta]);
     if (settings->start)
@@ -33,52 +32,44 @@ static char *describe_source(const Source *source, const Layout *layout)
     return g_strdup_printf("field %zu%s%s", source->field + 1, name ? " " : "", name ? name : "");
 }
 
-static void explain_column(const Session *session, const Delivery *delivery, const Layout *layout,
-                           const Binding *binding)
+static void explain_column(const Writer *writer, const Layout *layout, const Binding *binding,
+                           GPtrArray *lines)
 {
     const Column *column = binding->column;
     g_autofree char *origin = NULL;
-    for (size_t i = 0; i < session->plan->count && !origin; i++)
-        if (session->plan->sources[i].binding == binding)
-            origin = describe_source(&session->plan->sources[i], layout);
+    for (size_t i = 0; i < writer->plan->count && !origin; i++)
+        if (writer->plan->sources[i].binding == binding)
+            origin = describe_source(&writer->plan->sources[i], layout);
 
     const char *otherwise = column->has_default ? "its default" : "nothing";
-    say(session, delivery, "%s -> %s (%s)%s%s", origin ? origin : otherwise, column->name,
-        column->type_name, origin && binding->settings->sql ? ", through `sql`" : "",
+    say(lines, "%s -> %s (%s)%s%s", origin ? origin : otherwise, column->name, column->type_name,
+        origin && binding->settings->sql ? ", through `sql`" : "",
         binding->key_place ? ", key" : "");
 }
 
-void explain_layout(const Session *session, const Delivery *delivery, const Layout *layout)
+void explain_layout(const Writer *writer, const Layout *layout, GPtrArray *lines)
 {
-    if (!session->dry_run || !session->hooks->explain)
-        return;
-
     g_autofree char *delimiter = layout->delimiter ? text_quote(text_of(layout->delimiter)) : NULL;
     if (layout->compression)
-        say(session, delivery, "compression: %s", layout->compression);
-    say(session, delivery, "delimiter: %s", delimiter ? delimiter : "none");
+        say(lines, "compression: %s", layout->compression);
+    say(lines, "delimiter: %s", delimiter ? delimiter : "none");
     if (layout->header_line)
-        say(session, delivery, "header: line %" PRId64, layout->header_line);
+        say(lines, "header: line %" PRId64, layout->header_line);
     else
-        say(session, delivery, "header: none");
-    for (size_t i = 0; session->plan && i < session->target->table->column_count; i++)
-        explain_column(session, delivery, layout, &session->target->bindings[i]);
+        say(lines, "header: none");
+    for (size_t i = 0; writer->plan && i < writer->mapping->table->column_count; i++)
+        explain_column(writer, layout, &writer->mapping->bindings[i], lines);
 }
 
-void explain_values(const Session *session, const Delivery *delivery)
+void explain_values(const Conventions *found, GPtrArray *lines)
 {
     static const char *const ORDERS[] = {
         [ORDER_DMY] = "day, month, year",
         [ORDER_MDY] = "month, day, year",
         [ORDER_YMD] = "year, month, day",
     };
-    if (!session->dry_run || !session->hooks->explain)
-        return;
-
-    const Conventions *found = &session->target->conventions;
     if (found->decimal_mark)
-        say(session, delivery, "decimal mark: %s",
-            found->decimal_mark == DECIMAL_POINT ? "point" : "comma");
+        say(lines, "decimal mark: %s", found->decimal_mark == DECIMAL_POINT ? "point" : "comma");
     if (found->date_order)
-        say(session, delivery, "date order: %s", ORDERS[found->date_order]);
+        say(lines, "date order: %s", ORDERS[found->date_order]);
 }

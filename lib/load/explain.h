@@ -1,8 +1,8 @@
 /* A dry run's account of how a file is read. */
 #pragma once
 
-#include "load/session.h"
+#include "write/writer.h"
 
-/* Both do nothing unless the session's hooks have `explain`. */
-void explain_layout(const Session *session, const Delivery *delivery, const Layout *layout);
-void explain_values(const Session *session, const Delivery *delivery);
+/* Lines of text for the `explain` hook, added to `lines` as strings to free. */
+void explain_layout(const Writer *writer, const Layout *layout, GPtrArray *lines);
+void explain_values(const Conventions *found, GPtrArray *lines);

@@ -1,8 +1,8 @@
 #include "load/rejects.h"
 
 #include "base/fd.h"
-#include "db/status.h"
-#include "read/excerpt.h"
+#include "ledger/status.h"
+#include "mapping/survey.h"
 
 #include <inttypes.h>
 
@@ -11,24 +11,27 @@
 #define DRY_RUN_MAX_PROBLEMS 100000
 
 struct Rejects {
-    Session *session;
-    Delivery *delivery;
+    const LoadContext *context;
+    Writer *writer;
+    FileLoad *file;
     const Reader *reader;
     Outcome *outcome;
     int64_t total_rows; /* negative until known */
     GPtrArray *pending; /* of Problem, for rejected_row */
     size_t pending_bytes;
-    Excerpt *excerpt;
+    RejectsWriter *lines;
     int fd;
 };
 
-Rejects *rejects_new(Session *session, Delivery *delivery, const Reader *reader, Outcome *outcome)
+Rejects *rejects_new(const LoadContext *context, Writer *writer, FileLoad *file,
+                     const Reader *reader)
 {
     Rejects rejects = {
-        .session = session,
-        .delivery = delivery,
+        .context = context,
+        .writer = writer,
+        .file = file,
         .reader = reader,
-        .outcome = outcome,
+        .outcome = file->outcome,
         .total_rows = -1,
         .pending = g_ptr_array_new_with_free_func((GDestroyNotify)problem_free),
         .fd = -1,
@@ -39,7 +42,7 @@ Rejects *rejects_new(Session *session, Delivery *delivery, const Reader *reader,
 void rejects_free(Rejects *rejects)
 {
     g_ptr_array_unref(rejects->pending);
-    g_clear_pointer(&rejects->excerpt, excerpt_free);
+    g_clear_pointer(&rejects->lines, rejects_writer_free);
     if (rejects->fd >= 0)
         close(rejects->fd);
     g_free(rejects);
@@ -47,7 +50,7 @@ void rejects_free(Rejects *rejects)
 
 static bool exceeds(const Rejects *rejects, int64_t total_rows)
 {
-    RejectLimit limit = rejects->session->target->feed->max_rejects;
+    RejectLimit limit = rejects->context->feed->max_rejects;
     int64_t count = rejects->outcome->rows_rejected;
     if (limit.percent > 0)
         return total_rows >= 0 && (double)count * 100 > limit.percent * (double)total_rows + 1e-6;
@@ -56,42 +59,43 @@ static bool exceeds(const Rejects *rejects, int64_t total_rows)
 
 static bool refuse(const Rejects *rejects, GError **error)
 {
-    RejectLimit limit = rejects->session->target->feed->max_rejects;
+    RejectLimit limit = rejects->context->feed->max_rejects;
     g_autofree char *first = problem_describe(rejects->outcome->problems->pdata[0]);
     if (limit.percent > 0)
-        return error_set(error, FAULT_FILE, "more bad rows than max_rejects = \"%g%%\" allows: %s",
-                         limit.percent, first);
+        return error_fail(error, FAILURE_BAD_ROWS,
+                          "more bad rows than max_rejects = \"%g%%\" allows: %s", limit.percent,
+                          first);
     if (limit.rows > 0)
-        return error_set(error, FAULT_FILE,
-                         "more bad rows than max_rejects = %" PRIu64 " allows: %s", limit.rows,
-                         first);
-    return error_set(error, FAULT_FILE, "%s", first);
+        return error_fail(error, FAILURE_BAD_ROWS,
+                          "more bad rows than max_rejects = %" PRIu64 " allows: %s", limit.rows,
+                          first);
+    return error_fail(error, FAILURE_BAD_ROWS, "%s", first);
 }
 
 static bool store_pending(Rejects *rejects, GError **error)
 {
-    Session *session = rejects->session;
-    bool stored = stream_close(&session->stream, error) &&
-                  status_add_rejects(session->db, rejects->outcome->id, rejects->pending, error);
+    bool stored =
+        copy_stream_close(&rejects->writer->stream, error) &&
+        status_add_rejects(rejects->context->db, rejects->outcome->id, rejects->pending, error);
     g_ptr_array_set_size(rejects->pending, 0);
     rejects->pending_bytes = 0;
     return stored;
 }
 
-/* Takes over the problem. */
-static bool keep(Rejects *rejects, Problem *problem, Text raw, GError **error)
+static bool keep(Rejects *rejects, Problem problem, Text raw, GError **error)
 {
-    const LoadHooks *hooks = rejects->session->hooks;
-    problem->raw = g_strndup(raw.data, raw.length);
-    g_ptr_array_add(rejects->pending, problem);
+    const LoadHooks *hooks = rejects->context->hooks;
+    g_autofree char *text = g_strndup(raw.data, raw.length);
+    problem.raw = text;
+    g_ptr_array_add(rejects->pending, problem_copy(&problem));
     rejects->pending_bytes += raw.length + 256;
-    if (!rejects->excerpt) {
-        rejects->fd = hooks->open_rejects(hooks->context, rejects->delivery, error);
+    if (!rejects->lines) {
+        rejects->fd = hooks->open_rejects(hooks->context, rejects->file->delivery, error);
         if (rejects->fd < 0)
             return false;
-        rejects->excerpt = excerpt_new(rejects->reader, rejects->fd);
+        rejects->lines = reader_write_rejects(rejects->reader, rejects->fd);
     }
-    return excerpt_add(rejects->excerpt, raw, error) &&
+    return rejects->lines->add(rejects->lines, raw, error) &&
            (rejects->pending_bytes < PENDING_BYTES || store_pending(rejects, error));
 }
 
@@ -99,34 +103,35 @@ static bool keep(Rejects *rejects, Problem *problem, Text raw, GError **error)
  * as the file looks lost. */
 static bool count_rows_if_failing(Rejects *rejects, GError **error)
 {
-    const Session *session = rejects->session;
     const Outcome *outcome = rejects->outcome;
-    if (rejects->total_rows >= 0 || session->target->feed->max_rejects.percent <= 0 ||
+    if (rejects->total_rows >= 0 || rejects->context->feed->max_rejects.percent <= 0 ||
         outcome->rows_rejected <= OUTCOME_MAX_PROBLEMS || !exceeds(rejects, outcome->rows_read))
         return true;
-    Input input = {rejects->delivery, &session->target->read, session->stop_fd};
-    return survey_count_records(input, &rejects->total_rows, error);
+    return survey_count_records(&rejects->file->input, &rejects->writer->mapping->read,
+                                &rejects->total_rows, error);
 }
 
-bool rejects_add(Rejects *rejects, int64_t line, const char *column, const char *reason, Text raw,
-                 GError **error)
+bool rejects_add(Rejects *rejects, const BadRow *row, GError **error)
 {
+    g_autofree char *place = reader_describe(rejects->reader, row->place, row->field);
+    Problem problem = {row->ordinal, place_line(row->place), place, row->column, row->reason, NULL};
     Outcome *outcome = rejects->outcome;
-    bool dry_run = rejects->session->dry_run;
+    bool dry_run = rejects->context->dry_run;
     bool listed =
         ++outcome->rows_rejected <= (dry_run ? DRY_RUN_MAX_PROBLEMS : OUTCOME_MAX_PROBLEMS);
     if (listed) {
         g_autofree char *start =
-            dry_run ? NULL : g_strndup(raw.data, MIN(raw.length, LISTED_RAW_BYTES));
-        g_ptr_array_add(outcome->problems, problem_new(line, column, reason, start));
+            dry_run ? NULL : g_strndup(row->raw.data, MIN(row->raw.length, LISTED_RAW_BYTES));
+        problem.raw = start;
+        g_ptr_array_add(outcome->problems, problem_copy(&problem));
     }
     if (!count_rows_if_failing(rejects, error))
         return false;
     if (!exceeds(rejects, rejects->total_rows))
-        return dry_run || keep(rejects, problem_new(line, column, reason, NULL), raw, error);
+        return dry_run || keep(rejects, problem, row->raw, error);
     if (listed)
         return true;
-    outcome_add_note(outcome, "reading stopped at line %" PRId64, line);
+    outcome_add_note(outcome, "reading stopped at %s", place);
     return refuse(rejects, error);
 }
 
@@ -134,9 +139,9 @@ bool rejects_finish(Rejects *rejects, GError **error)
 {
     if (exceeds(rejects, rejects->outcome->rows_read))
         return refuse(rejects, error);
-    if (!rejects->excerpt)
+    if (!rejects->lines)
         return true;
-    if (!store_pending(rejects, error) || !excerpt_finish(rejects->excerpt, error))
+    if (!store_pending(rejects, error) || !rejects->lines->finish(rejects->lines, error))
         return false;
 
     int fd = rejects->fd;

@@ -1,20 +1,20 @@
 /* One file's bad rows: into its outcome, rejected_row and the rejects file, up to `max_rejects`. */
 #pragma once
 
-#include "load/session.h"
-#include "load/survey.h"
+#include "load/file_load.h"
+#include "write/route.h"
 
 typedef struct Rejects Rejects;
 
-/* Borrows its arguments. The caller keeps outcome->rows_read up to date. */
-Rejects *rejects_new(Session *session, Delivery *delivery, const Reader *reader, Outcome *outcome);
+/* Borrows its arguments. The caller keeps the outcome's rows_read up to date. */
+Rejects *rejects_new(const LoadContext *context, Writer *writer, FileLoad *file,
+                     const Reader *reader);
 void rejects_free(Rejects *rejects);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rejects, rejects_free)
 
-/* In the order of lines. Fails with FAULT_FILE once the file is past its limit and enough has been
- * listed. */
-MUST_CHECK bool rejects_add(Rejects *rejects, int64_t line, const char *column, const char *reason,
-                            Text raw, GError **error);
+/* In the order of the file. Fails with FAULT_FILE once the file is past its limit and enough has
+ * been listed. */
+MUST_CHECK bool rejects_add(Rejects *rejects, const BadRow *row, GError **error);
 
 /* After the last record: fails with FAULT_FILE if there were too many, or else stores the rest. */
 MUST_CHECK bool rejects_finish(Rejects *rejects, GError **error);

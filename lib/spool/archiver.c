@@ -99,7 +99,7 @@ static bool reserve(const Placing *placing, const char *folder, const char *name
     g_hash_table_insert(placing->archiver->reserved, key,
                         (void *)(holder ? holder : placing->owner));
     if ((holder && holder != placing->owner) || !lock_name(placing->root, folded) ||
-        file_exists((Place){placing->root, relative}))
+        file_exists((PathAt){placing->root, relative}))
         errno = EEXIST;
     return errno == ENOENT;
 }
@@ -173,21 +173,21 @@ bool archiver_place(Archiver *archiver, const void *owner, Outcome *outcome, GEr
 bool archiver_is_outdated(const Archiver *archiver, const Outcome *outcome)
 {
     return !path_below(outcome->archive_path, root_for(archiver->feed, outcome)) &&
-           !file_exists((Place){AT_FDCWD, outcome->archive_path});
+           !file_exists((PathAt){AT_FDCWD, outcome->archive_path});
 }
 
-bool archiver_write_reason(Place file, const Outcome *outcome, GError **error)
+bool archiver_write_reason(PathAt file, const Outcome *outcome, GError **error)
 {
     g_autofree char *name = g_strconcat(file.name, REASON_SUFFIX, NULL);
     g_autofree char *report = outcome_report(outcome);
-    return file_write((Place){file.folder, name}, text_of(report), WRITE_DURABLE, error);
+    return file_write((PathAt){file.folder, name}, text_of(report), WRITE_DURABLE, error);
 }
 
-static bool store(const Archiver *archiver, Place file, Place rejects, Place to,
+static bool store(const Archiver *archiver, PathAt file, PathAt rejects, PathAt to,
                   const Outcome *outcome, GError **error)
 {
     g_autofree char *name = companion_of(to.name, outcome);
-    Place companion = {to.folder, name};
+    PathAt companion = {to.folder, name};
     /* The companion goes first, so that no file is ever seen without it. A file that is there
      * already is either our own copy or a stranger, and has its companion in both cases. */
     if (name && !file_exists(to)) {
@@ -200,11 +200,11 @@ static bool store(const Archiver *archiver, Place file, Place rejects, Place to,
     return file_move(file, to, archiver->stop_fd, error);
 }
 
-bool archiver_store(Archiver *archiver, Place file, Place rejects, const Outcome *outcome,
+bool archiver_store(Archiver *archiver, PathAt file, PathAt rejects, const Outcome *outcome,
                     GError **error)
 {
     g_autofree char *path = g_path_get_dirname(outcome->archive_path);
-    Place to = {
+    PathAt to = {
         folder_set_open(archiver->written, path, archiver->feed->incoming, FOLDER_SHARED, error),
         name_base(outcome->archive_path)};
     if (to.folder < 0)

@@ -1,8 +1,8 @@
 /* Choosing files' places in processed/, rejected/ and failed/, and moving them there. */
 #pragma once
 
-#include "base/feed.h"
-#include "base/outcome.h"
+#include "model/feed.h"
+#include "model/outcome.h"
 #include "spool/file.h"
 
 /* For one batch, on one thread. The names that it chooses are reserved until it is freed. */
@@ -19,7 +19,7 @@ MUST_CHECK bool archiver_place(Archiver *archiver, const void *owner, Outcome *o
 
 /* Moves a file to outcome->archive_path, after its reason file or its `rejects` (if that has a name
  * and exists). Safe to repeat after a crash. FAULT_BUSY says that another file has the path. */
-MUST_CHECK bool archiver_store(Archiver *archiver, Place file, Place rejects,
+MUST_CHECK bool archiver_store(Archiver *archiver, PathAt file, PathAt rejects,
                                const Outcome *outcome, GError **error);
 
 /* Whether the outcome's path, where nothing lies yet, is in a folder that the feed no longer uses.
@@ -27,7 +27,7 @@ MUST_CHECK bool archiver_store(Archiver *archiver, Place file, Place rejects,
 bool archiver_is_outdated(const Archiver *archiver, const Outcome *outcome);
 
 /* Writes or replaces the reason beside an archived file. */
-MUST_CHECK bool archiver_write_reason(Place file, const Outcome *outcome, GError **error);
+MUST_CHECK bool archiver_write_reason(PathAt file, const Outcome *outcome, GError **error);
 
 /* Makes what was stored durable. */
 MUST_CHECK bool archiver_sync(Archiver *archiver, GError **error);

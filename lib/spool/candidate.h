@@ -1,7 +1,7 @@
 /* What is known of a file that has not loaded yet. No I/O. */
 #pragma once
 
-#include "base/feed.h"
+#include "model/feed.h"
 #include "spool/claim.h"
 
 typedef enum {

@@ -88,10 +88,10 @@ static bool record_long_name(Claim *claim)
            folder_sync(claim->folder, "", NULL);
 }
 
-static bool take_part(Claim *claim, Part part, Place from)
+static bool take_part(Claim *claim, Part part, PathAt from)
 {
     g_autofree char *entry = claim_entry(claim, part);
-    Place to = {claim->folder, entry};
+    PathAt to = {claim->folder, entry};
     if (!file_rename(from, to)) {
         /* Over NFS, a rename that reports failure may have happened. */
         int number = errno;
@@ -105,10 +105,10 @@ static bool take_part(Claim *claim, Part part, Place from)
 }
 
 /* Where a newer marker has the name, that one stands for both. */
-static bool return_marker(Claim *claim, Place to)
+static bool return_marker(Claim *claim, PathAt to)
 {
     g_autofree char *entry = claim_entry(claim, PART_MARKER);
-    return file_rename((Place){claim->folder, entry}, to) || errno == EEXIST;
+    return file_rename((PathAt){claim->folder, entry}, to) || errno == EEXIST;
 }
 
 void claim_discard(Claim *claim)
@@ -120,7 +120,7 @@ void claim_discard(Claim *claim)
             return;
 }
 
-bool claim_take(Claim *claim, Place file, Place marker)
+bool claim_take(Claim *claim, PathAt file, PathAt marker)
 {
     if (record_long_name(claim) && (!marker.name || take_part(claim, PART_MARKER, marker)) &&
         take_part(claim, PART_FILE, file))
@@ -157,7 +157,7 @@ static bool is_entry(const char *entry)
 static GString *read_part(const Claim *claim, Part part)
 {
     g_autofree char *entry = claim_entry(claim, part);
-    return file_read((Place){claim->folder, entry}, PATH_MAX);
+    return file_read((PathAt){claim->folder, entry}, PATH_MAX);
 }
 
 /* Gathers the entries of one claim, which sort together, and advances `*at` past them. */
@@ -201,7 +201,7 @@ static void clear_away(Claim *claim, int incoming, const char *done_file)
         g_autofree char *above = g_path_get_dirname(claim->name);
         g_auto(Fd) folder = folder_open_below(incoming, above, FOLDER_EXISTING);
         g_autofree char *marker = marker_name(name_base(claim->name), done_file);
-        if (!return_marker(claim, (Place){folder, marker}))
+        if (!return_marker(claim, (PathAt){folder, marker}))
             return;
     }
     claim_discard(claim);

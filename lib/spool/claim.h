@@ -39,7 +39,7 @@ char *claim_entry(const Claim *claim, Part part);
 
 /* Renames the marker, if it has a name, and then the file. On failure both stay, and errno is set.
  */
-bool claim_take(Claim *claim, Place file, Place marker);
+bool claim_take(Claim *claim, PathAt file, PathAt marker);
 
 /* Opens an empty part for writing, or returns -1. */
 int claim_create_part(Claim *claim, Part part, GError **error);

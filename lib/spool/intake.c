@@ -21,7 +21,7 @@ static void taken_free(Taken *taken)
 {
     opened_clear(&taken->opened);
     g_free(taken->checksum);
-    g_free(taken->refusal);
+    g_clear_error(&taken->refusal);
     g_free(taken);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Taken, taken_free)
@@ -52,7 +52,7 @@ Archiver *intake_archiver(Intake *intake)
     return intake->archiver;
 }
 
-static bool examine(const Intake *intake, Place place, Taken *taken, GError **error)
+static bool examine(const Intake *intake, PathAt place, Taken *taken, GError **error)
 {
     return ready_examine(intake->feed, spool_is_remote(intake->spool), place, taken->candidate,
                          &taken->opened, error);
@@ -75,14 +75,14 @@ static void confirm_claim(Taken *taken)
     candidate->whole = true;
 }
 
-static bool explain_unclaimed(const Intake *intake, Place place, Taken *taken, GError **error)
+static bool explain_unclaimed(const Intake *intake, PathAt place, Taken *taken, GError **error)
 {
     int number = errno;
     Candidate *candidate = taken->candidate;
     if (number == ENOENT && !file_exists(place)) {
         candidate->verdict = VERDICT_GONE;
     } else if (number == ENOENT && taken->opened.marker &&
-               !file_exists((Place){place.folder, taken->opened.marker})) {
+               !file_exists((PathAt){place.folder, taken->opened.marker})) {
         candidate_defer(candidate, VERDICT_NO_MARKER);
     } else if (number == EPERM || (strchr(candidate->name, '/') &&
                                    (number == EACCES || number == EXDEV || number == EROFS))) {
@@ -110,20 +110,20 @@ static bool explain_no_folder(Candidate *candidate, GError *problem, GError **er
 }
 
 /* Where the file arrived. The flush syncs every folder that is opened here. */
-static Place open_source(const Intake *intake, const char *name, GError **error)
+static PathAt open_source(const Intake *intake, const char *name, GError **error)
 {
     const char *incoming = intake->feed->incoming;
     g_autofree char *path = g_strconcat(incoming, "/", name, NULL);
     *strrchr(path, '/') = '\0';
-    return (Place){folder_set_open(intake->sources, path, incoming, FOLDER_EXISTING, error),
-                   name_base(name)};
+    return (PathAt){folder_set_open(intake->sources, path, incoming, FOLDER_EXISTING, error),
+                    name_base(name)};
 }
 
 static bool claim_if_ready(Intake *intake, Taken *taken, uint64_t room_bytes, GError **error)
 {
     Candidate *candidate = taken->candidate;
     g_autoptr(GError) problem = NULL;
-    Place place = open_source(intake, candidate->name, &problem);
+    PathAt place = open_source(intake, candidate->name, &problem);
     if (place.folder < 0)
         return explain_no_folder(candidate, problem, error);
     if (!examine(intake, place, taken, error))
@@ -131,7 +131,7 @@ static bool claim_if_ready(Intake *intake, Taken *taken, uint64_t room_bytes, GE
     if (candidate->verdict != VERDICT_READY || candidate->size > room_bytes)
         return true;
     g_autoptr(Claim) claim = spool_new_claim(intake->spool, candidate->name);
-    if (!claim_take(claim, place, (Place){place.folder, taken->opened.marker}))
+    if (!claim_take(claim, place, (PathAt){place.folder, taken->opened.marker}))
         return explain_unclaimed(intake, place, taken, error);
     candidate->claim = g_steal_pointer(&claim);
     confirm_claim(taken);
@@ -144,24 +144,25 @@ static bool reopen_claim(const Intake *intake, Taken *taken, GError **error)
     g_autofree char *entry = claim_entry(claim, PART_FILE);
     /* The rename that claimed it may not be durable yet. Its folder may be gone, which is fine. */
     open_source(intake, claim->name, NULL);
-    return examine(intake, (Place){claim->folder, entry}, taken, error);
+    return examine(intake, (PathAt){claim->folder, entry}, taken, error);
 }
 
 static bool read_marker(const Intake *intake, Taken *taken, GError **error)
 {
     const Claim *claim = taken->candidate->claim;
     g_autofree char *entry = claim_entry(claim, PART_MARKER);
-    g_autoptr(GString) content = file_read((Place){claim->folder, entry}, MARKER_MAX_BYTES);
+    g_autoptr(GString) content = file_read((PathAt){claim->folder, entry}, MARKER_MAX_BYTES);
     if (!content && errno != ELOOP && errno != EACCES && errno != EISDIR && errno != ESPIPE)
         return error_set_errno(error, "cannot read the marker of %s", claim->name);
     const char *suffix = intake->feed->done_file;
     if (!content)
-        taken->refusal = g_strdup("its marker is not a readable, regular file");
+        error_fail(&taken->refusal, FAILURE_BAD_MARKER,
+                   "its marker is not a readable, regular file");
     else
         taken->checksum = marker_checksum((Text){content->str, content->len});
     if (content && !taken->checksum && suffix && marker_needs_checksum(suffix))
-        taken->refusal = g_strdup_printf(
-            "its %s marker holds no checksum; write one in hex, as sha256sum does", suffix);
+        error_fail(&taken->refusal, FAILURE_BAD_MARKER,
+                   "its %s marker holds no checksum; write one in hex, as sha256sum does", suffix);
     return true;
 }
 
@@ -183,7 +184,7 @@ bool intake_take(Intake *intake, Candidate *candidate, uint64_t room_bytes, Take
         return true;
     }
     if (taken->opened.fd < 0)
-        taken->refusal = g_strdup("it is not a regular file");
+        error_fail(&taken->refusal, FAILURE_NOT_A_FILE, "it is not a regular file");
     else if (claim_has(candidate->claim, PART_MARKER) && !read_marker(intake, taken, error))
         return false;
     intake->work = candidate->claim->folder;
@@ -209,7 +210,7 @@ static bool sync_rejects(const Claim *claim, GError **error)
 {
     g_autofree char *entry = claim_entry(claim, PART_REJECTS);
     g_autofree char *what = g_strconcat("the rejected lines of ", claim->name, NULL);
-    return file_sync_in_work((Place){claim->folder, entry}, what, error);
+    return file_sync_in_work((PathAt){claim->folder, entry}, what, error);
 }
 
 bool intake_secure(Intake *intake, Taken *taken, GError **error)
@@ -236,8 +237,8 @@ bool intake_finish(Intake *intake, Taken *taken, const Outcome *outcome, GError 
     g_autofree char *rejects =
         claim_has(claim, PART_REJECTS) ? claim_entry(claim, PART_REJECTS) : NULL;
     if (!claim_remove_part(claim, PART_MARKER, error) ||
-        !archiver_store(intake->archiver, (Place){claim->folder, file},
-                        (Place){claim->folder, rejects}, outcome, error))
+        !archiver_store(intake->archiver, (PathAt){claim->folder, file},
+                        (PathAt){claim->folder, rejects}, outcome, error))
         return false;
     claim_discard(claim);
     return true;

@@ -1,7 +1,7 @@
 /* The files of one batch, from `incoming` to the archive: take each, start, secure, then finish. */
 #pragma once
 
-#include "base/outcome.h"
+#include "model/outcome.h"
 #include "spool/archiver.h"
 #include "spool/ready.h"
 #include "spool/spool.h"
@@ -10,8 +10,8 @@
 typedef struct {
     Candidate *candidate;
     Opened opened;
-    char *checksum; /* from its marker, or NULL */
-    char *refusal;  /* why it must fail unread, or NULL */
+    char *checksum;  /* from its marker, or NULL */
+    GError *refusal; /* why it must fail unread, or NULL */
 } Taken;
 
 /* For one thread. It owns every Taken. */

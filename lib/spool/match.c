@@ -1,6 +1,6 @@
 #include "spool/match.h"
 
-#include "base/outcome.h"
+#include "model/outcome.h"
 #include "spool/name.h"
 #include "spool/spool.h"
 

@@ -1,7 +1,7 @@
 /* Which names in an incoming folder are a feed's. No I/O. */
 #pragma once
 
-#include "base/feed.h"
+#include "model/feed.h"
 
 /* A feed among all those configured, some of which may share its folders. */
 typedef struct {

@@ -11,7 +11,7 @@ bool note_write(int home, const char *path, GError **error)
 {
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, path, -1);
     g_autofree char *name = g_strconcat(NOTE_PREFIX, digest, NULL);
-    Place note = {home, name};
+    PathAt note = {home, name};
     return file_exists(note) || (file_write(note, text_of(path), WRITE_DURABLE, error) &&
                                  folder_sync(home, "for work", error));
 }
@@ -28,7 +28,7 @@ GHashTable *note_read_all(int home, GError **error)
         const char *name = names->pdata[i];
         if (!g_str_has_prefix(name, NOTE_PREFIX))
             continue;
-        GString *path = file_read((Place){home, name}, PATH_MAX);
+        GString *path = file_read((PathAt){home, name}, PATH_MAX);
         if (!path) {
             error_set_errno(error, "cannot read %s in the work folder", name);
             return NULL;

@@ -24,7 +24,7 @@ typedef enum {
 typedef struct {
     const Feed *feed;
     bool remote;
-    Place place;
+    PathAt place;
     Candidate *candidate;
     Opened *opened;
     int64_t now_usec;
@@ -69,7 +69,7 @@ static int64_t quiet_usec(const Look *look)
 
 static bool ends_a_line(const Look *look)
 {
-    const char *row_end = look->feed->dialect.row_end;
+    const char *row_end = look->feed->targets->dialect.row_end;
     const char *name = look->candidate->name;
     char tail[4] = "";
     uint64_t size = (uint64_t)look->opened->status.st_size;
@@ -205,8 +205,8 @@ static bool judge_unopened(const Look *look, GError **error)
     return true;
 }
 
-bool ready_examine(const Feed *feed, bool remote, Place place, Candidate *candidate, Opened *opened,
-                   GError **error)
+bool ready_examine(const Feed *feed, bool remote, PathAt place, Candidate *candidate,
+                   Opened *opened, GError **error)
 {
     Look look = {feed, remote, place, candidate, opened, g_get_monotonic_time()};
     *opened = (Opened){.fd = openat(place.folder, place.name, OPEN_UNTRUSTED)};

@@ -1,7 +1,7 @@
 /* Whether a file is finished. The process must ignore SIGIO, which a broken lease sends. */
 #pragma once
 
-#include "base/feed.h"
+#include "model/feed.h"
 #include "spool/candidate.h"
 
 /* A file that is ready, open, and under a read lease if one can be had. */
@@ -18,5 +18,5 @@ void opened_clear(Opened *opened);
 bool opened_is_disturbed(const Opened *opened);
 
 /* Sets the candidate's verdict and, if that is VERDICT_READY, fills `opened`. */
-MUST_CHECK bool ready_examine(const Feed *feed, bool remote, Place place, Candidate *candidate,
+MUST_CHECK bool ready_examine(const Feed *feed, bool remote, PathAt place, Candidate *candidate,
                               Opened *opened, GError **error);

@@ -1,6 +1,6 @@
 #include "spool/scan.h"
 
-#include "base/outcome.h"
+#include "model/outcome.h"
 #include "spool/file.h"
 #include "spool/folder.h"
 #include "spool/name.h"
@@ -26,7 +26,7 @@ static void add_file(Walk *walk, const char *name, const struct stat *status)
     g_array_append_val(walk->scan->files, sighting);
 }
 
-static bool sort_entry(Walk *walk, Place place, const char *name)
+static bool sort_entry(Walk *walk, PathAt place, const char *name)
 {
     Match match = match_name(walk->route, name);
     if (!walk->route->feed->recursive && (match == MATCH_SILENT || match == MATCH_MARKER))
@@ -56,7 +56,7 @@ static bool read_folder(Walk *walk, int folder, const char *prefix)
     g_autoptr(GPtrArray) names = folder_list(folder);
     for (guint i = 0; names && i < names->len; i++) {
         g_autofree char *name = g_strconcat(prefix, *prefix ? "/" : "", names->pdata[i], NULL);
-        if (!sort_entry(walk, (Place){folder, names->pdata[i]}, name))
+        if (!sort_entry(walk, (PathAt){folder, names->pdata[i]}, name))
             return false;
     }
     return names != NULL;

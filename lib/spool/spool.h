@@ -6,7 +6,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/feed.h"
+#include "model/feed.h"
 #include "spool/claim.h"
 
 /* FOLDER/work and FOLDER/work/FEED. The caller frees them. */

@@ -97,10 +97,10 @@ static bool evidence_check(const Evidence *evidence, const char *what, const cha
         return true;
     g_autofree char *proof = text_quote(text_of(evidence->proof));
     g_autofree char *disproof = text_quote(text_of(evidence->disproof));
-    return error_set(error, FAULT_FILE,
-                     "%s and %s have different %s, and other values can be read either way: "
-                     "mend the file, or set %s",
-                     proof, disproof, what, setting);
+    return error_fail(error, FAILURE_AMBIGUOUS_VALUE,
+                      "%s and %s have different %s, and other values can be read either way: "
+                      "mend the file, or set %s",
+                      proof, disproof, what, setting);
 }
 
 bool conventions_check(const Conventions *conventions, GError **error)

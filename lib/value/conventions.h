@@ -1,9 +1,9 @@
 /* The choices that hold for a whole file, and the evidence for them that its values have given. */
 #pragma once
 
-#include "base/dialect.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "model/dialect.h"
 #include "value/zone.h"
 
 /* A set of decimal marks or of date orders. */

@@ -1,7 +1,7 @@
 /* bench_throughput FILE OID:TYPMOD...: splits a CSV file and encodes every field, with no database,
  * and prints the rows and the seconds of CPU that it took, reading included. */
 #include "base/fd.h"
-#include "read/reader.h"
+#include "format/format.h"
 #include "value/encoder.h"
 
 #include <fcntl.h>
@@ -18,7 +18,6 @@ static const Dialect dialect = {
     .header = true,
     .trim = true,
     .max_record_bytes = 16 << 20,
-    .max_file_bytes = UINT64_MAX,
 };
 
 static Encoder *encoder_of(const char *argument, Conventions *conventions)
@@ -45,13 +44,15 @@ static bool encode_record(const Record *record, const GPtrArray *encoders, Buffe
 static bool encode_file(int fd, const GPtrArray *encoders, size_t *rows, GError **error)
 {
     ReadOptions options = {.dialect = &dialect, .field_count = encoders->len};
-    g_autoptr(Reader) reader = reader_open(fd, (uint64_t)lseek(fd, 0, SEEK_END), &options, error);
+    Input input = {fd, (uint64_t)lseek(fd, 0, SEEK_END), "file", UINT64_MAX, -1};
+    g_autoptr(Reader) reader = reader_open(&input, &options, error);
     g_auto(Buffer) out = {0};
     Record record;
     ReadStep step = READ_ERROR;
     for (; reader && (step = reader_next(reader, &record, error)) == READ_RECORD; ++*rows)
-        if (record.flaw || !encode_record(&record, encoders, &out))
-            return error_set(error, FAULT_FILE, "line %" G_GINT64_FORMAT " is bad", record.line);
+        if (record.problem || !encode_record(&record, encoders, &out))
+            return error_fail(error, FAILURE_BAD_ROWS, "line %" G_GINT64_FORMAT " is bad",
+                              record.place);
     return step == READ_END;
 }
 

@@ -1,7 +1,7 @@
 /* Any bytes, under any of several dialects: the reader stays within its memory, yields only valid
  * text in order of line, and gives the same result for any size of buffer. */
 #include "base/fd.h"
-#include "read/excerpt.h"
+#include "format/format.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -31,7 +31,6 @@ static Dialect dialect_of(const uint8_t *bytes)
         .footer = bytes[1] & 8 ? footer : NULL,
         .trim = !(bytes[1] & 16),
         .max_record_bytes = bytes[1] & 32 ? 24 : 1 << 16,
-        .max_file_bytes = 1 << 16,
     };
 }
 
@@ -56,14 +55,14 @@ static ReadOptions options_of(Dialect *dialect, uint8_t byte)
 
 static void write_record(GString *out, const Record *record, size_t field_count)
 {
-    g_string_append_printf(out, "\n%" G_GINT64_FORMAT " %s ", record->line,
-                           record->flaw ? record->flaw : "");
+    g_string_append_printf(out, "\n%" G_GINT64_FORMAT " %s ", record->place,
+                           record->problem ? record->problem : "");
     g_string_append_len(out, record->raw.data, (gssize)record->raw.length);
-    for (size_t i = 0; !record->flaw && i < field_count; i++) {
+    for (size_t i = 0; !record->problem && i < field_count; i++) {
         Text text = record->fields[i].text;
         g_assert_true(g_utf8_validate_len(text.data, text.length, NULL));
         (void)*(const volatile char *)(text.data + text.length + TEXT_PADDING - 1);
-        g_string_append_c(out, record->fields[i].quoted ? '"' : '|');
+        g_string_append_c(out, record->fields[i].kind == FIELD_QUOTED ? '"' : '|');
         g_string_append_len(out, text.data, (gssize)text.length);
     }
 }
@@ -71,17 +70,16 @@ static void write_record(GString *out, const Record *record, size_t field_count)
 static bool read_records(Reader *reader, GString *out, GError **error)
 {
     g_auto(Fd) sink = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    Excerpt *excerpt = excerpt_new(reader, sink);
+    g_autoptr(RejectsWriter) excerpt = reader_write_rejects(reader, sink);
     Record record;
     ReadStep step = READ_END;
     for (int64_t line = 0; (step = reader_next(reader, &record, error)) == READ_RECORD;) {
-        g_assert_cmpint(record.line, >, line);
-        line = record.line;
+        g_assert_cmpint(record.place, >, line);
+        line = record.place;
         write_record(out, &record, reader_layout(reader)->field_count);
-        g_assert_true(excerpt_add(excerpt, record.raw, NULL));
+        g_assert_true(excerpt->add(excerpt, record.raw, NULL));
     }
-    g_assert_true(step == READ_ERROR || excerpt_finish(excerpt, NULL));
-    excerpt_free(excerpt);
+    g_assert_true(step == READ_ERROR || excerpt->finish(excerpt, NULL));
     return step == READ_END;
 }
 
@@ -89,7 +87,8 @@ static char *transcript(int fd, size_t size, const ReadOptions *options)
 {
     GString *out = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    g_autoptr(Reader) reader = reader_open(fd, size, options, &error);
+    g_autoptr(Reader) reader =
+        reader_open(&(Input){fd, size, "file", 1 << 16, -1}, options, &error);
     if (!reader || !read_records(reader, out, &error))
         g_string_append(out, error->message);
     return g_string_free(out, FALSE);

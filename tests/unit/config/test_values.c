@@ -14,9 +14,9 @@ static void test_three_settings_get_every_default(void)
     g_assert_cmpstr(feed->failed, ==, "/a/failed");
     assert_strings(feed->match, "*.csv", "*.tsv", "*.txt");
     g_assert_cmpuint(feed->settle_usec, ==, 2000000);
-    g_assert_null(feed->null_values[0]);
-    g_assert_cmpint(feed->dialect.skip_rows, <, 0);
-    g_assert_cmpuint(feed->dialect.max_file_bytes, ==, 107374182400);
+    g_assert_null(feed->targets->null_values[0]);
+    g_assert_cmpint(feed->targets->dialect.skip_rows, <, 0);
+    g_assert_cmpuint(feed->max_file_bytes, ==, 107374182400);
     g_assert_cmpstr(config_default_dialect()->quote, ==, "\"");
 }
 
@@ -28,8 +28,8 @@ static void test_quantities_have_units(void)
     const Feed *feed = config->feeds;
     g_assert_cmpuint(feed->settle_usec, ==, 250000);
     g_assert_cmpuint(feed->expect_every_usec, ==, 93600000000);
-    g_assert_cmpuint(feed->dialect.max_record_bytes, ==, 1536);
-    g_assert_cmpuint(feed->dialect.max_file_bytes, ==, 5368709120);
+    g_assert_cmpuint(feed->targets->dialect.max_record_bytes, ==, 1536);
+    g_assert_cmpuint(feed->max_file_bytes, ==, 5368709120);
     g_assert_cmpfloat(feed->max_rejects.percent, ==, 0.5);
 }
 
@@ -40,17 +40,20 @@ static void test_choices_are_their_enums(void)
         "date_order = \"mdy\"; extra_columns = \"fail\"; missing_columns = \"null\";"
         "timezone = \"Europe/Dublin\"; columns = ({ name = \"at\"; meta = \"loaded_at\"; });"));
     const Feed *feed = config->feeds;
-    g_assert_true(feed->mode == MODE_UPSERT && feed->dedupe == DEDUPE_CONTENT);
-    g_assert_true(feed->decimal_mark == DECIMAL_COMMA && feed->date_order == ORDER_MDY);
-    g_assert_true(feed->extra_columns == EXTRA_FAIL && feed->missing_columns == MISSING_NULL);
-    g_assert_true(feed->column_count == 1 && feed->columns[0].meta == META_LOADED_AT);
-    assert_strings(feed->key, "id");
+    g_assert_true(feed->targets->mode == MODE_UPSERT && feed->dedupe == DEDUPE_CONTENT);
+    g_assert_true(feed->targets->decimal_mark == DECIMAL_COMMA &&
+                  feed->targets->date_order == ORDER_MDY);
+    g_assert_true(feed->targets->extra_columns == EXTRA_FAIL &&
+                  feed->targets->missing_columns == MISSING_NULL);
+    g_assert_true(feed->targets->column_count == 1 &&
+                  feed->targets->columns[0].meta == META_LOADED_AT);
+    assert_strings(feed->targets->key, "id");
 }
 
 static void test_an_empty_footer_is_the_empty_pattern(void)
 {
     g_autoptr(Config) config = scratch_load(WITH_FEED("footer = \"\";"));
-    g_assert_cmpstr(g_regex_get_pattern(config->feeds->dialect.footer), ==, "");
+    g_assert_cmpstr(g_regex_get_pattern(config->feeds->targets->dialect.footer), ==, "");
 }
 
 static void test_defaults_reach_the_feeds_that_can_use_them(void)
@@ -63,10 +66,10 @@ static void test_defaults_reach_the_feeds_that_can_use_them(void)
                      "max_rejects = \"1%\"; done_file = \".ok\"; };");
     const Feed *a = &config->feeds[0];
     const Feed *b = &config->feeds[1];
-    g_assert_true(!a->key && a->resend == RESEND_REPLACE && !a->done_file);
+    g_assert_true(!a->targets->key && a->resend == RESEND_REPLACE && !a->done_file);
     g_assert_true(a->max_rejects.rows == 3 && a->max_rejects.percent == 0);
     g_assert_true(b->resend == RESEND_REJECT && b->max_rejects.percent == 1);
-    assert_strings(b->key, "x", "y");
+    assert_strings(b->targets->key, "x", "y");
     g_assert_cmpstr(b->done_file, ==, ".ok");
 }
 
@@ -79,7 +82,7 @@ static void test_drop_ins_add_feeds_in_order_of_name(void)
     g_autoptr(Config) config = scratch_load(WITH_FEED("") "defaults = { trim = false; };");
     g_assert_cmpuint(config->feed_count, ==, 3);
     g_assert_cmpstr(config->feeds[1].name, ==, "b");
-    g_assert_false(config->feeds[2].dialect.trim);
+    g_assert_false(config->feeds[2].targets->dialect.trim);
     g_autofree char *folder = scratch_path("c");
     g_assert_cmpstr(config->feeds[2].folder, ==, folder);
 }

@@ -1,0 +1,121 @@
+/* pgchute show */
+#include "cli/arguments.h"
+#include "cli/outcome_json.h"
+#include "command.h"
+
+#include "base/text.h"
+#include "ledger/history.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define RAW_BYTES 200
+
+static gint64 limit = 1000;
+static gboolean as_json;
+
+static void add_fact(GString *lines, const char *label, const char *text)
+{
+    if (text && *text)
+        output_append_line(lines, "%-10s%s", label, text);
+}
+
+static char *describe_rows(const Outcome *file)
+{
+    if (file->rows_read < 0)
+        return NULL;
+    return g_strdup_printf(
+        "%" PRId64 " read, %" PRId64 " loaded, %" PRId64 " duplicate, %" PRId64 " rejected",
+        file->rows_read, file->rows_loaded, file->rows_duplicate, file->rows_rejected);
+}
+
+static void print_facts(const Outcome *file)
+{
+    g_autofree char *rows = describe_rows(file);
+    g_autofree char *finished = output_time(file->finished_usec);
+    g_autofree char *took = output_duration(MAX(file->finished_usec - file->started_usec, 0));
+    g_autoptr(GString) lines = g_string_new(NULL);
+    output_append_line(lines, "%-10s%" PRId64, "Id", file->id);
+    add_fact(lines, "Feed", file->feed);
+    add_fact(lines, "File", file->file_name);
+    add_fact(lines, "Status", status_name(file->status));
+    add_fact(lines, "Reason", file->reason);
+    add_fact(lines, "Rows", rows);
+    add_fact(lines, "Notes", file->notes);
+    output_append_line(lines, "%-10s%s, after %s", "Finished", finished, took);
+    add_fact(lines, "Arrived", file->file_path);
+    add_fact(lines, "Archived", file->archive_path);
+    if (file->size_bytes >= 0)
+        output_append_line(lines, "%-10s%" PRId64 " bytes", "Size", file->size_bytes);
+    add_fact(lines, "SHA-256", file->sha256);
+    (void)fputs(lines->str, stdout);
+}
+
+static void add_problem(Table *table, const Problem *problem)
+{
+    Text raw = text_of(problem->raw ? problem->raw : "");
+    while (raw.length && strchr("\r\n", raw.data[raw.length - 1]))
+        raw.length--;
+    size_t shown = raw.length <= RAW_BYTES
+                       ? raw.length
+                       : (size_t)(g_utf8_prev_char(raw.data + RAW_BYTES) - raw.data);
+    struct libscols_line *row = table_add_row(table);
+    table_set(row, 0, "%" PRId64, problem->line);
+    table_set(row, 1, "%s", problem->column ? problem->column : "");
+    table_set(row, 2, "%s", problem->reason);
+    table_set(row, 3, "%.*s%s", (int)shown, raw.data, shown < raw.length ? "..." : "");
+}
+
+static void print_problems(const Outcome *file)
+{
+    g_autoptr(Table) table =
+        table_new((const char *const[]){">LINE", "COLUMN", "REASON", "ROW", NULL});
+    for (guint i = 0; i < file->problems->len; i++)
+        add_problem(table, file->problems->pdata[i]);
+    (void)putchar('\n');
+    table_print(table);
+    if (file->rows_rejected > file->problems->len)
+        (void)printf("These are the first %u bad rows; %s.\n", file->problems->len,
+                     file->status == STATUS_FAILED ? "`pgchute check FILE` lists them all"
+                                                   : "--limit 0 lists them all");
+}
+
+static ExitStatus show(const Invocation *invocation, GError **error)
+{
+    int64_t id = 0;
+    if (!argument_id(invocation->arguments[0], &id, error) || !argument_limit(limit, error))
+        return EXIT_USAGE;
+    g_autoptr(Db) db = db_new(&invocation->config->database, -1);
+    g_autoptr(Outcome) file = history_get(db, id, error);
+    if (!file || !history_read_problems(db, file, limit, error))
+        return EXIT_UNUSABLE;
+
+    if (as_json) {
+        g_autoptr(json_t) object = outcome_json(file);
+        json_object_set_new(object, "rejected_rows", outcome_json_problems(file));
+        output_print_json(object);
+        return EXIT_FINE;
+    }
+    print_facts(file);
+    if (file->problems->len)
+        print_problems(file);
+    return EXIT_FINE;
+}
+
+const Command COMMAND_SHOW = {
+    .name = "show",
+    .usage = "ID",
+    .summary = "Show one past file, with its rejected rows",
+    .examples = "  pgchute show 42\n"
+                "  pgchute show 42 --limit 0 --json | jq -r '.rejected_rows[].raw'\n",
+    .options =
+        (const GOptionEntry[]){
+            {"limit", 0, 0, G_OPTION_ARG_INT64, &limit,
+             "At most this many rejected rows (default 1000; 0 is all)", "COUNT"},
+            {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
+            G_OPTION_ENTRY_NULL,
+        },
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .run = show,
+};

@@ -1,0 +1,173 @@
+#include "command.h"
+
+#include "base/text.h"
+#include "ledger/history.h"
+#include "ledger/schema.h"
+#include "service/state.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static gboolean as_json;
+static char *only_feed;
+
+static int64_t midnight_usec(void)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autoptr(GDateTime) midnight =
+        g_date_time_new_local(g_date_time_get_year(now), g_date_time_get_month(now),
+                              g_date_time_get_day_of_month(now), 0, 0, 0);
+    return g_date_time_to_unix(midnight) * G_USEC_PER_SEC;
+}
+
+static bool read_summaries(const Config *config, const Feed *feeds, size_t count,
+                           FeedSummary *summaries, GError **error)
+{
+    g_autofree const char **names = g_new(const char *, count);
+    for (size_t i = 0; i < count; i++)
+        names[i] = feeds[i].name;
+    g_autoptr(Db) db = db_new(&config->database, -1);
+    bool exists = false;
+    return db_connect(db, error) && schema_check(db, &exists, error) &&
+           (!exists || history_summarize(db, names, count, midnight_usec(), summaries, error));
+}
+
+static json_t *describe_today(const FeedSummary *summary)
+{
+    json_t *today = json_object();
+    for (Status status = 0; status < STATUS_COUNT; status++)
+        json_object_set_new(today, status_name(status), json_integer(summary->files[status]));
+    json_object_set_new(today, "rows_loaded", json_integer(summary->rows_loaded));
+    json_object_set_new(today, "rows_rejected", json_integer(summary->rows_rejected));
+    return today;
+}
+
+/* `summary` is NULL if the database could not be asked. */
+static json_t *describe_feed(const Route *route, const FeedSummary *summary)
+{
+    const Feed *feed = route->feed;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) state = state_read(feed, &error);
+    if (!state)
+        state = state_describe_stopped(route);
+    json_t *all = json_pack("{ss}", "feed", feed->name);
+    json_object_update(all, state);
+    if (error)
+        json_object_update_new(all, json_pack("{ss so}", "state", "unknown", "reason",
+                                              output_json_text(error->message)));
+    int64_t last = summary ? summary->last_load_usec : 0;
+    bool overdue = json_is_true(json_object_get(state, "overdue"));
+    if (last && feed->expect_every_usec)
+        overdue = g_get_real_time() - last > (int64_t)feed->expect_every_usec;
+    json_object_update_new(all, json_pack("{sb so so}", "overdue", overdue, "last_load",
+                                          output_json_time(last), "today",
+                                          summary ? describe_today(summary) : json_null()));
+    return all;
+}
+
+static const char *text_at(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+static int64_t number_at(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void add_row(Table *table, const json_t *feed, const FeedSummary *summary)
+{
+    struct libscols_line *row = table_add_row(table);
+    table_set(row, 0, "%s", text_at(feed, "feed"));
+    table_set(row, 1, "%s%s", text_at(feed, "state"),
+              json_is_true(json_object_get(feed, "overdue")) ? ", overdue" : "");
+    table_set(row, 2, "%" PRId64, number_at(feed, "waiting"));
+    table_set(row, 3, "%" PRId64, number_at(feed, "unmatched"));
+    if (!summary)
+        return;
+    g_autofree char *last = output_time(summary->last_load_usec);
+    table_set(row, 4, "%s", summary->last_load_usec ? last : "never");
+    for (Status status = STATUS_LOADED; status <= STATUS_FAILED; status++)
+        table_set(row, 5 + status, "%" PRId64, summary->files[status]);
+    table_set(row, 9, "%" PRId64, summary->rows_loaded);
+}
+
+static void add_files(GString *notes, const json_t *feed, const char *key, const char *verb)
+{
+    const json_t *files = json_object_get(feed, key);
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const json_t *file = json_array_get(files, i);
+        output_append_line(notes, "%s: %s %s: %s", text_at(feed, "feed"), text_at(file, "file"),
+                           verb, text_at(file, "reason"));
+    }
+}
+
+static void add_notes(GString *notes, const json_t *feed)
+{
+    if (*text_at(feed, "reason"))
+        output_append_line(notes, "%s: %s", text_at(feed, "feed"), text_at(feed, "reason"));
+    const json_t *loads = json_object_get(feed, "loading");
+    for (size_t i = 0; i < json_array_size(loads); i++) {
+        const json_t *load = json_array_get(loads, i);
+        output_append_line(notes, "%s: %s is loading%s: %" PRId64 "%%, %" PRId64 " rows",
+                           text_at(feed, "feed"), text_at(load, "file"),
+                           number_at(load, "files") > 1 ? " with others" : "",
+                           number_at(load, "percent"), number_at(load, "rows"));
+    }
+    add_files(notes, feed, "held_up", "is waiting");
+    add_files(notes, feed, "unmatched_files", "is left alone");
+}
+
+static void print_feeds(const json_t *feeds, const FeedSummary *summaries)
+{
+    g_autoptr(Table) table = table_new((const char *const[]){
+        "FEED", "STATE", ">WAITING", ">UNMATCHED", "LAST LOAD", ">TODAY: LOADED", ">DUPLICATE",
+        ">CONFLICT", ">FAILED", ">ROWS", NULL});
+    g_autoptr(GString) notes = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(feeds); i++) {
+        add_row(table, json_array_get(feeds, i), summaries ? &summaries[i] : NULL);
+        add_notes(notes, json_array_get(feeds, i));
+    }
+    table_print(table);
+    if (json_array_size(feeds) == 0)
+        (void)puts("No feeds are configured.");
+    if (notes->len > 0)
+        (void)printf("\n%s", notes->str);
+}
+
+/* Without the database it still prints what the folders say, and then the error. */
+static ExitStatus run(const Invocation *invocation, GError **error)
+{
+    const Config *config = invocation->config;
+    const Feed *first = only_feed ? config_find_feed(config, only_feed, error) : config->feeds;
+    if (only_feed && !first)
+        return EXIT_USAGE;
+    size_t count = only_feed ? 1 : config->feed_count;
+    g_autofree FeedSummary *summaries = g_new0(FeedSummary, count);
+    bool known = count == 0 || read_summaries(config, first, count, summaries, error);
+    g_autoptr(json_t) feeds = json_array();
+    for (size_t i = 0; i < count; i++) {
+        Route route = {&first[i], config->feeds, config->feed_count};
+        json_array_append_new(feeds, describe_feed(&route, known ? &summaries[i] : NULL));
+    }
+    if (as_json)
+        output_print_json(feeds);
+    else
+        print_feeds(feeds, known ? summaries : NULL);
+    (void)fflush(stdout);
+    return EXIT_FINE;
+}
+
+const Command COMMAND_STATUS = {
+    .name = "status",
+    .summary = "Show what each feed is doing, and what it has done today",
+    .examples = "  pgchute status\n"
+                "  pgchute status --json | jq '.[] | select(.state == \"paused\")'\n",
+    .options =
+        (const GOptionEntry[]){
+            {"feed", 0, 0, G_OPTION_ARG_FILENAME, (void *)&only_feed, "Only this feed", "NAME"},
+            {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
+            G_OPTION_ENTRY_NULL},
+    .run = run,
+};

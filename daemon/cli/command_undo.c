@@ -1,0 +1,65 @@
+/* pgchute undo */
+#include "cli/arguments.h"
+#include "cli/patience.h"
+#include "command.h"
+
+#include "admin/undo.h"
+#include "base/text.h"
+#include "ledger/history.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static gboolean force;
+
+static void report(const Feed *feed, const Outcome *file, int64_t deleted)
+{
+    g_autofree char *name = text_escape(text_of(file->file_name), ESCAPE_CONTROLS);
+    (void)printf("%s: %s undone: %" PRId64 " row%s deleted", feed->name, name, deleted,
+                 deleted == 1 ? "" : "s");
+    if (deleted != file->rows_loaded)
+        (void)printf(" (it had loaded %" PRId64 ")", file->rows_loaded);
+    (void)printf("\nIf sent again it is a duplicate; `pgchute retry %" PRId64 "` loads it again.\n",
+                 file->id);
+    if (feed->before_sql || feed->after_sql)
+        (void)puts("What `before_sql` or `after_sql` did for it still stands.");
+}
+
+static ExitStatus undo(const Invocation *invocation, GError **error)
+{
+    int64_t id = 0;
+    if (!argument_id(invocation->arguments[0], &id, error))
+        return EXIT_USAGE;
+    g_autoptr(Db) db = db_new(&invocation->config->database, -1);
+    g_autoptr(Outcome) file = history_get(db, id, error);
+    const Feed *feed = file ? config_find_feed(invocation->config, file->feed, error) : NULL;
+    if (!feed)
+        return EXIT_FILE;
+
+    int64_t deleted = 0;
+    for (Patience patience = {0}; !undo_file(db, feed, id, force, &deleted, error);) {
+        if (!patience_wait(&patience, error)) {
+            g_prefix_error(error, "cannot undo file %" PRId64 ": ", id);
+            return EXIT_FILE;
+        }
+    }
+    report(feed, file, deleted);
+    return EXIT_FINE;
+}
+
+const Command COMMAND_UNDO = {
+    .name = "undo",
+    .usage = "ID",
+    .summary = "Delete the rows that one file added",
+    .examples = "  pgchute history --name March.csv    find its id\n"
+                "  pgchute undo 42\n",
+    .options =
+        (const GOptionEntry[]){
+            {"force", 0, 0, G_OPTION_ARG_NONE, &force,
+             "Go on even if no rows, or more than it loaded, carry the file's id", NULL},
+            G_OPTION_ENTRY_NULL,
+        },
+    .min_arguments = 1,
+    .max_arguments = 1,
+    .run = undo,
+};

@@ -1,0 +1,11 @@
+/* A status row as JSON, under the names of its columns. */
+#pragma once
+
+#include "output.h"
+
+#include "model/outcome.h"
+
+json_t *outcome_json(const Outcome *outcome);
+
+/* The outcome's problems, as rows of rejected_row. */
+json_t *outcome_json_problems(const Outcome *outcome);

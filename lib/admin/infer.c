@@ -1,0 +1,143 @@
+#include "admin/infer.h"
+
+#include "admin/infer_type.h"
+#include "format/format.h"
+
+#include <inttypes.h>
+
+/* PostgreSQL's limit, less one for the file's id. */
+#define MAX_COLUMNS 1599
+
+/* One reading of the sample. */
+typedef struct {
+    Reader *reader;
+    GPtrArray *guesses; /* of TypeGuess, one for each field */
+    int64_t row_count;
+} Pass;
+
+static void pass_clear(Pass *pass)
+{
+    g_clear_pointer(&pass->reader, reader_free);
+    g_clear_pointer(&pass->guesses, g_ptr_array_unref);
+    pass->row_count = 0;
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
+
+static void free_guess(void *guess)
+{
+    type_guess_free(guess);
+}
+
+static bool pass_open(Pass *pass, const Input *input, const Dialect *dialect, GError **error)
+{
+    pass_clear(pass);
+    pass->reader = reader_open(input, &(ReadOptions){.dialect = dialect}, error);
+    if (!pass->reader)
+        return false;
+    size_t count = reader_layout(pass->reader)->field_count;
+    if (count == 0)
+        return error_fail(error, FAILURE_NO_ROWS, "the file is empty");
+    return count <= MAX_COLUMNS ||
+           error_fail(error, FAILURE_TOO_LARGE,
+                      "the file has %zu fields, and a table has room for %d", count, MAX_COLUMNS);
+}
+
+static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
+{
+    size_t count = reader_layout(pass->reader)->field_count;
+    pass->guesses = g_ptr_array_new_with_free_func(free_guess);
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(pass->guesses, type_guess_new(conventions));
+    Record record;
+    ReadStep step = READ_END;
+    for (; (step = reader_next(pass->reader, &record, error)) == READ_RECORD; pass->row_count++) {
+        if (record.problem)
+            return error_fail(error, FAILURE_BAD_ROWS, "line %" PRId64 ": %s", record.place,
+                              record.problem);
+        for (size_t i = 0; i < count; i++)
+            type_guess_add(pass->guesses->pdata[i], record.fields[i].text);
+    }
+    return step == READ_END;
+}
+
+/* Starts `conventions` again with what the columns prove. Returns whether their types stand. */
+static bool settle_conventions(const Pass *pass, Conventions *conventions)
+{
+    bool stand = true;
+    for (guint i = 0; i < pass->guesses->len; i++)
+        stand = type_guess_testify(pass->guesses->pdata[i], conventions) && stand;
+    conventions_conclude(conventions, g_strcmp0(reader_layout(pass->reader)->delimiter, ",") == 0);
+    conventions_start(conventions, conventions->decimal_mark, conventions->date_order,
+                      conventions->zone);
+    return stand;
+}
+
+static void free_column(void *pointer)
+{
+    InferredColumn *column = pointer;
+    g_free(column->name);
+    g_free(column->header);
+    g_free(column->note);
+    g_ptr_array_unref(column->null_values);
+    g_free(column);
+}
+
+static void add_column(Inference *inference, const Pass *pass, size_t field)
+{
+    const Layout *layout = reader_layout(pass->reader);
+    const char *header = layout->header ? layout->header[field] : NULL;
+    const TypeGuess *guess = pass->guesses->pdata[field];
+    /* A delimiter at the end of each line makes such a field. */
+    if (header && !*header && field > 0 && type_guess_is_empty(guess))
+        return;
+    InferredColumn *column = g_new0(InferredColumn, 1);
+    column->header = g_strdup(header);
+    column->position = field + 1;
+    column->null_values = g_ptr_array_new_with_free_func(g_free);
+    type_guess_conclude(guess, column);
+    g_ptr_array_add(inference->columns, column);
+    if (header && g_ascii_isdigit(*header) && !g_str_equal(column->type, "text"))
+        inference->header_looks_like_data = true;
+}
+
+static Inference *conclude(const Pass *pass, const Conventions *conventions)
+{
+    const Layout *layout = reader_layout(pass->reader);
+    Inference *inference = g_new0(Inference, 1);
+    inference->columns = g_ptr_array_new_with_free_func(free_column);
+    inference->delimiter = g_strdup(layout->delimiter);
+    inference->header_line = layout->header_line;
+    inference->row_count = pass->row_count;
+    inference->decimal_mark = conventions->decimal_mark;
+    inference->date_order = conventions->date_order;
+    for (size_t i = 0; i < layout->field_count; i++)
+        add_column(inference, pass, i);
+    infer_column_names(inference);
+    return inference;
+}
+
+Inference *infer_from_sample(const Input *input, const InferOptions *options, GError **error)
+{
+    /* Which zone it is does not change whether a value can be read. */
+    g_autoptr(Zone) zone = zone_open("UTC", error);
+    if (!zone)
+        return NULL;
+    Conventions conventions;
+    conventions_start(&conventions, options->decimal_mark, options->date_order, zone);
+    g_auto(Pass) pass = {0};
+    if (!pass_open(&pass, input, options->dialect, error) || !pass_run(&pass, &conventions, error))
+        return NULL;
+    if (!settle_conventions(&pass, &conventions) &&
+        (!pass_open(&pass, input, options->dialect, error) ||
+         !pass_run(&pass, &conventions, error)))
+        return NULL;
+    return conclude(&pass, &conventions);
+}
+
+void inference_free(Inference *inference)
+{
+    g_ptr_array_unref(inference->columns);
+    g_free(inference->file_id_name);
+    g_free(inference->delimiter);
+    g_free(inference);
+}

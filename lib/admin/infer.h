@@ -1,0 +1,46 @@
+/* A sample file > the columns and the settings of a table and a feed that load it. */
+#pragma once
+
+#include "base/error.h"
+#include "input/input.h"
+#include "model/dialect.h"
+
+typedef struct {
+    const Dialect *dialect;
+    DecimalMark decimal_mark; /* either may be unknown */
+    DateOrder date_order;
+} InferOptions;
+
+typedef struct {
+    char *name; /* letters, digits and underscores; distinct from the others, even when folded */
+    const char *type;
+    char *header;           /* as written; NULL without a header */
+    size_t position;        /* from 1 */
+    bool by_header;         /* its name does not find its field, but its header does */
+    bool by_position;       /* neither does */
+    GPtrArray *null_values; /* of strings */
+    char *note;             /* one printable line on what the sample left in doubt; or NULL */
+} InferredColumn;
+
+typedef struct {
+    GPtrArray *columns; /* of InferredColumn */
+    char *file_id_name; /* "file_id", unless the file has such a column */
+    char *delimiter;    /* or NULL */
+    int64_t header_line;
+    bool header_looks_like_data;
+    int64_t row_count;
+    DecimalMark decimal_mark; /* as given, or as the sample proves; or unknown */
+    DateOrder date_order;
+} Inference;
+
+/* Reads the whole sample, perhaps twice. Fails with FAULT_FILE if no feed could load it. */
+Inference *infer_from_sample(const Input *input, const InferOptions *options, GError **error);
+void inference_free(Inference *inference);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inference, inference_free)
+
+/* Any text as a name in lower case with underscores, short enough for PostgreSQL. It may be empty.
+ * The caller frees it. */
+char *infer_name(const char *text);
+
+/* Names the columns, which have their headers and positions, and the column for the file's id. */
+void infer_column_names(Inference *inference);

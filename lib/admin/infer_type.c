@@ -1,0 +1,206 @@
+#include "admin/infer_type.h"
+
+#include "value/cursor.h"
+#include "value/encoder.h"
+#include "value/oid.h"
+
+/* A sign and this many digits is a telephone number. */
+#define PHONE_MIN_DIGITS 8
+
+static bool has(Text text, const char *bytes)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (strchr(bytes, text.data[i]))
+            return true;
+    return false;
+}
+
+static bool is_quantity(Text text)
+{
+    Cursor cursor = cursor_of(text);
+    bool plus = cursor_take(&cursor, '+');
+    cursor_take(&cursor, '-');
+    size_t digits = cursor_count_digits(&cursor);
+    bool phone = plus && !has(text, ".,") && text.length > PHONE_MIN_DIGITS;
+    return !phone && (digits < 2 || *cursor.at != '0');
+}
+
+/* 12.00 would load into a bigint, but the next file's 12.50 would not. */
+static bool is_whole(Text text)
+{
+    Cursor cursor = cursor_of(text);
+    cursor_take(&cursor, '-');
+    return cursor_count_digits(&cursor) == cursor_left(&cursor) && is_quantity(text);
+}
+
+static bool is_word(Text text)
+{
+    return g_ascii_isalpha(text.data[0]);
+}
+
+static bool has_clock(Text text)
+{
+    return has(text, ":");
+}
+
+/* Digits alone are left to the numbers, or to text. */
+static bool is_moment(Text text)
+{
+    return has(text, " -/.:,");
+}
+
+static bool is_day(Text text)
+{
+    return is_moment(text) && !has_clock(text);
+}
+
+static bool is_local_moment(Text text)
+{
+    const char *clock = memchr(text.data, ':', text.length);
+    return is_moment(text) &&
+           !(clock && has((Text){clock, (size_t)(text.data + text.length - clock)}, "+-ZzUG"));
+}
+
+static bool is_uuid(Text text)
+{
+    return has(text, "-");
+}
+
+/* In order of preference. `suits` keeps out values that the encoder would take, but change. */
+static const struct {
+    const char *name;
+    uint32_t oid;
+    bool (*suits)(Text text);
+} types[] = {
+    {"bigint", OID_BIGINT, is_whole},
+    {"numeric", OID_NUMERIC, is_quantity},
+    {"boolean", OID_BOOLEAN, is_word},
+    {"date", OID_DATE, is_day},
+    {"timestamp", OID_TIMESTAMP, is_local_moment},
+    {"timestamptz", OID_TIMESTAMPTZ, is_moment},
+    {"time", OID_TIME, has_clock},
+    {"uuid", OID_UUID, is_uuid},
+};
+
+static const char *const null_spellings[] = {"NULL", "null", "NA", "N/A", "n/a", "#N/A", "\\N"};
+
+typedef struct {
+    ValueType type;
+    Conventions conventions;
+    Encoder *encoder; /* NULL once a value has ruled the type out */
+    char *doubt;      /* why the first ambiguous value was */
+} Candidate;
+
+struct TypeGuess {
+    Candidate candidates[G_N_ELEMENTS(types)];
+    unsigned nulls_seen; /* a bit for each of `null_spellings` */
+    bool has_values;
+    bool has_digits;
+    bool has_long_words;
+    uint32_t initials; /* a bit for each letter that a value begins with */
+    Buffer encoded;
+};
+
+TypeGuess *type_guess_new(const Conventions *conventions)
+{
+    TypeGuess *guess = g_new0(TypeGuess, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        Candidate *candidate = &guess->candidates[i];
+        candidate->type = (ValueType){.oid = types[i].oid, .typmod = -1};
+        candidate->conventions = *conventions;
+        candidate->encoder = encoder_new(&candidate->type, NULL, &candidate->conventions, NULL);
+    }
+    return guess;
+}
+
+void type_guess_free(TypeGuess *guess)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
+        g_clear_pointer(&guess->candidates[i].encoder, encoder_free);
+        g_free(guess->candidates[i].doubt);
+    }
+    buffer_clear(&guess->encoded);
+    g_free(guess);
+}
+
+static bool note_null(TypeGuess *guess, Text text)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(null_spellings); i++) {
+        if (text_equal(text, text_of(null_spellings[i]))) {
+            guess->nulls_seen |= 1U << i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void try_type(TypeGuess *guess, size_t type, Text text)
+{
+    Candidate *candidate = &guess->candidates[type];
+    Encoder *encoder = candidate->encoder;
+    guess->encoded.length = 0;
+    Verdict verdict =
+        types[type].suits(text) ? encoder->encode(encoder, text, &guess->encoded) : VALUE_BAD;
+    if (verdict == VALUE_BAD)
+        g_clear_pointer(&candidate->encoder, encoder_free);
+    else if (verdict == VALUE_AMBIGUOUS && !candidate->doubt)
+        candidate->doubt = encoder_explain(encoder, text);
+}
+
+void type_guess_add(TypeGuess *guess, Text text)
+{
+    if (note_null(guess, text))
+        return;
+    text = blanks_trim(text);
+    if (text.length == 0)
+        return;
+    guess->has_values = true;
+    guess->has_digits = guess->has_digits || has(text, "0123456789");
+    guess->has_long_words |= text.length >= strlen("yes");
+    if (is_word(text))
+        guess->initials |= 1U << (g_ascii_tolower(text.data[0]) - 'a');
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (guess->candidates[i].encoder)
+            try_type(guess, i, text);
+}
+
+bool type_guess_is_empty(const TypeGuess *guess)
+{
+    return !guess->has_values && !guess->nulls_seen;
+}
+
+/* A column of nothing but F or NO is no boolean, nor one of dashes a number. Returns -1 for text.
+ */
+static int find_type(const TypeGuess *guess)
+{
+    bool varies = (guess->initials & (guess->initials - 1)) != 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (guess->candidates[i].encoder &&
+            (types[i].oid == OID_BOOLEAN ? varies || guess->has_long_words : guess->has_digits))
+            return (int)i;
+    return -1;
+}
+
+bool type_guess_testify(const TypeGuess *guess, Conventions *conventions)
+{
+    int type = find_type(guess);
+    if (type < 0)
+        return true;
+    const Candidate *candidate = &guess->candidates[type];
+    const Conventions *own = &candidate->conventions;
+    return conventions_merge(conventions, own) && !candidate->doubt;
+}
+
+void type_guess_conclude(const TypeGuess *guess, InferredColumn *column)
+{
+    int type = find_type(guess);
+    const char *doubt = type < 0 ? NULL : guess->candidates[type].doubt;
+    column->type = type < 0 || doubt ? "text" : types[type].name;
+    if (doubt)
+        column->note = g_strdup_printf("ambiguous, or it would be %s: %s", types[type].name, doubt);
+    else if (!guess->has_values)
+        column->note = g_strdup("the sample has no value to tell its type by");
+    for (size_t i = 0; type >= 0 && !doubt && i < G_N_ELEMENTS(null_spellings); i++)
+        if (guess->nulls_seen & 1U << i)
+            g_ptr_array_add(column->null_values, g_strdup(null_spellings[i]));
+}

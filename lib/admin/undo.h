@@ -1,0 +1,11 @@
+/* Taking one file's rows out of the table again. */
+#pragma once
+
+#include "db/db.h"
+#include "model/outcome.h"
+
+/* Deletes the rows and marks the file as undone, in one transaction. With FAULT_REFUSED or
+ * FAULT_BUSY nothing has changed. Without `force`, the rows that carry the file's id must be
+ * plausibly the ones that it loaded. */
+MUST_CHECK bool undo_file(Db *db, const Feed *feed, int64_t id, bool force, int64_t *deleted,
+                          GError **error);

@@ -1,4 +1,0 @@
-#include "base/dialect.h"
-
-const char *const DECIMAL_MARK_NAMES[] = {"", ".", ",", NULL};
-const char *const DATE_ORDER_NAMES[] = {"", "dmy", "mdy", "ymd", NULL};

@@ -1,0 +1,34 @@
+/* Where a damaged record ends, so that it costs no other row and no piece of it passes for one. */
+#pragma once
+
+#include "format/text/splitter.h"
+
+typedef struct {
+    const Splitter *splitter;
+    size_t width;            /* the fields of a good record */
+    uint64_t number_columns; /* a bit for each that has no words in the first rows */
+    bool has_inches;         /* the file has already had inch marks outside quotes */
+} Expectation;
+
+typedef enum {
+    DAMAGE_NONE,
+    DAMAGE_COUNT, /* only the number of fields is wrong */
+    DAMAGE_QUOTE,
+    DAMAGE_DELIMITER, /* one is missing before an opening quote */
+    DAMAGE_OVERLONG,  /* with no telling where it ends */
+} Damage;
+
+/* Whether quotes leave any doubt about `row`, given the record that follows it. */
+static inline bool damage_is_possible(const Expectation *expected, const Row *row, const Row *ahead)
+{
+    const Quoting *quoting = &row->quoting;
+    if (G_LIKELY(quoting->opened == 0 && quoting->bare == 0))
+        return row->overlong;
+    bool ahead_is_good = row_fits(ahead, expected->width) && ahead->quoting.bare == 0;
+    return quoting->strays > 0 || quoting->bare > 0 || !(ahead_is_good || row_is_end(ahead)) ||
+           (row->extent.lines > 1 && row->count != expected->width) ||
+           (quoting->spans_inches && expected->has_inches);
+}
+
+/* Settles that doubt, and gives the record's true extent. Check the window's `starved`. */
+Damage damage_assess(const Expectation *expected, const Row *row, Extent *extent);

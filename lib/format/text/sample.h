@@ -1,0 +1,42 @@
+/* The first records of a file, from which its layout is found. Check the window's `starved`. */
+#pragma once
+
+#include "format/text/footer.h"
+
+#define SAMPLE_MAX_ROWS 100
+
+/* A walk over lines that are not blank. It ends at the footer, and does not go far. */
+typedef struct {
+    const Splitter *splitter;
+    const Footer *footer;
+    const char *start;
+    const char *at;
+    size_t rows_left;
+    Row row;
+} Sample;
+
+Sample sample_new(const Splitter *splitter, const Footer *footer, const char *at, size_t rows);
+void sample_clear(Sample *sample);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sample, sample_clear)
+
+/* Splits the next record into `row`. One with a stray quote is taken to be one line long. */
+bool sample_next(Sample *sample);
+
+/* How many fields the records of a sample have. */
+typedef struct {
+    size_t rows;
+    size_t width;    /* the commonest number of fields; 0 if there is no whole record */
+    size_t agreeing; /* the rows that have it */
+    size_t used;     /* the last position that any of those fills */
+    size_t wanted;   /* the rows that have the number that was asked about */
+} Shape;
+
+/* Walks the rest of the sample. */
+Shape sample_measure(Sample *sample, size_t wanted_width);
+
+/* The delimiters to try, ending with NULL: the one that is `known`, if any, or the usual ones. */
+typedef struct {
+    const char *each[5];
+} Delimiters;
+
+Delimiters sample_delimiters(const char *known);

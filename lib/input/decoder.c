@@ -1,0 +1,116 @@
+#include "input/decoder.h"
+
+#include "base/bytes.h"
+
+#include <errno.h>
+#include <inttypes.h>
+
+#define UTF8_MAX_BYTES 4
+#define VALIDATE_BYTES 64
+
+bool decoder_open(Decoder *decoder, Source *source, const char *encoding, GError **error)
+{
+    *decoder = (Decoder){.source = source, .encoding = encoding};
+    return g_ascii_strcasecmp(encoding, "UTF-8") == 0 ||
+           transcode_open(&decoder->converter, "UTF-8", encoding, error);
+}
+
+void decoder_close(Decoder *decoder)
+{
+    if (decoder->converter)
+        iconv_close(decoder->converter);
+    buffer_clear(&decoder->pending);
+}
+
+/* GLib validates a byte at a time, so it is given only the stretches that are not ASCII. */
+static size_t count_valid(const char *data, size_t length)
+{
+    const char *at = data;
+    const char *end = data + length;
+    for (const char *before = NULL; at != before;) {
+        before = at;
+        at += bytes_count_ascii(at, (size_t)(end - at));
+        g_utf8_validate_len(at, MIN((size_t)(end - at), VALIDATE_BYTES), &at);
+    }
+    return (size_t)(at - data);
+}
+
+static void stick(Decoder *decoder, char byte)
+{
+    decoder->state = DECODER_STUCK;
+    decoder->bad_byte = (unsigned char)byte;
+}
+
+static bool append_source(Decoder *decoder, size_t length, Buffer *out, GError **error)
+{
+    ssize_t count = source_read(decoder->source, buffer_reserve(out, length), length, error);
+    if (count < 0)
+        return false;
+    out->length += (size_t)count;
+    if ((size_t)count < length)
+        decoder->state = DECODER_ENDED;
+    return true;
+}
+
+static bool read_utf8(Decoder *decoder, size_t length, Buffer *out, GError **error)
+{
+    size_t start = out->length;
+    if (decoder->pending.length > 0)
+        buffer_append(out, decoder->pending.data, decoder->pending.length);
+    decoder->pending.length = 0;
+    if (!append_source(decoder, length, out, error))
+        return false;
+    size_t valid = start + count_valid(out->data + start, out->length - start);
+    size_t left = out->length - valid;
+    if (left >= UTF8_MAX_BYTES || (left > 0 && decoder->state == DECODER_ENDED))
+        stick(decoder, out->data[valid]);
+    else if (left > 0)
+        buffer_append(&decoder->pending, out->data + valid, left);
+    out->length = valid;
+    return true;
+}
+
+static bool read_converted(Decoder *decoder, size_t length, Buffer *out, GError **error)
+{
+    Buffer *pending = &decoder->pending;
+    if (!append_source(decoder, length, pending, error))
+        return false;
+    size_t start = out->length;
+    char *input = pending->data;
+    int result = transcode_run(decoder->converter, &input, &pending->length, out);
+    if (result == 0 && decoder->state == DECODER_ENDED)
+        transcode_run(decoder->converter, NULL, &pending->length, out);
+    else if (result == EILSEQ || decoder->state == DECODER_ENDED)
+        stick(decoder, *input);
+    memmove(pending->data, input, pending->length);
+
+    size_t valid = start + count_valid(out->data + start, out->length - start);
+    if (valid < out->length)
+        stick(decoder, out->data[valid]);
+    out->length = valid;
+    return true;
+}
+
+bool decoder_read(Decoder *decoder, size_t length, Buffer *out, GError **error)
+{
+    return decoder->converter ? read_converted(decoder, length, out, error)
+                              : read_utf8(decoder, length, out, error);
+}
+
+bool decoder_refuse(const Decoder *decoder, int64_t line, GError **error)
+{
+    if (!source_check_intact(decoder->source, error))
+        return false;
+    if (decoder->bad_byte == 0)
+        return error_fail(error, FAILURE_ENCODING,
+                          "line %" PRId64
+                          ": a NUL byte is not text: the file is binary or damaged, "
+                          "or needs another `encoding`, such as \"UTF-16\" (bcp writes one for an "
+                          "empty string, unless its query has NULLIF(column, ''))",
+                          line);
+    return error_fail(error, FAILURE_ENCODING,
+                      "line %" PRId64
+                      ": byte 0x%02x is not %s text: unless the file is binary, set "
+                      "`encoding` to what the sender uses, such as \"WINDOWS-1252\" or \"UTF-16\"",
+                      line, decoder->bad_byte, decoder->encoding);
+}

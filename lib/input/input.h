@@ -1,0 +1,13 @@
+/* A delivery's content, which any number of readers can go through at once, each with pread. */
+#pragma once
+
+#include <stdint.h>
+
+/* Everything is borrowed. */
+typedef struct {
+    int fd;
+    uint64_t size;      /* only this many of the file's bytes count */
+    const char *name;   /* as delivered: its ending may say what format it has */
+    uint64_t max_bytes; /* `max_file`, which also limits what it unpacks to */
+    int stop_fd;        /* once readable, long work ends with FAULT_STOPPED; or -1 */
+} Input;

@@ -1,0 +1,92 @@
+#include "input/signature.h"
+
+#define MAGIC(bytes) .magic = {bytes, sizeof(bytes) - 1}
+
+typedef struct {
+    Text magic;
+    size_t offset;
+    Packing packing;
+    const char *kind; /* of a file that cannot be read */
+} Signature;
+
+/* None may be something that a header or a row could begin with. */
+static const Signature signatures[] = {
+    {MAGIC("\x1f\x8b"), .packing = PACKING_GZIP},
+    {MAGIC("\x28\xb5\x2f\xfd"), .packing = PACKING_ZSTD},
+    {MAGIC("\x50\x2a\x4d\x18"), .packing = PACKING_ZSTD},
+    {MAGIC("1AY&SY"), .offset = 4, .packing = PACKING_BZIP2},
+    {MAGIC("\x17\x72\x45\x38\x50\x90"), .offset = 4, .packing = PACKING_BZIP2},
+    {MAGIC("\xfd\x37zXZ\0"), .packing = PACKING_XZ},
+    {MAGIC("PK\3\4"), .packing = PACKING_ZIP},
+    {MAGIC("PK\5\6"), .packing = PACKING_ZIP},
+    {MAGIC("\xd0\xcf\x11\xe0"), .kind = "an Excel workbook (.xls) or another Office document"},
+    {MAGIC("%PDF-"), .kind = "a PDF document"},
+    {MAGIC("PAR1\x15"), .kind = "a Parquet file"},
+    {MAGIC("PAR1\0"), .kind = "a Parquet file"},
+    {MAGIC("ARROW1\0"), .kind = "an Arrow file"},
+    {MAGIC("Obj\1"), .kind = "an Avro file"},
+    {MAGIC("SQLite format 3\0"), .kind = "an SQLite database"},
+    {MAGIC("\0\1\0\0Standard "), .kind = "an Access database"},
+    {MAGIC("PGDMP\1"), .kind = "a PostgreSQL dump"},
+    {MAGIC("PGCOPY\n\xff"), .kind = "PostgreSQL's binary COPY data"},
+    {MAGIC("7z\xbc\xaf"), .kind = "a 7-Zip archive"},
+    {MAGIC("Rar!\x1a\x07"), .kind = "a RAR archive"},
+    {MAGIC("\x04\x22\x4d\x18"), .kind = "an LZ4 archive"},
+    {MAGIC("ustar\0"), .offset = 257, .kind = "a tar archive"},
+    {MAGIC("ustar  \0"), .offset = 257, .kind = "a tar archive"},
+    {MAGIC("\x89PNG"), .kind = "a PNG image"},
+    {MAGIC("\xff\xd8\xff"), .kind = "a JPEG image"},
+    {MAGIC("\177ELF"), .kind = "a program"},
+    {MAGIC("{\\rtf1"), .kind = "an RTF document"},
+    {MAGIC("-----BEGIN PGP MESSAGE"), .kind = "a PGP-encrypted message"},
+};
+
+static const Signature *find(Text head)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(signatures); i++) {
+        Text magic = signatures[i].magic;
+        size_t offset = signatures[i].offset;
+        if (head.length >= offset + magic.length && head.data[offset] == magic.data[0] &&
+            text_equal((Text){head.data + offset, magic.length}, magic))
+            return &signatures[i];
+    }
+    return NULL;
+}
+
+static bool refuse(const char *kind, GError **error)
+{
+    return error_fail(error, FAILURE_UNSUPPORTED_FORMAT,
+                      "the file is %s, not text: have it saved as CSV", kind);
+}
+
+Packing signature_packing(Text head)
+{
+    const Signature *signature = find(head);
+    return signature ? signature->packing : PACKING_NONE;
+}
+
+bool signature_check_text(Text head, GError **error)
+{
+    const Signature *signature = find(head);
+    return !signature ||
+           refuse(signature->kind ? signature->kind : "an archive or a workbook inside an archive",
+                  error);
+}
+
+bool signature_check_member(const char *name, GError **error)
+{
+    static const struct {
+        const char *member;
+        const char *kind;
+    } kinds[] = {
+        {"xl/workbook.xml", "an Excel workbook (.xlsx)"},
+        {"xl/workbook.bin", "an Excel workbook (.xlsb)"},
+        {"word/document.xml", "a Word document"},
+        {"content.xml", "an OpenDocument workbook (.ods) or document"},
+        {"Index/Document.iwa", "a Numbers workbook"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (g_str_equal(name, kinds[i].member))
+            return refuse(kinds[i].kind, error);
+    return true;
+}

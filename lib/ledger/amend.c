@@ -1,0 +1,53 @@
+#include "ledger/amend.h"
+
+#include "db/internal.h"
+#include "ledger/sql.h"
+
+bool amend_forget_move(Db *db, int64_t id, GError **error)
+{
+    return rows_discard(db_query(db, SQL_FORGET_MOVE, PARAMS(PARAM_INT(id)), error));
+}
+
+bool amend_lock_keys(Db *db, const char *feed, const FileKeys *keys, GError **error)
+{
+    int64_t id = 0;
+    return status_lock(db, feed, &keys, 1, &id, error) &&
+           (id || error_set(error, FAULT_BUSY, "another load has this name or content"));
+}
+
+bool amend_lock_file(Db *db, const Outcome *file, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_FILE_KEYS, PARAMS(PARAM_INT(file->id)), error);
+    if (!rows)
+        return false;
+    const char *name_key = rows_count(rows) ? rows_text(rows, 0, "name_key") : NULL;
+    if (!name_key)
+        return error_set(error, FAULT_REFUSED, "pgchute did not write this file's status row");
+
+    FileKeys keys = {.content_key = rows_int(rows, 0, "content_key")};
+    g_strlcpy(keys.name_key, name_key, sizeof keys.name_key);
+    return amend_lock_keys(db, file->feed, &keys, error);
+}
+
+bool amend_find_dependant(Db *db, const Outcome *file, int64_t *id, GError **error)
+{
+    g_autoptr(Rows) rows =
+        db_query(db, SQL_FIND_DEPENDANT, PARAMS(file->feed, PARAM_INT(file->finished_usec)), error);
+    *id = rows ? rows_int(rows, 0, "id") : 0;
+    return rows != NULL;
+}
+
+bool amend_mark_undone(Db *db, int64_t id, int64_t rows_deleted, GError **error)
+{
+    return rows_discard(
+        db_query(db, SQL_MARK_UNDONE, PARAMS(PARAM_INT(id), PARAM_INT(rows_deleted)), error));
+}
+
+bool amend_new_ids(Db *db, int64_t *ids, size_t count, GError **error)
+{
+    g_autoptr(Rows) rows =
+        db_query(db, SQL_NEW_IDS, PARAMS(db->quoted_schema, PARAM_INT((int64_t)count)), error);
+    for (size_t i = 0; rows && i < count; i++)
+        ids[i] = rows_int(rows, i, "id");
+    return rows != NULL;
+}

@@ -1,0 +1,111 @@
+#include "ledger/schema.h"
+
+#include "db/internal.h"
+#include "db/query.h"
+#include "ledger/sql.h"
+
+#include <inttypes.h>
+
+/* Step N leads from version N to N + 1. A released step is never changed. */
+static const char *const MIGRATIONS[] = {SQL_SCHEMA_1};
+#define SCHEMA_VERSION ((int64_t)G_N_ELEMENTS(MIGRATIONS))
+
+typedef struct {
+    bool has_schema;
+    int64_t version; /* 0: no tables yet */
+} Found;
+
+static bool inspect(Db *db, Found *found, GError **error)
+{
+    g_autoptr(Rows) state = db_query(db, SQL_SCHEMA_STATE, PARAMS(db->schema), error);
+    if (!state)
+        return false;
+
+    *found = (Found){.has_schema = rows_bool(state, 0, "has_schema")};
+    if (!rows_bool(state, 0, "has_version"))
+        return true;
+    if (rows_bool(state, 0, "is_closed"))
+        return error_set(error, FAULT_SETUP,
+                         "permission denied for schema %s, which has the status tables of the role "
+                         "%s. Connect as that role, or give %s a schema of its own with `schema`",
+                         db->quoted_schema, rows_text(state, 0, "owner"),
+                         rows_text(state, 0, "role"));
+    if (!rows_bool(state, 0, "has_status"))
+        return error_set(error, FAULT_SETUP,
+                         "%s.file_load_status is gone, and without it a file sent again would load "
+                         "again. Restore it or, to start afresh, drop that schema's tables "
+                         "schema_version and rejected_row",
+                         db->quoted_schema);
+
+    g_autoptr(Rows) version = db_query(db, SQL_SCHEMA_VERSION, NO_PARAMS, error);
+    if (version)
+        found->version = rows_int(version, 0, "version");
+    return version != NULL;
+}
+
+bool schema_check_version(Db *db, int64_t version, GError **error)
+{
+    if (version == SCHEMA_VERSION)
+        return true;
+    db->schema_ready = false;
+    return error_set(error, FAULT_SETUP,
+                     "the status tables in schema %s are of version %" PRId64
+                     ", %s than this pgchute's %" PRId64 ": %s",
+                     db->schema, version, version > SCHEMA_VERSION ? "newer" : "older",
+                     SCHEMA_VERSION,
+                     version > SCHEMA_VERSION ? "upgrade pgchute" : "`pgchute run` migrates them");
+}
+
+bool schema_check(Db *db, bool *exists, GError **error)
+{
+    Found found = {0};
+    if (!inspect(db, &found, error))
+        return false;
+    *exists = found.version > 0;
+    return !*exists || schema_check_version(db, found.version, error);
+}
+
+static bool apply(Db *db, const char *sql, GError **error)
+{
+    g_autofree char *expanded = db_expand(db, sql);
+    g_autoptr(GError) cause = NULL;
+    if (db_execute(db, expanded, &cause))
+        return true;
+    if (!error_is(cause, FAULT_SETUP))
+        return error_set(error, error_fault(cause), "%s", cause->message);
+    return error_set(error, FAULT_SETUP,
+                     "cannot create the status tables: %s. They need a schema of their own. Run: "
+                     "CREATE SCHEMA %s AUTHORIZATION \"%s\"",
+                     cause->message, db->quoted_schema, PQuser(db->connection));
+}
+
+static bool upgrade(Db *db, Found *found, GError **error)
+{
+    /* Someone else may have done it while we waited for the lock. */
+    if (!db_execute(db, SQL_SCHEMA_LOCK, error) || !inspect(db, found, error))
+        return false;
+    if (!found->has_schema && !apply(db, "CREATE SCHEMA {schema}", error))
+        return false;
+
+    for (; found->version < SCHEMA_VERSION; found->version++)
+        if (!apply(db, MIGRATIONS[found->version], error))
+            return false;
+    return true;
+}
+
+bool schema_migrate(Db *db, GError **error)
+{
+    Found found = {0};
+    return inspect(db, &found, error) &&
+           (found.version >= SCHEMA_VERSION || upgrade(db, &found, error)) &&
+           schema_check_version(db, found.version, error);
+}
+
+bool schema_ensure(Db *db, GError **error)
+{
+    if (!db->schema_ready) {
+        db->schema_ready = db_begin(db, error) && schema_migrate(db, error) && db_commit(db, error);
+        db_rollback(db);
+    }
+    return db->schema_ready;
+}

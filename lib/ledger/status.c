@@ -1,0 +1,205 @@
+#include "ledger/status.h"
+
+#include "db/arrays.h"
+#include "db/internal.h"
+#include "ledger/schema.h"
+#include "ledger/sql.h"
+
+static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count)
+{
+    Arrays *arrays = arrays_new(db, 3);
+    for (size_t i = 0; i < count; i++) {
+        arrays_add_text(arrays, files[i]->name_key);
+        arrays_add_int(arrays, files[i]->content_key);
+        arrays_add_text(arrays, files[i]->sha256[0] ? files[i]->sha256 : NULL);
+    }
+    return arrays;
+}
+
+/* A plan made for a small table would scan it, so the look-up is prepared anew at each doubling. */
+static void replan_as_table_grows(Db *db, int64_t id)
+{
+    unsigned bits = g_bit_storage((gulong)id);
+    if (db->prepared && bits > db->id_bits)
+        g_hash_table_remove(db->prepared, SQL_FIND_EARLIER);
+    db->id_bits = MAX(db->id_bits, bits);
+}
+
+bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count, int64_t *ids,
+                 GError **error)
+{
+    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
+    const char *const *keys = arrays_finish(arrays).values;
+    g_autoptr(Rows) rows = db_query_often(db, SQL_LOCK_FILES,
+                                          PARAMS(feed, keys[0], keys[1], db->quoted_schema), error);
+    if (!rows) {
+        db->schema_ready = false;
+        return false;
+    }
+    for (size_t i = 0; i < count; i++)
+        ids[i] = rows_int(rows, i, "id");
+    replan_as_table_grows(db, ids[count - 1]);
+    return schema_check_version(db, rows_int(rows, 0, "version"), error);
+}
+
+bool status_lock_table(Db *db, int64_t table_oid, GError **error)
+{
+    g_autoptr(Rows) rows = db_query_often(db, SQL_LOCK_TABLE, PARAMS(PARAM_INT(table_oid)), error);
+    return rows && (rows_bool(rows, 0, "locked") ||
+                    error_set(error, FAULT_BUSY, "another load is changing the table"));
+}
+
+static Earlier earlier_of(const Rows *rows, size_t row)
+{
+    Earlier earlier = {
+        .id = rows_int(rows, row, "id"),
+        .file_name = rows_text(rows, row, "file_name"),
+        .same_name = rows_bool(rows, row, "same_name"),
+        .sha256 = rows_text(rows, row, "sha256"),
+        .size_bytes = rows_int(rows, row, "size_bytes"),
+        .content_key = rows_int(rows, row, "content_key"),
+        .rows_read = rows_int(rows, row, "rows_read"),
+        .finished_usec = rows_int(rows, row, "finished_usec"),
+    };
+    status_from_name(rows_text(rows, row, "status"), &earlier.status);
+    return earlier;
+}
+
+void precedents_free(Precedents *precedents)
+{
+    g_ptr_array_unref(precedents->earlier);
+    rows_free(precedents->rows);
+    g_free(precedents);
+}
+
+Precedents *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
+                                size_t count, Search search, GError **error)
+{
+    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
+    const char *const *keys = arrays_finish(arrays).values;
+    Rows *rows = db_query_often(db, SQL_FIND_EARLIER,
+                                PARAMS(feed, keys[0], keys[1], keys[2],
+                                       search.only_loaded ? "t" : "f", PARAM_INT(search.namesakes)),
+                                error);
+    if (!rows) {
+        db->schema_ready = false;
+        return NULL;
+    }
+
+    GPtrArray *earlier = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(earlier, g_array_new(FALSE, FALSE, sizeof(Earlier)));
+    for (size_t row = 0; row < rows_count(rows); row++) {
+        Earlier found = earlier_of(rows, row);
+        g_array_append_val(earlier->pdata[rows_int(rows, row, "place") - 1], found);
+    }
+    Precedents precedents = {earlier, rows};
+    return g_memdup2(&precedents, sizeof precedents);
+}
+
+bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,
+                        GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_FIND_LATEST, PARAMS(feed), error);
+    bool found = rows && rows_count(rows) > 0;
+    *id = found ? rows_int(rows, 0, "id") : 0;
+    *finished_usec = found ? rows_int(rows, 0, "finished_usec") : 0;
+    return rows != NULL;
+}
+
+bool status_find_newer(Db *db, const char *feed, int64_t id, int64_t *newer_id, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_FIND_NEWER, PARAMS(feed, PARAM_INT(id)), error);
+    *newer_id = rows ? rows_int(rows, 0, "id") : 0;
+    return rows != NULL;
+}
+
+#define STATUS_ARRAYS 22
+
+static void add_row(Arrays *arrays, const StatusRow *row)
+{
+    const Outcome *outcome = row->outcome;
+    arrays_add_int(arrays, outcome->id);
+    arrays_add_text(arrays, outcome->feed);
+    arrays_add_text(arrays, outcome->file_name);
+    arrays_add_text(arrays, outcome->file_path);
+    arrays_add_text(arrays, outcome->archive_path);
+    arrays_add_count(arrays, outcome->size_bytes);
+    arrays_add_text(arrays, outcome->sha256[0] ? outcome->sha256 : NULL);
+    arrays_add_text(arrays, status_name(outcome->status));
+    arrays_add_count(arrays, outcome->rows_read);
+    arrays_add_int(arrays, outcome->rows_loaded);
+    arrays_add_int(arrays, outcome->rows_duplicate);
+    arrays_add_int(arrays, outcome->rows_rejected);
+    arrays_add_int(arrays, outcome->duplicate_of);
+    arrays_add_text(arrays, outcome->reason);
+    arrays_add_text(arrays, outcome->notes);
+    arrays_add_int(arrays, outcome->started_usec);
+    arrays_add_int(arrays, outcome->finished_usec);
+    arrays_add_text(arrays, row->claim_id);
+    arrays_add_text(arrays, row->keys->name_key);
+    arrays_add_int(arrays, row->keys->content_key);
+    arrays_add_original(arrays, outcome->file_name);
+    arrays_add_original(arrays, outcome->archive_path);
+}
+
+bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error)
+{
+    g_autoptr(Arrays) arrays = arrays_new(db, STATUS_ARRAYS);
+    for (size_t i = 0; i < count; i++)
+        add_row(arrays, &rows[i]);
+
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Rows) written = db_query_often(db, SQL_RECORD, arrays_finish(arrays), &cause);
+    if (!written)
+        return error_set(error, error_is(cause, FAULT_FILE) ? FAULT_SETUP : error_fault(cause),
+                         "cannot write the status row: %s", cause->message);
+    return rows_int(written, 0, "count") == (int64_t)count ||
+           error_set(error, FAULT_SETUP,
+                     "the sequence %s.file_id gives ids that are taken: move it past the highest "
+                     "with setval()",
+                     db->schema);
+}
+
+char *status_mark_replaced(Db *db, const char *feed, const FileKeys *file, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_MARK_REPLACED, PARAMS(feed, file->name_key), error);
+    return rows ? g_strdup(rows_text(rows, 0, "ids")) : NULL;
+}
+
+bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **error)
+{
+    if (problems->len == 0)
+        return true;
+
+    g_autoptr(Arrays) arrays = arrays_new(db, 5);
+    for (guint i = 0; i < problems->len; i++) {
+        const Problem *problem = problems->pdata[i];
+        arrays_add_int(arrays, id);
+        arrays_add_int(arrays, problem->line);
+        arrays_add_text(arrays, problem->column);
+        arrays_add_text(arrays, problem->reason);
+        arrays_add_text(arrays, problem->raw);
+    }
+    return rows_discard(db_query_often(db, SQL_ADD_REJECTS, arrays_finish(arrays), error));
+}
+
+bool status_clear_rejects(Db *db, int64_t id, GError **error)
+{
+    return rows_discard(db_query(db, SQL_CLEAR_REJECTS, PARAMS(PARAM_INT(id)), error));
+}
+
+bool status_set_archive_path(Db *db, int64_t id, const char *path, GError **error)
+{
+    if (!db_begin(db, error))
+        return false;
+
+    g_autoptr(Arrays) arrays = arrays_new(db, 3);
+    arrays_add_int(arrays, id);
+    arrays_add_text(arrays, path);
+    arrays_add_original(arrays, path);
+    bool set = rows_discard(db_query(db, SQL_SET_ARCHIVE_PATH, arrays_finish(arrays), error)) &&
+               db_commit(db, error);
+    db_rollback(db);
+    return set;
+}

@@ -1,0 +1,82 @@
+/* The status tables as loading uses them. Everything here runs inside a transaction. */
+#pragma once
+
+#include "db/query.h"
+#include "model/outcome.h"
+
+#define NAME_KEY_SIZE 33
+
+/* What a file is locked and looked up by. The keys are stored, so their formulas are for good. */
+typedef struct {
+    char name_key[NAME_KEY_SIZE]; /* 128 bits in hex; the same in any letter case */
+    int64_t content_key;          /* the same for the same bytes; 0 if they are unknown */
+    char sha256[SHA256_HEX_SIZE]; /* empty while unknown */
+} FileKeys;
+
+/* A status row to write. */
+typedef struct {
+    const Outcome *outcome;
+    const FileKeys *keys;
+    const char *claim_id; /* NULL to rewrite the row of an earlier delivery */
+} StatusRow;
+
+/* An earlier file that was loaded, though it may since have been replaced or undone. */
+typedef struct {
+    int64_t id;
+    Status status;
+    const char *file_name;
+    bool same_name;
+    const char *sha256; /* NULL if only its name was recorded */
+    int64_t size_bytes;
+    int64_t content_key;
+    int64_t rows_read; /* negative: unknown */
+    int64_t finished_usec;
+} Earlier;
+
+/* Tries to lock each file's name and content until the transaction ends. ids[i] becomes a fresh
+ * status id, or 0 if someone else holds a lock of files[i]. */
+MUST_CHECK bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count,
+                            int64_t *ids, GError **error);
+
+/* Keeps other feeds and daemons from merging into a table. FAULT_BUSY if one is doing so. */
+MUST_CHECK bool status_lock_table(Db *db, int64_t table_oid, GError **error);
+
+typedef struct {
+    int namesakes;    /* how many under each name, the latest first */
+    bool only_loaded; /* none that was since replaced or undone */
+} Search;
+
+typedef struct {
+    GPtrArray *earlier; /* for each file, a GArray of Earlier */
+    Rows *rows;         /* their strings */
+} Precedents;
+
+void precedents_free(Precedents *precedents);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Precedents, precedents_free)
+
+/* Finds the latest files under each file's name, and those with its bytes (while its hash is
+ * unknown, one that may have them). It must be a later statement than the lock's, to see what the
+ * lock's last holder did. */
+Precedents *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
+                                size_t count, Search search, GError **error);
+
+/* The feed's latest load: both 0 if there is none. */
+MUST_CHECK bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,
+                                   GError **error);
+
+/* Sets *newer_id to a file that was delivered after `id` and is loaded, or to 0. */
+MUST_CHECK bool status_find_newer(Db *db, const char *feed, int64_t id, int64_t *newer_id,
+                                  GError **error);
+
+/* Writes the rows, and has each announced with NOTIFY at the commit. */
+MUST_CHECK bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error);
+
+/* Marks every loaded file of this name as replaced. Returns their ids as an SQL array, to free. */
+char *status_mark_replaced(Db *db, const char *feed, const FileKeys *file, GError **error);
+
+/* rejected_row. `problems` holds Problem. */
+MUST_CHECK bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **error);
+MUST_CHECK bool status_clear_rejects(Db *db, int64_t id, GError **error);
+
+/* In a transaction of its own: for a file whose place was taken before it could be moved there. */
+MUST_CHECK bool status_set_archive_path(Db *db, int64_t id, const char *path, GError **error);

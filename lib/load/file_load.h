@@ -1,0 +1,35 @@
+/* What the files of lib/load share: a feed being loaded, and a file on its way to an outcome. */
+#pragma once
+
+#include "ledger/dedupe.h"
+#include "ledger/fingerprint.h"
+#include "load/delivery.h"
+#include "write/writer.h"
+
+typedef struct {
+    Db *db;
+    int stop_fd;
+    GHashTable *zones; /* name > Zone */
+    const Feed *feed;
+    const LoadHooks *hooks;
+    bool dry_run;
+    Bisection bisection; /* after FAULT_FILE it is higher if another transaction could say more */
+    Writer *writers;     /* inside a transaction, one for each target */
+} LoadContext;
+
+/* A delivery, through all the transactions of one call of the loader. */
+typedef struct {
+    Delivery *delivery;
+    Input input;
+    Fingerprint fingerprint;
+    int64_t started_usec;
+    GError *refusal; /* why it fails unread, or NULL */
+    Outcome *failed; /* what an earlier transaction found: the next only records it */
+
+    /* The current transaction's. */
+    Outcome *outcome; /* NULL if the file has no part in it */
+    bool committed;   /* before this call: the outcome is that of its claim */
+    Action action;
+    int64_t skip;       /* records, for ACTION_CONTINUE */
+    int64_t after_usec; /* it must finish later than this */
+} FileLoad;

@@ -1,0 +1,236 @@
+/*
+ * BEGIN > lock and describe the table > lock names and contents > look up claims in doubt > dedupe
+ *       > each file's rows > status rows > the files are durable and unchanged > COMMIT
+ */
+#include "load/transaction.h"
+
+#include "ledger/history.h"
+#include "ledger/schema.h"
+#include "load/advice.h"
+#include "load/apply.h"
+#include "load/duplicates.h"
+#include "write/stage.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    LoadContext *context;
+    FileLoad *files[BATCH_MAX_FILES]; /* those that will have a status row written */
+    size_t count;
+} Transaction;
+
+static void transaction_clear(Transaction *transaction)
+{
+    LoadContext *context = transaction->context;
+    for (size_t i = 0; i < context->feed->target_count; i++)
+        writer_clear(&context->writers[i]);
+    g_clear_pointer(&context->writers, g_free);
+    db_rollback(context->db);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transaction, transaction_clear)
+
+static bool open_writer(const LoadContext *context, const Target *target, Writer *writer,
+                        GError **error)
+{
+    *writer = (Writer){context->db, context->stop_fd, context->bisection};
+    return writer_open(writer, target, context->zones, error) &&
+           (context->feed->resend != RESEND_REPLACE ||
+            mapping_require_file_id(writer->mapping, "resend = \"replace\"", error));
+}
+
+static bool begin(LoadContext *context, GError **error)
+{
+    Db *db = context->db;
+    const Feed *feed = context->feed;
+    context->writers = g_new0(Writer, feed->target_count);
+    bool begun = context->dry_run ? db_begin(db, error) && schema_migrate(db, error)
+                                  : schema_ensure(db, error) && db_begin(db, error);
+    for (size_t i = 0; begun && i < feed->target_count; i++)
+        begun = open_writer(context, &feed->targets[i], &context->writers[i], error);
+    return begun;
+}
+
+/* Only with the name's lock is "not found" final: until then the old backend may be committing. */
+static bool resolve_doubt(Db *db, FileLoad *file, GError **error)
+{
+    g_autoptr(GPtrArray) found =
+        history_list(db, &(HistoryFilter){.claim_id = file->delivery->claim_id}, error);
+    if (!found || found->len == 0)
+        return found != NULL;
+    file->outcome = g_ptr_array_steal_index(found, 0);
+    file->committed = true;
+    return history_read_problems(db, file->outcome, OUTCOME_MAX_PROBLEMS, error);
+}
+
+static bool reopen_row(Db *db, int64_t id, GError **error)
+{
+    g_autoptr(Outcome) row = history_get(db, id, error);
+    if (row && row->status == STATUS_LOADED)
+        return error_set(error, FAULT_REFUSED, "file %" PRId64 " is loaded already", id);
+    return row && status_clear_rejects(db, id, error);
+}
+
+static bool enrol(Transaction *transaction, FileLoad *file, int64_t id, GError **error)
+{
+    Db *db = transaction->context->db;
+    const Delivery *delivery = file->delivery;
+    if ((delivery->in_doubt && delivery->claim_id && !resolve_doubt(db, file, error)) ||
+        (delivery->retry_id && !reopen_row(db, delivery->retry_id, error)))
+        return false;
+    if (file->committed)
+        return true;
+
+    file->outcome = file->failed ? g_steal_pointer(&file->failed)
+                                 : outcome_new(transaction->context->feed->name, delivery->name,
+                                               delivery->path);
+    file->outcome->id = delivery->retry_id ? delivery->retry_id : id;
+    file->outcome->started_usec = file->started_usec;
+    file->outcome->size_bytes = (int64_t)delivery->size;
+    transaction->files[transaction->count++] = file;
+    return true;
+}
+
+static bool lock_tables(const LoadContext *context, GError **error)
+{
+    for (size_t i = 0; i < context->feed->target_count; i++)
+        if (target_rules(&context->feed->targets[i])->ordered &&
+            !status_lock_table(context->db, context->writers[i].table->oid, error))
+            return false;
+    return true;
+}
+
+/* A dry run takes no locks, so that it neither waits for the daemon nor holds it up. */
+static bool lock(Transaction *transaction, FileLoad *const *files, size_t count, GError **error)
+{
+    Db *db = transaction->context->db;
+    const Feed *feed = transaction->context->feed;
+    if (transaction->context->dry_run)
+        return enrol(transaction, files[0], 0, error);
+
+    const FileKeys *keys[BATCH_MAX_FILES];
+    int64_t ids[BATCH_MAX_FILES];
+    for (size_t i = 0; i < count; i++)
+        keys[i] = &files[i]->fingerprint.keys;
+    if (!lock_tables(transaction->context, error) ||
+        !status_lock(db, feed->name, keys, count, ids, error))
+        return false;
+
+    bool held_up = false;
+    for (size_t i = 0; i < count; i++) {
+        held_up = ids[i] == 0 || (held_up && feed_rules(feed).ordered);
+        if (!held_up && !enrol(transaction, files[i], ids[i], error))
+            return false;
+    }
+    return true;
+}
+
+static bool load_rows(Transaction *transaction, GError **error)
+{
+    const LoadContext *context = transaction->context;
+    FileLoad *sound[BATCH_MAX_FILES];
+    size_t count = 0;
+    for (size_t i = 0; i < transaction->count; i++)
+        if (transaction->files[i]->outcome->status != STATUS_FAILED)
+            sound[count++] = transaction->files[i];
+    if (!duplicates_find(context, sound, count, error))
+        return false;
+
+    Writer *first = context->writers;
+    first->shares_copy = count > 1 && context->feed->target_count == 1;
+    for (size_t i = 0; i < count; i++)
+        if (sound[i]->outcome->status == STATUS_LOADED && !apply_file(context, sound[i], error))
+            return false;
+    return copy_stream_close(&first->stream, error) &&
+           (first->stream.withheld == 0 ||
+            error_set(error, FAULT_PASSING, "a trigger kept out rows of one of several files"));
+}
+
+static bool conclude(Transaction *transaction, FileLoad *file, int64_t *clock_usec, GError **error)
+{
+    const LoadHooks *hooks = transaction->context->hooks;
+    Outcome *outcome = file->outcome;
+    if (!fingerprint_wait(&file->fingerprint, error))
+        return false;
+    memcpy(outcome->sha256, file->fingerprint.keys.sha256, sizeof outcome->sha256);
+
+    /* finished_at orders a feed's loads, so it must rise even if the clock does not. */
+    *clock_usec = MAX(g_get_real_time(), MAX(*clock_usec, file->after_usec) + 1);
+    outcome->finished_usec = *clock_usec;
+    if (transaction->context->dry_run)
+        return true;
+    return hooks->place(hooks->context, file->delivery, outcome, error) &&
+           (outcome->status != STATUS_FAILED ||
+            status_add_rejects(transaction->context->db, outcome->id, outcome->problems, error));
+}
+
+static bool commit(Transaction *transaction, GError **error)
+{
+    Db *db = transaction->context->db;
+    const LoadHooks *hooks = transaction->context->hooks;
+    StatusRow rows[BATCH_MAX_FILES];
+    Delivery *deliveries[BATCH_MAX_FILES];
+    int64_t clock_usec = 0;
+    for (size_t i = 0; i < transaction->count; i++) {
+        FileLoad *file = transaction->files[i];
+        if (!conclude(transaction, file, &clock_usec, error))
+            return false;
+        rows[i] = (StatusRow){file->outcome, &file->fingerprint.keys, file->delivery->claim_id};
+        deliveries[i] = file->delivery;
+    }
+    if (transaction->context->dry_run)
+        return db_check_constraints(db, error);
+
+    if (!status_record(db, rows, transaction->count, error) ||
+        !hooks->secure(hooks->context, deliveries, transaction->count, error))
+        return false;
+    for (size_t i = 0; i < transaction->count; i++)
+        deliveries[i]->in_doubt = true;
+    return db_commit(db, error);
+}
+
+static bool server_refused_rows(const LoadContext *context)
+{
+    for (size_t i = 0; i < context->feed->target_count; i++)
+        if (context->writers[i].stream.refused)
+            return true;
+    return false;
+}
+
+bool transaction_load(LoadContext *context, FileLoad *const *files, size_t count, GError **error)
+{
+    g_auto(Transaction) transaction = {.context = context};
+    if (!begin(context, error) || !lock(&transaction, files, count, error))
+        return false;
+    if (!load_rows(&transaction, error)) {
+        if (server_refused_rows(context))
+            context->bisection = MAX(context->bisection, BISECT_ROWS);
+        return false;
+    }
+    if (transaction.count == 0 || commit(&transaction, error))
+        return true;
+
+    /* What a deferred constraint refuses, it refuses only here. */
+    context->bisection = BISECT_DEFERRED;
+    return false;
+}
+
+static bool rehearse(const Feed *feed, Writer *writer, GPtrArray *advice, GError **error)
+{
+    if (!writer_plan(writer, NULL, error))
+        return false;
+    if ((writer->plan->staged || writer->plan->key_count) && !stage_rehearse(writer, error)) {
+        g_prefix_error(error,
+                       "%s cannot be filled as `columns` and `key` say: ", writer->table->name);
+        return false;
+    }
+    return writer_yield(writer, error) && (!advice || advice_on_table(feed, writer, advice, error));
+}
+
+bool transaction_rehearse(LoadContext *context, GPtrArray *advice, GError **error)
+{
+    g_auto(Transaction) transaction = {.context = context};
+    bool fits = begin(context, error);
+    for (size_t i = 0; fits && i < context->feed->target_count; i++)
+        fits = rehearse(context->feed, &context->writers[i], advice, error);
+    return fits && (!advice || advice_on_server(context->db, advice, error));
+}

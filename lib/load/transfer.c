@@ -1,0 +1,199 @@
+#include "load/transfer.h"
+
+#include "base/fd.h"
+#include "load/explain.h"
+#include "load/rejects.h"
+#include "mapping/converter.h"
+#include "write/route.h"
+
+#include <inttypes.h>
+
+#define TICK_BYTES ((size_t)2 << 20)
+
+/* Each chunk of the bisecting route costs a savepoint. */
+#define BISECT_CHUNK_BYTES ((size_t)8 << 20)
+
+typedef struct {
+    const LoadContext *context;
+    Writer *writer;
+    FileLoad *file;
+    Outcome *outcome;
+    Reader *reader;
+    Converter *converter;
+    Rejects *rejects;
+    Route *route;
+    Chunk chunk;
+} Transfer;
+
+static void transfer_clear(Transfer *transfer)
+{
+    chunk_clear(&transfer->chunk);
+    g_clear_pointer(&transfer->route, route_free);
+    g_clear_pointer(&transfer->rejects, rejects_free);
+    g_clear_pointer(&transfer->converter, converter_free);
+    g_clear_pointer(&transfer->reader, reader_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transfer, transfer_clear)
+
+static bool reject_refused(void *rejects, const BadRow *row, GError **error)
+{
+    return rejects_add(rejects, row, error);
+}
+
+static Route *choose_route(Writer *writer, Rejects *rejects, GError **error)
+{
+    if (writer->bisection != BISECT_OFF)
+        return route_bisect_new(writer, reject_refused, rejects, error);
+    if (writer->plan->key_count && !writer->plan->computed_key)
+        return route_keyed_new(writer);
+    return route_plain_new(writer);
+}
+
+/* Says how the file is laid out or, with no layout, what its values have proven. */
+static void explain(const Transfer *transfer, const Layout *layout)
+{
+    const LoadHooks *hooks = transfer->context->hooks;
+    if (!transfer->context->dry_run || !hooks->explain)
+        return;
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    if (layout)
+        explain_layout(transfer->writer, layout, lines);
+    else
+        explain_values(&transfer->writer->mapping->conventions, lines);
+    for (guint i = 0; i < lines->len; i++)
+        hooks->explain(hooks->context, transfer->file->delivery, lines->pdata[i]);
+}
+
+static bool start(Transfer *transfer, GError **error)
+{
+    Writer *writer = transfer->writer;
+    const Layout *layout = reader_layout(transfer->reader);
+    bool planned = writer_plan(writer, layout, error);
+    explain(transfer, layout);
+    if (!planned)
+        return false;
+    if (writer->plan->ignored)
+        outcome_add_note(transfer->outcome, "%s", writer->plan->ignored);
+
+    transfer->converter = converter_new(writer->mapping, writer->plan, &transfer->file->input,
+                                        transfer->reader, transfer->outcome, error);
+    transfer->rejects = rejects_new(transfer->context, writer, transfer->file, transfer->reader);
+    if (transfer->converter)
+        transfer->route = choose_route(writer, transfer->rejects, error);
+    return transfer->route != NULL;
+}
+
+static bool send_chunk(Transfer *transfer, GError **error)
+{
+    bool sent = transfer->chunk.count == 0 ||
+                transfer->route->send(transfer->route, &transfer->chunk, error);
+    chunk_empty(&transfer->chunk);
+    return sent;
+}
+
+static bool reject(Transfer *transfer, const Record *record, RowProblem problem, GError **error)
+{
+    g_autofree char *reason = problem.reason;
+    BadRow row = {record->ordinal, record->place, problem.field,
+                  problem.column,  reason,        record->raw};
+    /* Rows above this one that the server refuses must be listed first. */
+    return (transfer->writer->bisection == BISECT_OFF || send_chunk(transfer, error)) &&
+           rejects_add(transfer->rejects, &row, error);
+}
+
+static bool put_record(Transfer *transfer, const Record *record, GError **error)
+{
+    Chunk *chunk = &transfer->chunk;
+    size_t tuple_start = chunk->tuples.length;
+    RowProblem problem;
+    RowResult result = converter_put(transfer->converter, record, &chunk->tuples, &problem, error);
+    if (G_UNLIKELY(result != ROW_GOOD))
+        return result == ROW_BAD && reject(transfer, record, problem, error);
+
+    chunk_add(chunk, tuple_start, record->place);
+    if (G_LIKELY(transfer->writer->bisection == BISECT_OFF))
+        return chunk->tuples.length < CHUNK_BYTES || send_chunk(transfer, error);
+    if (chunk->count == 1)
+        chunk->first_ordinal = record->ordinal;
+    buffer_append(&chunk->raw, record->raw.data, record->raw.length);
+    return chunk->tuples.length + chunk->raw.length + chunk->rows.length < BISECT_CHUNK_BYTES ||
+           send_chunk(transfer, error);
+}
+
+static bool tick(const Transfer *transfer, GError **error)
+{
+    const LoadHooks *hooks = transfer->context->hooks;
+    if (hooks->progress)
+        hooks->progress(hooks->context, transfer->file->delivery, reader_position(transfer->reader),
+                        transfer->outcome->rows_read);
+    return fd_check_stop(transfer->writer->stop_fd, error);
+}
+
+static bool put_records(Transfer *transfer, GError **error)
+{
+    int64_t skip = transfer->file->skip;
+    Record record;
+    ReadStep step = READ_RECORD;
+    for (size_t bytes = 0; (step = reader_next(transfer->reader, &record, error)) == READ_RECORD;) {
+        transfer->outcome->rows_read++;
+        if (G_UNLIKELY(record.ordinal <= skip))
+            converter_weigh(transfer->converter, &record);
+        else if (!put_record(transfer, &record, error))
+            return false;
+        bytes += record.raw.length;
+        if (G_UNLIKELY(bytes > TICK_BYTES)) {
+            bytes = 0;
+            if (!tick(transfer, error))
+                return false;
+        }
+    }
+    return step == READ_END;
+}
+
+static void count(const Transfer *transfer, const RowCounts *counts)
+{
+    Outcome *outcome = transfer->outcome;
+    outcome->rows_loaded += counts->loaded;
+    outcome->rows_duplicate += counts->duplicate + counts->withheld + transfer->file->skip;
+    if (counts->withheld)
+        outcome_add_note(outcome,
+                         "rows kept out by a trigger or policy, counted as duplicates: %" PRId64,
+                         counts->withheld);
+    if (!counts->differing)
+        return;
+    g_autofree char *first = reader_describe(transfer->reader, counts->first_differing, NO_FIELD);
+    outcome_add_note(
+        outcome,
+        "%" PRId64 " dropped %s from the row kept for the key, first on %s: is `key` right?",
+        counts->differing, counts->differing == 1 ? "row differs" : "rows differ", first);
+}
+
+static bool finish(Transfer *transfer, GError **error)
+{
+    Writer *writer = transfer->writer;
+    Route *route = transfer->route;
+    explain(transfer, NULL);
+    if (!conventions_check(&writer->mapping->conventions, error) || !send_chunk(transfer, error) ||
+        !route->finish(route, error) || !rejects_finish(transfer->rejects, error))
+        return false;
+    if (writer->plan->lacking && route->counts.inserted)
+        return error_fail(error, FAILURE_MISSING_COLUMNS, "the file has new rows, but %s",
+                          writer->plan->lacking);
+    count(transfer, &route->counts);
+    return true;
+}
+
+bool transfer_records(const LoadContext *context, Writer *writer, FileLoad *file, GError **error)
+{
+    g_auto(Transfer) transfer = {context, writer, file, file->outcome};
+    transfer.reader = reader_open(&file->input, &writer->mapping->read, error);
+    if (!transfer.reader)
+        return false;
+
+    /* A file with no text at all has no header to plan by. */
+    Record record;
+    if (writer->mapping->target->dialect.header && !reader_layout(transfer.reader)->header)
+        return reader_next(transfer.reader, &record, error) != READ_ERROR;
+
+    return start(&transfer, error) && put_records(&transfer, error) && finish(&transfer, error);
+}

@@ -1,0 +1,247 @@
+#include "mapping/mapping.h"
+
+#include "value/oid.h"
+
+static const ColumnSettings UNLISTED = {0};
+
+void mapping_free(Mapping *mapping)
+{
+    for (size_t i = 0; i < mapping->table->column_count; i++) {
+        g_free(mapping->bindings[i].folded);
+        g_clear_pointer(&mapping->bindings[i].encoder, encoder_free);
+        g_clear_pointer(&mapping->bindings[i].typed_encoder, encoder_free);
+    }
+    g_free(mapping->bindings);
+    g_free((void *)mapping->read.names);
+    g_free((void *)mapping->read.spans);
+    g_free(mapping);
+}
+
+/* A column is named as a header would name it; its exact name settles any tie. */
+static Binding *find_column(Mapping *mapping, const char *setting, const char *name, GError **error)
+{
+    g_autofree char *wanted = text_fold_name(text_of(name));
+    Binding *found = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < mapping->table->column_count; i++) {
+        Binding *binding = &mapping->bindings[i];
+        g_autofree char *folded = text_fold_name(text_of(binding->column->name));
+        if (g_str_equal(binding->column->name, name))
+            return binding;
+        if (g_str_equal(folded, wanted)) {
+            found = binding;
+            count++;
+        }
+    }
+    if (count != 1)
+        error_set(error, FAULT_SETUP, "`%s` names \"%s\", but %s has %s", setting, name,
+                  mapping->table->name,
+                  count ? "several such columns: spell it exactly" : "no such column");
+    return count == 1 ? found : NULL;
+}
+
+static bool attach_settings(Mapping *mapping, GError **error)
+{
+    for (size_t i = 0; i < mapping->target->column_count; i++) {
+        const ColumnSettings *settings = &mapping->target->columns[i];
+        Binding *binding = find_column(mapping, "columns", settings->name, error);
+        if (!binding)
+            return false;
+        if (binding->settings != &UNLISTED || binding->column->generated)
+            return error_set(error, FAULT_SETUP, "`columns` lists \"%s\"%s", settings->name,
+                             binding->column->generated ? ", which the database computes itself"
+                                                        : " twice");
+        binding->settings = settings;
+    }
+    return true;
+}
+
+static bool has_numbered_fields(const Target *target)
+{
+    for (size_t i = 0; i < target->column_count; i++)
+        if (target->columns[i].start || (target->columns[i].position && !target->dialect.header))
+            return true;
+    return false;
+}
+
+static bool takes_a_field(const Target *target, const Binding *binding)
+{
+    const Column *column = binding->column;
+    const char *sql = binding->settings->sql;
+    if (binding->settings != &UNLISTED)
+        return !sql || binding->settings->from ||
+               g_regex_match_simple("\\bvalue\\b", sql, G_REGEX_CASELESS, 0);
+    return !column->generated &&
+           !(target->dialect.header ? column->identity_always : column->identity);
+}
+
+static void bind_origin(Mapping *mapping, Binding *binding, bool numbered)
+{
+    const ColumnSettings *settings = binding->settings;
+    ReadOptions *read = &mapping->read;
+    if (settings->meta || settings->from_name) {
+        binding->origin = settings->meta ? ORIGIN_META : ORIGIN_NAME;
+    } else if (settings->start) {
+        binding->origin = ORIGIN_POSITION;
+        binding->field = read->span_count++;
+        ((Span *)read->spans)[binding->field] =
+            (Span){(size_t)settings->start, (size_t)settings->width};
+    } else if (settings->position) {
+        binding->origin = ORIGIN_POSITION;
+        binding->field = (size_t)settings->position - 1;
+        read->field_count = MAX(read->field_count, binding->field + 1);
+    } else if (numbered || !takes_a_field(mapping->target, binding)) {
+        binding->origin = ORIGIN_NONE;
+    } else if (mapping->target->dialect.header) {
+        binding->origin = ORIGIN_HEADER;
+        binding->header = settings->from ? settings->from : binding->column->name;
+        binding->folded = text_fold_name(text_of(binding->header));
+        ((const char **)read->names)[read->name_count++] = binding->folded;
+    } else {
+        binding->origin = ORIGIN_POSITION;
+        binding->field = read->field_count++;
+        read->field_count_exact = true;
+    }
+}
+
+static ValueType type_of(const Binding *binding)
+{
+    const Column *column = binding->column;
+    if (binding->settings->sql)
+        return (ValueType){.oid = OID_TEXT, .typmod = -1};
+    return (ValueType){column->type_oid, column->typmod, (const char *const *)column->labels,
+                       column->is_string};
+}
+
+Encoder *mapping_typed_encoder(Mapping *mapping, const Binding *binding)
+{
+    Encoder **encoder = &mapping->bindings[binding - mapping->bindings].typed_encoder;
+    ValueType type = type_of(binding);
+    if (!*encoder)
+        *encoder = encoder_new(&type, NULL, &mapping->typed_conventions, NULL);
+    return *encoder;
+}
+
+static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
+{
+    const Column *column = binding->column;
+    const ColumnSettings *settings = binding->settings;
+    ValueType type = type_of(binding);
+
+    /* A trigger, which a partition may have too, can still fill a NOT NULL column. */
+    binding->required = column->not_null && !settings->sql && mapping->table->is_plain &&
+                        !mapping->table->has_triggers;
+    binding->null_values =
+        settings->null_values ? settings->null_values : mapping->target->null_values;
+    binding->encoder =
+        encoder_new(&type, settings->sql ? NULL : settings->format, &mapping->conventions, error);
+    if (!binding->encoder)
+        g_prefix_error(error, "column \"%s\": ", column->name);
+    return binding->encoder != NULL;
+}
+
+static bool bind_columns(Mapping *mapping, GError **error)
+{
+    const Target *target = mapping->target;
+    bool numbered = has_numbered_fields(target);
+    for (size_t i = 0; i < mapping->table->column_count; i++) {
+        Binding *binding = &mapping->bindings[i];
+        bind_origin(mapping, binding, numbered);
+        if (!bind_values(mapping, binding, error))
+            return false;
+        if (binding->settings->meta == META_FILE_ID && !binding->settings->sql)
+            mapping->file_id = binding;
+
+        bool unplaced = numbered && !binding->origin && takes_a_field(target, binding);
+        bool optional = binding->settings == &UNLISTED &&
+                        (binding->column->has_default || target->missing_columns == MISSING_NULL);
+        if (unplaced && !optional)
+            return error_set(error, FAULT_SETUP,
+                             "`columns` places other columns, but not \"%s\": give it a `position` "
+                             "or a `start` and `width`, or set missing_columns = \"null\"",
+                             binding->column->name);
+    }
+    return true;
+}
+
+static bool bind_key(Mapping *mapping, GError **error)
+{
+    const Target *target = mapping->target;
+    for (const char *const *name = target->key; name && *name; name++) {
+        Binding *binding = find_column(mapping, "key", *name, error);
+        if (!binding)
+            return false;
+        if (!binding->key_place)
+            binding->key_place = ++mapping->key_count;
+    }
+    for (size_t i = 0; i < mapping->table->column_count; i++) {
+        Binding *binding = &mapping->bindings[i];
+        if (!target->key && (binding->key_place = (size_t)binding->column->primary_key_place))
+            mapping->key_count++;
+        binding->required |= binding->key_place && !binding->settings->sql;
+        if (binding->key_place && !binding->origin && !binding->settings->sql)
+            return error_set(error, FAULT_SETUP,
+                             "the key column \"%s\" does not come from the file: list it in "
+                             "`columns`, or set `key` to the columns that identify a row",
+                             binding->column->name);
+    }
+    return mapping->key_count ||
+           error_set(error, FAULT_SETUP,
+                     "%s has no primary key: set `key` to the columns that identify a row",
+                     mapping->table->name);
+}
+
+bool mapping_require(const Mapping *mapping, unsigned privileges, GError **error)
+{
+    static const char *const NAMES[] = {"SELECT", "INSERT", "UPDATE", "DELETE", "TEMPORARY"};
+    const Table *table = mapping->table;
+    int missing = g_bit_nth_lsf(privileges & ~table->privileges, -1);
+    if (missing < 0)
+        return true;
+
+    bool on_database = 1 << missing == MAY_STAGE;
+    return error_set(error, FAULT_SETUP, "permission denied for %s. Run: GRANT %s ON %s%s TO %s",
+                     on_database ? "temporary tables" : table->name, NAMES[missing],
+                     on_database ? "DATABASE " : "", on_database ? table->database : table->name,
+                     table->role);
+}
+
+bool mapping_require_file_id(const Mapping *mapping, const char *purpose, GError **error)
+{
+    if (!mapping->file_id)
+        return error_set(error, FAULT_SETUP,
+                         "%s needs to know each row's file: give %s a column file_id bigint, and "
+                         "put { name = \"file_id\"; meta = \"file_id\"; } in `columns`",
+                         purpose, mapping->table->name);
+    return mapping_require(mapping, MAY_SELECT | MAY_DELETE, error);
+}
+
+static bool check_mode(Mapping *mapping, GError **error)
+{
+    const ModeRules *rules = target_rules(mapping->target);
+    unsigned privileges = (rules->keyed ? MAY_SELECT | MAY_STAGE : 0) |
+                          (rules->updates ? MAY_UPDATE : 0) | (rules->deletes ? MAY_DELETE : 0);
+    return (!rules->keyed || bind_key(mapping, error)) &&
+           mapping_require(mapping, privileges, error);
+}
+
+Mapping *mapping_new(const Target *target, const Table *table, Zone *zone, GError **error)
+{
+    g_autoptr(Mapping) mapping = g_new0(Mapping, 1);
+    mapping->target = target;
+    mapping->table = table;
+    mapping->bindings = g_new(Binding, table->column_count);
+    for (size_t i = 0; i < table->column_count; i++)
+        mapping->bindings[i] = (Binding){.column = &table->columns[i], .settings = &UNLISTED};
+    mapping->read = (ReadOptions){
+        .dialect = &target->dialect,
+        .names = g_new(const char *, table->column_count),
+        .spans = g_new(Span, table->column_count),
+    };
+    conventions_start(&mapping->conventions, target->decimal_mark, target->date_order, zone);
+    conventions_start(&mapping->typed_conventions, DECIMAL_POINT, ORDER_YMD, zone);
+
+    bool fits = attach_settings(mapping, error) && bind_columns(mapping, error) &&
+                check_mode(mapping, error);
+    return fits ? g_steal_pointer(&mapping) : NULL;
+}

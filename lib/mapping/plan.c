@@ -1,0 +1,260 @@
+#include "mapping/plan.h"
+
+/* PostgreSQL cuts a name to 63 bytes, at the start of a character. */
+#define CUT_NAME_BYTES 60
+#define LISTED_NAMES 20
+
+/* The header, while columns are matched to it. */
+typedef struct {
+    const Layout *layout;
+    GPtrArray *folded;
+    bool *taken;
+    GPtrArray *lacking; /* of Binding */
+} Matching;
+
+static void matching_clear(Matching *matching)
+{
+    g_ptr_array_unref(matching->folded);
+    g_ptr_array_unref(matching->lacking);
+    g_free(matching->taken);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matching, matching_clear)
+
+void plan_free(Plan *plan)
+{
+    g_free(plan->sources);
+    g_free(plan->ignored);
+    g_free(plan->lacking);
+    g_array_unref(plan->unnamed);
+    g_strfreev(plan->header);
+    g_free(plan);
+}
+
+bool plan_fits(const Plan *plan, const Layout *layout)
+{
+    if (!plan->header || !layout->header)
+        return !plan->header && !layout->header;
+    size_t same = 0;
+    while (same < layout->field_count && g_strcmp0(plan->header[same], layout->header[same]) == 0)
+        same++;
+    return same == layout->field_count && !plan->header[same];
+}
+
+static bool names_column(const char *folded_header, const Binding *binding)
+{
+    if (!binding->settings->from && strlen(binding->header) >= CUT_NAME_BYTES)
+        return g_str_has_prefix(folded_header, binding->folded);
+    return g_str_equal(folded_header, binding->folded);
+}
+
+/* Another column whose name differs only in case or punctuation, and that `header` fits as well or,
+ * with `exactly`, to the letter. */
+static bool has_rival(const Mapping *mapping, const Binding *binding, const char *header,
+                      bool exactly)
+{
+    for (size_t i = 0; !binding->settings->from && i < mapping->table->column_count; i++) {
+        const Binding *other = &mapping->bindings[i];
+        if (other != binding && other->origin == ORIGIN_HEADER &&
+            g_str_equal(other->folded, binding->folded) &&
+            (exactly ? g_str_equal(other->header, header) : !other->settings->from))
+            return true;
+    }
+    return false;
+}
+
+/* How well a header that names a column spells it. */
+typedef enum {
+    FIT_NONE,
+    FIT_LOOSE, /* with other symbols, as "Amount %" has */
+    FIT_PLAIN,
+    FIT_EXACT,
+} Fit;
+
+static const char *next_symbol(const char *at)
+{
+    while (*at && (!g_ascii_ispunct(*at) || *at == '_'))
+        at++;
+    return at;
+}
+
+static Fit measure_fit(const char *header, const char *name)
+{
+    if (g_str_equal(header, name))
+        return FIT_EXACT;
+    while (*(header = next_symbol(header)) == *(name = next_symbol(name)) && *name) {
+        header++;
+        name++;
+    }
+    return *header == *name ? FIT_PLAIN : FIT_LOOSE;
+}
+
+static bool match_header(const Mapping *mapping, const Matching *matching, ColumnSource *source,
+                         GError **error)
+{
+    const Binding *binding = source->binding;
+    const char *const *header = matching->layout->header;
+    Fit best = FIT_NONE;
+    bool tied = false;
+    for (size_t i = 0; i < matching->folded->len; i++) {
+        if (!names_column(matching->folded->pdata[i], binding))
+            continue;
+        Fit fit = measure_fit(header[i], binding->header);
+        if (fit < best || (fit != FIT_EXACT && has_rival(mapping, binding, header[i], true)))
+            continue;
+        tied = fit == best;
+        best = fit;
+        source->field = i;
+    }
+
+    if (best == FIT_NONE ||
+        (!tied && (best == FIT_EXACT || !has_rival(mapping, binding, NULL, false))))
+        return true;
+    g_autofree char *quoted = text_quote(text_of(header[source->field]));
+    return error_fail(error, FAILURE_AMBIGUOUS_HEADER,
+                      "the header %s is ambiguous, since several headers or columns have such a "
+                      "name: give column \"%s\" a `position` in `columns`",
+                      quoted, binding->column->name);
+}
+
+static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
+                       const Binding *binding, GError **error)
+{
+    ColumnSource source = {binding, binding->origin == ORIGIN_POSITION ? binding->field : NO_FIELD};
+    if (binding->origin == ORIGIN_HEADER && !matching->layout) {
+        source.field = 0;
+    } else if (binding->origin == ORIGIN_HEADER) {
+        if (!match_header(mapping, matching, &source, error))
+            return false;
+        if (source.field == NO_FIELD) {
+            if (binding->key_place ||
+                (!binding->column->has_default && mapping->target->missing_columns == MISSING_FAIL))
+                g_ptr_array_add(matching->lacking, (void *)binding);
+            return true;
+        }
+    } else if (binding->origin == ORIGIN_NONE && !binding->settings->sql) {
+        return true;
+    }
+
+    if (source.field < matching->folded->len)
+        matching->taken[source.field] = true;
+    plan->sources[plan->count++] = source;
+    return true;
+}
+
+static void append_name(GString *list, size_t *count, const char *name)
+{
+    g_autofree char *quoted = text_quote(text_of(name));
+    if (++*count <= LISTED_NAMES)
+        g_string_append_printf(list, "%s%s", list->len ? ", " : "", quoted);
+    else if (*count == LISTED_NAMES + 1)
+        g_string_append(list, " and more");
+}
+
+/* The headers that no column takes, or NULL. Spreadsheets leave empty ones behind. */
+static char *list_extra(const Matching *matching)
+{
+    GString *list = g_string_new(NULL);
+    size_t count = 0;
+    for (size_t i = 0; matching->layout && i < matching->folded->len; i++)
+        if (!matching->taken[i] && matching->layout->header[i][0])
+            append_name(list, &count, matching->layout->header[i]);
+    return g_string_free(list, count == 0);
+}
+
+static char *describe_lacking(const Matching *matching, const char *extra, bool *lacks_key)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    size_t count = 0;
+    for (guint i = 0; i < matching->lacking->len; i++) {
+        const Binding *binding = matching->lacking->pdata[i];
+        append_name(list, &count, binding->header);
+        *lacks_key |= binding->key_place > 0;
+    }
+    return g_strdup_printf("the header lacks %s%s%s%s. Give %s a source in `columns` (`from` for "
+                           "another header, `meta` "
+                           "for a fact about the file)%s",
+                           list->str, extra ? " (unmatched: " : "", extra ? extra : "",
+                           extra ? ")" : "", count == 1 ? "it" : "each",
+                           *lacks_key ? ", or change `key`"
+                                      : ", or set missing_columns = \"null\"");
+}
+
+static bool check_columns(Plan *plan, const Mapping *mapping, const Matching *matching,
+                          GError **error)
+{
+    g_autofree char *extra = list_extra(matching);
+    if (matching->lacking->len) {
+        bool lacks_key = false;
+        plan->lacking = describe_lacking(matching, extra, &lacks_key);
+        /* An unmatched header beside a missing column looks like a misspelling. */
+        if (!target_rules(mapping->target)->updates || lacks_key || extra)
+            return error_fail(error, FAILURE_MISSING_COLUMNS, "%s", plan->lacking);
+    }
+    if (extra && mapping->target->extra_columns == EXTRA_FAIL)
+        return error_fail(error, FAILURE_EXTRA_COLUMNS,
+                          "%s takes no column %s, and extra_columns = \"fail\"",
+                          mapping->table->name, extra);
+    if (plan->count == 0)
+        return error_fail(error, FAILURE_MISSING_COLUMNS,
+                          "no field of the file fills a column of %s: see `header` and `columns`",
+                          mapping->table->name);
+    if (extra)
+        plan->ignored = g_strconcat("ignored columns: ", extra, NULL);
+    return true;
+}
+
+static size_t rank(const ColumnSource *source)
+{
+    if (source->binding->key_place)
+        return source->binding->key_place;
+    return source->field != NO_FIELD ? SIZE_MAX - 1 : SIZE_MAX;
+}
+
+static int compare_sources(const void *left, const void *right)
+{
+    const ColumnSource *a = left;
+    const ColumnSource *b = right;
+    if (rank(a) != rank(b))
+        return rank(a) < rank(b) ? -1 : 1;
+    return a->binding < b->binding ? -1 : 1;
+}
+
+static void arrange(Plan *plan, const Mapping *mapping)
+{
+    qsort(plan->sources, plan->count, sizeof *plan->sources, compare_sources);
+    plan->key_count = mapping->key_count;
+    plan->staged = mapping->table->needs_insert;
+    for (size_t i = 0; i < plan->count; i++) {
+        const Binding *binding = plan->sources[i].binding;
+        plan->compared_count += rank(&plan->sources[i]) < SIZE_MAX;
+        plan->computed_key |= binding->key_place && binding->settings->sql;
+        plan->staged |= binding->settings->sql || binding->encoder->staged_as;
+    }
+}
+
+Plan *plan_new(const Mapping *mapping, const Layout *layout, GError **error)
+{
+    size_t header_count = layout && layout->header ? layout->field_count : 0;
+    g_auto(Matching) matching = {layout, g_ptr_array_new_with_free_func(g_free),
+                                 g_new0(bool, header_count + 1), g_ptr_array_new()};
+    g_autoptr(Plan) plan = g_new0(Plan, 1);
+    plan->sources = g_new(ColumnSource, mapping->table->column_count);
+    plan->unnamed = g_array_new(FALSE, FALSE, sizeof(size_t));
+    plan->header = header_count ? g_new0(char *, header_count + 1) : NULL;
+    for (size_t i = 0; i < header_count; i++) {
+        plan->header[i] = g_strdup(layout->header[i]);
+        g_ptr_array_add(matching.folded, text_fold_name(text_of(layout->header[i])));
+    }
+
+    for (size_t i = 0; i < mapping->table->column_count; i++)
+        if (!add_source(plan, mapping, &matching, &mapping->bindings[i], error))
+            return NULL;
+    if (!check_columns(plan, mapping, &matching, error))
+        return NULL;
+    for (size_t i = 0; i < header_count; i++)
+        if (!matching.taken[i] && !plan->header[i][0])
+            g_array_append_val(plan->unnamed, i);
+    arrange(plan, mapping);
+    return !plan->staged || mapping_require(mapping, MAY_STAGE, error) ? g_steal_pointer(&plan)
+                                                                       : NULL;
+}

@@ -1,0 +1,33 @@
+/* A mapping bound to a file's header: which field goes to which column, and by which route. Pure.
+ */
+#pragma once
+
+#include "mapping/mapping.h"
+
+/* One field of the tuples that are sent. */
+typedef struct {
+    const Binding *binding;
+    size_t field; /* of the record, or NO_FIELD */
+} ColumnSource;
+
+typedef struct {
+    ColumnSource *sources; /* the key, then the other values from the record, then the rest */
+    size_t count;
+    size_t key_count;
+    size_t compared_count; /* the first two kinds: what makes two rows the same */
+    bool staged;           /* COPY alone cannot put these rows in the table */
+    bool computed_key;     /* `sql` makes part of the key */
+    char *ignored;         /* a note of headers that no column takes, or NULL */
+    char *lacking;         /* why an upsert of this file may update but not insert, or NULL */
+    GArray *unnamed;       /* size_t: fields under an empty header, which no column takes */
+    char **header;         /* the one that the plan was made for, or NULL */
+} Plan;
+
+/* Returns NULL with FAULT_FILE if the file's columns do not fit. Without a layout it plans for a
+ * file that has every column. */
+Plan *plan_new(const Mapping *mapping, const Layout *layout, GError **error);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* Whether plan_new would make this plan again. */
+bool plan_fits(const Plan *plan, const Layout *layout);

@@ -1,0 +1,104 @@
+#include "mapping/survey.h"
+
+#include "base/fd.h"
+
+#define STOP_CHECK_BYTES ((uint64_t)4 << 20)
+
+void survey_clear(Survey *survey)
+{
+    g_clear_pointer(&survey->reader, reader_free);
+    buffer_clear(&survey->scratch);
+}
+
+static bool open_reader(Survey *survey, GError **error)
+{
+    survey->reader = reader_open(&survey->input, survey->options, error);
+    return survey->reader != NULL;
+}
+
+static ReadStep next(Survey *survey, Record *record, GError **error)
+{
+    if (!survey->reader && !open_reader(survey, error))
+        return READ_ERROR;
+    if (survey->unchecked_bytes > STOP_CHECK_BYTES) {
+        survey->unchecked_bytes = 0;
+        if (!fd_check_stop(survey->input.stop_fd, error))
+            return READ_ERROR;
+    }
+    ReadStep step = reader_next(survey->reader, record, error);
+    if (step == READ_RECORD)
+        survey->unchecked_bytes += record->raw.length;
+    return step;
+}
+
+void survey_weigh(Survey *survey, const Plan *plan, const Record *record)
+{
+    for (size_t i = 0; !record->problem && i < plan->compared_count; i++) {
+        const ColumnSource *source = &plan->sources[i];
+        Encoder *encoder = source->binding->encoder;
+        if (!encoder->surveyed || source->field == NO_FIELD)
+            continue;
+        Text text = record->fields[source->field].text;
+        if (text.length && record->fields[source->field].kind <= FIELD_QUOTED &&
+            !binding_is_null(source->binding, text))
+            encoder->encode(encoder, text, &survey->scratch);
+    }
+    survey->scratch.length = 0;
+}
+
+bool survey_advance(Survey *survey, const Plan *plan, Conventions *conventions, GError **error)
+{
+    DecimalMark mark = conventions->decimal_mark;
+    DateOrder order = conventions->date_order;
+    Record record;
+    ReadStep step = READ_RECORD;
+    while ((step = next(survey, &record, error)) == READ_RECORD) {
+        survey_weigh(survey, plan, &record);
+        if (conventions->decimal_mark != mark || conventions->date_order != order)
+            return true;
+    }
+    if (step == READ_ERROR)
+        return false;
+
+    survey->finished = true;
+    conventions_conclude(conventions,
+                         g_strcmp0(reader_layout(survey->reader)->delimiter, ",") == 0);
+    return true;
+}
+
+bool survey_count_records(const Input *input, const ReadOptions *options, int64_t *count,
+                          GError **error)
+{
+    g_auto(Survey) survey = {*input, options};
+    Record record;
+    ReadStep step = READ_RECORD;
+    for (*count = 0; (step = next(&survey, &record, error)) == READ_RECORD;)
+        ++*count;
+    return step == READ_END;
+}
+
+bool survey_overlap(const Input *input, const ReadOptions *options, uint64_t size, Overlap *overlap,
+                    GError **error)
+{
+    g_auto(Survey) whole = {*input, options};
+    g_auto(Survey) start = {*input, options};
+    if (!open_reader(&whole, error))
+        return false;
+    *overlap = (Overlap){.compressed = reader_layout(whole.reader)->compression != NULL};
+    if (overlap->compressed)
+        return true;
+    start.input.size = size;
+
+    Record before;
+    Record now;
+    ReadStep step = READ_RECORD;
+    while ((step = next(&start, &before, error)) == READ_RECORD) {
+        ReadStep other = next(&whole, &now, error);
+        if (other != READ_RECORD || !text_equal(before.raw, now.raw)) {
+            overlap->cut_line = before.place;
+            return other != READ_ERROR;
+        }
+        overlap->records++;
+    }
+    return step == READ_END;
+}

@@ -1,0 +1,4 @@
+#include "model/dialect.h"
+
+const char *const DECIMAL_MARK_NAMES[] = {"", ".", ",", NULL};
+const char *const DATE_ORDER_NAMES[] = {"", "dmy", "mdy", "ymd", NULL};

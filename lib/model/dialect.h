@@ -1,0 +1,36 @@
+/* How a sender writes files and values: the settings that lib/format and lib/value obey. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *encoding;  /* an iconv name */
+    const char *delimiter; /* NULL: found */
+    const char *row_end;   /* NULL: found */
+    const char *quote;     /* "": none */
+    const char *escape;    /* NULL: a quote is doubled */
+    bool header;
+    int64_t skip_rows; /* negative: found */
+    GRegex *footer;    /* NULL: not set. The empty pattern: no footer, and totals are data */
+    bool trim;
+    uint64_t max_record_bytes;
+} Dialect;
+
+typedef enum {
+    DECIMAL_UNKNOWN,
+    DECIMAL_POINT,
+    DECIMAL_COMMA,
+} DecimalMark;
+
+typedef enum {
+    ORDER_UNKNOWN,
+    ORDER_DMY,
+    ORDER_MDY,
+    ORDER_YMD,
+} DateOrder;
+
+/* As settings spell them, by value, with "" for the unknown one and NULL at the end. */
+extern const char *const DECIMAL_MARK_NAMES[];
+extern const char *const DATE_ORDER_NAMES[];

@@ -1,0 +1,60 @@
+/* One feed's settings, with every default applied. lib/config makes them; nobody changes them. */
+#pragma once
+
+#include "model/target.h"
+
+typedef enum {
+    DEDUPE_NAME_OR_CONTENT,
+    DEDUPE_NAME,
+    DEDUPE_CONTENT,
+} Dedupe;
+
+typedef enum {
+    RESEND_REJECT,
+    RESEND_REPLACE,
+} Resend;
+
+#define DEFAULT_MAX_FILE_BYTES ((uint64_t)100 << 30)
+
+/* `max_rejects`: one of the two is zero. */
+typedef struct {
+    uint64_t rows;
+    double percent;
+} RejectLimit;
+
+/* Paths are absolute. Lists of strings end with NULL. A setting without a value is NULL or 0. */
+typedef struct {
+    const char *name;
+    const char *folder;
+
+    const char *incoming;
+    const char *processed;
+    const char *rejected;
+    const char *failed;
+    const char *archive_layout;
+    const char *const *match;
+    bool recursive;
+    uint64_t settle_usec;
+    const char *done_file;
+    uint64_t expect_every_usec;
+
+    Dedupe dedupe;
+    Resend resend;
+    RejectLimit max_rejects;
+    uint64_t max_file_bytes;
+    const char *before_sql;
+    const char *after_sql;
+
+    const Target *targets; /* at least one, in the order in which they load */
+    size_t target_count;
+} Feed;
+
+/* What a whole delivery does: each rule holds if it does for any target. */
+ModeRules feed_rules(const Feed *feed);
+
+/* Where the rows and the status tables are. */
+typedef struct {
+    const char *conninfo;
+    const char *password_file; /* or NULL; read at each connection */
+    const char *schema;
+} Database;

@@ -1,0 +1,141 @@
+#include "model/outcome.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+static const char *const STATUS_NAMES[STATUS_COUNT] = {
+    "loaded", "duplicate", "conflict", "failed", "replaced", "undone",
+};
+
+const char *status_name(Status status)
+{
+    return STATUS_NAMES[status];
+}
+
+bool status_from_name(const char *name, Status *status)
+{
+    for (*status = STATUS_LOADED; *status < STATUS_COUNT; (*status)++)
+        if (g_str_equal(name, STATUS_NAMES[*status]))
+            return true;
+    return false;
+}
+
+Problem *problem_copy(const Problem *problem)
+{
+    Problem copy = {problem->ordinal,          problem->line,
+                    g_strdup(problem->place),  g_strdup(problem->column),
+                    g_strdup(problem->reason), g_strdup(problem->raw)};
+    return g_memdup2(&copy, sizeof copy);
+}
+
+void problem_free(Problem *problem)
+{
+    g_free((void *)problem->place);
+    g_free((void *)problem->column);
+    g_free((void *)problem->reason);
+    g_free((void *)problem->raw);
+    g_free(problem);
+}
+
+char *problem_describe(const Problem *problem)
+{
+    if (!problem->column)
+        return g_strdup_printf("%s: %s", problem->place, problem->reason);
+    return g_strdup_printf("%s, column \"%s\": %s", problem->place, problem->column,
+                           problem->reason);
+}
+
+Outcome *outcome_new(const char *feed, const char *file_name, const char *file_path)
+{
+    Outcome outcome = {
+        .feed = g_strdup(feed),
+        .file_name = g_strdup(file_name),
+        .file_path = g_strdup(file_path),
+        .size_bytes = -1,
+        .started_usec = g_get_real_time(),
+        .problems = g_ptr_array_new_with_free_func((GDestroyNotify)problem_free),
+    };
+    return g_memdup2(&outcome, sizeof outcome);
+}
+
+void outcome_free(Outcome *outcome)
+{
+    g_free(outcome->feed);
+    g_free(outcome->file_name);
+    g_free(outcome->file_path);
+    g_free(outcome->archive_path);
+    g_free(outcome->reason);
+    g_free(outcome->notes);
+    g_ptr_array_unref(outcome->problems);
+    g_free(outcome);
+}
+
+void outcome_add_note(Outcome *outcome, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *earlier = outcome->notes;
+    outcome->notes = earlier ? g_strconcat(earlier, "; ", note, NULL) : g_steal_pointer(&note);
+}
+
+static void append_counts(GString *line, const Outcome *outcome)
+{
+    g_string_append_printf(line, ": %" PRId64 " row%s", outcome->rows_loaded,
+                           outcome->rows_loaded == 1 ? "" : "s");
+    if (outcome->rows_duplicate)
+        g_string_append_printf(line, ", %" PRId64 " duplicate", outcome->rows_duplicate);
+    if (outcome->rows_rejected)
+        g_string_append_printf(line, ", %" PRId64 " rejected", outcome->rows_rejected);
+}
+
+static void append_pointer_to_rest(GString *line, const Outcome *outcome)
+{
+    g_string_append_printf(line, " (and %" PRId64 " more", outcome->rows_rejected - 1);
+    if (outcome->archive_path)
+        g_string_append_printf(line, ", see %s" REASON_SUFFIX, outcome->archive_path);
+    g_string_append_c(line, ')');
+}
+
+static char *headline(const Outcome *outcome, bool point_to_rest)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%s: %s %s", outcome->feed, outcome->file_name,
+                    status_name(outcome->status));
+    if (outcome->reason)
+        g_string_append_printf(line, ": %s", outcome->reason);
+    else if (outcome->rows_read >= 0)
+        append_counts(line, outcome);
+    if (point_to_rest && outcome->status == STATUS_FAILED && outcome->rows_rejected > 1)
+        append_pointer_to_rest(line, outcome);
+    if (outcome->notes)
+        g_string_append_printf(line, " (%s)", outcome->notes);
+    return text_escape((Text){line->str, line->len}, ESCAPE_CONTROLS);
+}
+
+char *outcome_summary(const Outcome *outcome)
+{
+    return headline(outcome, true);
+}
+
+char *outcome_report(const Outcome *outcome)
+{
+    g_autofree char *first = headline(outcome, false);
+    GString *report = g_string_new(first);
+    g_string_append(report, outcome->problems->len ? "\n\n" : "\n");
+    for (guint i = 0; i < outcome->problems->len; i++) {
+        g_autofree char *description = problem_describe(outcome->problems->pdata[i]);
+        g_autofree char *line = text_escape(text_of(description), ESCAPE_CONTROLS);
+        g_string_append_printf(report, "%s\n", line);
+    }
+    if (outcome->rows_rejected > outcome->problems->len)
+        g_string_append_printf(report, "Only the first %u bad rows are listed.\n",
+                               outcome->problems->len);
+    if (outcome->status == STATUS_FAILED && outcome->problems->len)
+        g_string_append(report,
+                        "\nNo row of this file was loaded. Mend it and send it again, or set "
+                        "`max_rejects` to load the good rows of such files.\n");
+    return g_string_free(report, FALSE);
+}

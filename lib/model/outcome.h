@@ -1,0 +1,77 @@
+/* What became of a delivery: the one source of its status row, reason file and journal record. */
+#pragma once
+
+#include "base/failure.h"
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    STATUS_LOADED,
+    STATUS_DUPLICATE,
+    STATUS_CONFLICT,
+    STATUS_FAILED,
+    STATUS_REPLACED,
+    STATUS_UNDONE,
+} Status;
+
+#define STATUS_COUNT (STATUS_UNDONE + 1)
+#define SHA256_HEX_SIZE 65
+#define OUTCOME_MAX_PROBLEMS 100
+#define REASON_SUFFIX ".reason.txt"
+
+/* One bad row. */
+typedef struct {
+    int64_t ordinal; /* among the file's records, from 1 */
+    int64_t line;
+    const char *place;  /* in words, such as `line 12` */
+    const char *column; /* or NULL */
+    const char *reason;
+    const char *raw;
+} Problem;
+
+/* Strings are owned, and hold the bytes as delivered: escape them before showing them. */
+typedef struct {
+    int64_t id;
+    Status status;
+    char *feed;
+    char *file_name; /* relative to `incoming` */
+    char *file_path;
+    char *archive_path;           /* NULL for a file that another tool loaded */
+    int64_t size_bytes;           /* negative: unknown */
+    char sha256[SHA256_HEX_SIZE]; /* empty: unknown */
+    int64_t rows_read;            /* negative: another tool loaded the file */
+    int64_t rows_loaded;
+    int64_t rows_duplicate;
+    int64_t rows_rejected;
+    int64_t duplicate_of; /* or 0 */
+    Failure failure;      /* set with STATUS_FAILED */
+    char *reason;         /* one line; NULL when loaded */
+    char *notes;          /* or NULL */
+    int64_t started_usec; /* since 1970 */
+    int64_t finished_usec;
+    GPtrArray *problems; /* of Problem: the first of `rows_rejected`, in order */
+} Outcome;
+
+const char *status_name(Status status);
+bool status_from_name(const char *name, Status *status);
+
+/* A copy that owns its strings. */
+Problem *problem_copy(const Problem *problem);
+void problem_free(Problem *problem);
+
+/* `line 3, column "price": "x" is not a number`. The caller frees it. */
+char *problem_describe(const Problem *problem);
+
+Outcome *outcome_new(const char *feed, const char *file_name, const char *file_path);
+void outcome_free(Outcome *outcome);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
+
+void outcome_add_note(Outcome *outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* One printable line, as in `sales: a.csv loaded: 5 rows`. The caller frees it. */
+char *outcome_summary(const Outcome *outcome);
+
+/* The summary and every problem, as printable lines: the reason file. The caller frees it. */
+char *outcome_report(const Outcome *outcome);

@@ -1,0 +1,60 @@
+/* One table that a feed fills, and the settings by which a file is read for it. */
+#pragma once
+
+#include "model/dialect.h"
+#include "model/mode.h"
+
+typedef enum {
+    EXTRA_IGNORE,
+    EXTRA_FAIL,
+} ExtraColumns;
+
+typedef enum {
+    MISSING_FAIL,
+    MISSING_NULL,
+} MissingColumns;
+
+typedef enum {
+    META_NONE,
+    META_FILE_NAME,
+    META_FILE_PATH,
+    META_FILE_ID,
+    META_LINE,
+    META_LOADED_AT,
+} Meta;
+
+/* An entry of `columns`. At most one source is set; with none, the source is the header `name`. */
+typedef struct {
+    const char *name;
+    const char *from;  /* or NULL */
+    int64_t position;  /* from 1, or 0 */
+    int64_t start;     /* from 1, or 0 */
+    int64_t width;     /* set with `start` */
+    Meta meta;         /* or META_NONE */
+    GRegex *from_name; /* has one group; or NULL */
+    const char *format;
+    const char *const *null_values; /* NULL: the target's */
+    const char *sql;
+} ColumnSettings;
+
+/* Lists of strings end with NULL. A setting without a value is NULL or 0. */
+typedef struct {
+    const char *table;
+    Mode mode;
+    const char *const *key; /* NULL: the primary key */
+
+    Dialect dialect;
+    const char *const *null_values; /* never NULL */
+    DecimalMark decimal_mark;
+    DateOrder date_order;
+    const char *timezone;
+    ExtraColumns extra_columns;
+    MissingColumns missing_columns;
+    const ColumnSettings *columns;
+    size_t column_count;
+} Target;
+
+static inline const ModeRules *target_rules(const Target *target)
+{
+    return &MODE_RULES[target->mode];
+}

@@ -1,0 +1,58 @@
+#include "write/copy_stream.h"
+
+#include "db/copy.h"
+
+/* In binary COPY the server holds this many rows in memory, however large they are. */
+#define SERVER_BUFFER_ROWS 1000
+#define SERVER_BUFFER_BYTES ((size_t)16 << 20)
+
+/* We are sure to hear of a refused row only when its statement ends. */
+#define STATEMENT_BYTES ((uint64_t)1 << 30)
+
+bool copy_stream_close(CopyStream *stream, GError **error)
+{
+    if (!g_steal_pointer(&stream->sql))
+        return true;
+
+    g_autoptr(GError) cause = NULL;
+    int64_t stored = 0;
+    if (copy_end(stream->db, &stored, &cause)) {
+        stream->withheld += stream->rows - stored;
+        return true;
+    }
+    stream->refused |= error_is(cause, FAULT_FILE);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
+static bool start(CopyStream *stream, const char *sql, GError **error)
+{
+    if (!copy_stream_close(stream, error) || !copy_begin(stream->db, sql, error))
+        return false;
+    *stream = (CopyStream){stream->db, sql, stream->withheld, stream->refused, 0, 0, 0, 0};
+    return true;
+}
+
+bool copy_stream_send(CopyStream *stream, const char *sql, Text tuples, size_t count,
+                      GError **error)
+{
+    if ((stream->sql != sql && !start(stream, sql, error)) || !copy_send(stream->db, tuples, error))
+        return false;
+
+    stream->rows += (int64_t)count;
+    stream->bytes += tuples.length;
+    stream->window_rows += count;
+    stream->window_bytes += tuples.length;
+    if (stream->window_bytes > SERVER_BUFFER_BYTES || stream->bytes > STATEMENT_BYTES ||
+        copy_may_have_failed(stream->db))
+        return copy_stream_close(stream, error);
+    if (stream->window_rows >= SERVER_BUFFER_ROWS)
+        stream->window_rows = stream->window_bytes = 0;
+    return true;
+}
+
+void copy_stream_abandon(CopyStream *stream)
+{
+    if (g_steal_pointer(&stream->sql))
+        copy_abandon(stream->db);
+}
