@@ -3,6 +3,7 @@ the table "t"."""
 
 import itertools
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -88,8 +89,9 @@ class Site:
     # The configuration
 
     def feed(self, name="f", table="t", settings=""):
-        """The text of a feed whose folder is root/name."""
-        return f'{{ name = "{name}"; folder = "{name}"; table = "{table}"; {settings} }}'
+        """The text of a feed whose folder is root/name. `table` yields to a list of `tables`."""
+        target = "" if re.search(r"\btables *=", settings) else f'table = "{table}"; '
+        return f'{{ name = "{name}"; folder = "{name}"; {target}{settings} }}'
 
     def configure(self, settings="", feeds=None, top="", settle="0s", database=None):
         """Writes pgchute.conf, with `settings` in the feed "f", or with a list of feed()."""
