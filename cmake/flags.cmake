@@ -9,6 +9,9 @@ option(PGCHUTE_LTO "Optimise a release at link time" ON)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes
                     -Wmissing-prototypes -Wwrite-strings -Wundef -Wvla
                     -Wno-missing-field-initializers $<$<BOOL:${PGCHUTE_WERROR}>:-Werror>)
+# GLib warns of anything that is newer than Ubuntu 22.04's version.
+add_compile_definitions(GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
+                        GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
 # clang does not count a variable's cleanup as a use of it.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-unused-variable>)
 

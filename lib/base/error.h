@@ -8,6 +8,7 @@
 #include <stdbool.h>
 
 #define MUST_CHECK __attribute__((warn_unused_result))
+#define ALWAYS_INLINE __attribute__((always_inline))
 
 typedef enum {
     FAULT_FILE,    /* the file fails; set by error_fail */
