@@ -1,6 +1,9 @@
-/* A delivery's content, which any number of readers can go through at once, each with pread. */
+/* A delivery's content, which any number of readers can go through at once, each with pread.
+ *
+ * Input > Stream, which decompresses > Decoder, which makes UTF-8 */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Everything is borrowed. */
@@ -10,4 +13,5 @@ typedef struct {
     const char *name;   /* as delivered: its ending may say what format it has */
     uint64_t max_bytes; /* `max_file`, which also limits what it unpacks to */
     int stop_fd;        /* once readable, long work ends with FAULT_STOPPED; or -1 */
+    size_t member;      /* if not 0, the content is this file of a zip: see zip_member */
 } Input;

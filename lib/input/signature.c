@@ -5,20 +5,20 @@
 typedef struct {
     Text magic;
     size_t offset;
-    Packing packing;
+    Compression compression;
     const char *kind; /* of a file that cannot be read */
 } Signature;
 
 /* None may be something that a header or a row could begin with. */
 static const Signature signatures[] = {
-    {MAGIC("\x1f\x8b"), .packing = PACKING_GZIP},
-    {MAGIC("\x28\xb5\x2f\xfd"), .packing = PACKING_ZSTD},
-    {MAGIC("\x50\x2a\x4d\x18"), .packing = PACKING_ZSTD},
-    {MAGIC("1AY&SY"), .offset = 4, .packing = PACKING_BZIP2},
-    {MAGIC("\x17\x72\x45\x38\x50\x90"), .offset = 4, .packing = PACKING_BZIP2},
-    {MAGIC("\xfd\x37zXZ\0"), .packing = PACKING_XZ},
-    {MAGIC("PK\3\4"), .packing = PACKING_ZIP},
-    {MAGIC("PK\5\6"), .packing = PACKING_ZIP},
+    {MAGIC("\x1f\x8b"), .compression = COMPRESSION_GZIP},
+    {MAGIC("\x28\xb5\x2f\xfd"), .compression = COMPRESSION_ZSTD},
+    {MAGIC("\x50\x2a\x4d\x18"), .compression = COMPRESSION_ZSTD},
+    {MAGIC("1AY&SY"), .offset = 4, .compression = COMPRESSION_BZIP2},
+    {MAGIC("\x17\x72\x45\x38\x50\x90"), .offset = 4, .compression = COMPRESSION_BZIP2},
+    {MAGIC("\xfd\x37zXZ\0"), .compression = COMPRESSION_XZ},
+    {MAGIC("PK\3\4"), .compression = COMPRESSION_ZIP},
+    {MAGIC("PK\5\6"), .compression = COMPRESSION_ZIP},
     {MAGIC("\xd0\xcf\x11\xe0"), .kind = "an Excel workbook (.xls) or another Office document"},
     {MAGIC("%PDF-"), .kind = "a PDF document"},
     {MAGIC("PAR1\x15"), .kind = "a Parquet file"},
@@ -59,10 +59,19 @@ static bool refuse(const char *kind, GError **error)
                       "the file is %s, not text: have it saved as CSV", kind);
 }
 
-Packing signature_packing(Text head)
+const char *compression_name(Compression compression)
+{
+    static const char *const names[] = {
+        [COMPRESSION_GZIP] = "gzip", [COMPRESSION_ZSTD] = "zstd", [COMPRESSION_BZIP2] = "bzip2",
+        [COMPRESSION_XZ] = "xz",     [COMPRESSION_ZIP] = "zip",
+    };
+    return names[compression];
+}
+
+Compression signature_compression(Text head)
 {
     const Signature *signature = find(head);
-    return signature ? signature->packing : PACKING_NONE;
+    return signature ? signature->compression : COMPRESSION_NONE;
 }
 
 bool signature_check_text(Text head, GError **error)
@@ -73,7 +82,7 @@ bool signature_check_text(Text head, GError **error)
                   error);
 }
 
-bool signature_check_member(const char *name, GError **error)
+bool signature_check_zip(GPtrArray *paths, GError **error)
 {
     static const struct {
         const char *member;
@@ -86,7 +95,7 @@ bool signature_check_member(const char *name, GError **error)
         {"Index/Document.iwa", "a Numbers workbook"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
-        if (g_str_equal(name, kinds[i].member))
+        if (g_ptr_array_find_with_equal_func(paths, kinds[i].member, g_str_equal, NULL))
             return refuse(kinds[i].kind, error);
     return true;
 }

@@ -22,13 +22,10 @@ static bool start(TextReader *reader, const Input *input, GError **error)
 {
     const ReadOptions *options = &reader->options;
     const Dialect *dialect = options->dialect;
-    if (!source_open(&reader->source, input->fd, input->size, input->max_bytes, error) ||
-        !decoder_open(&reader->decoder, &reader->source, dialect->encoding, error))
+    if (!decoder_open(&reader->decoder, input, dialect->encoding, error))
         return false;
     /* Asking for a byte more than there is finds the end of a small file in the first step. */
-    size_t step = reader->source.ended ? reader->source.head_length + 1 : DEFAULT_STEP_BYTES;
-    if (!reader->source.unpacker)
-        step = MIN(step, input->size + 1);
+    size_t step = MIN(stream_size(reader->decoder.stream), DEFAULT_STEP_BYTES - 1) + 1;
     window_open(&reader->window, &reader->decoder,
                 options->buffer_bytes ? options->buffer_bytes : step);
     return top_read(&reader->top, &reader->window, options, &reader->footer, error);
@@ -43,14 +40,12 @@ static void text_free(Reader *base)
     footer_clear(&reader->footer);
     window_close(&reader->window);
     decoder_close(&reader->decoder);
-    source_close(&reader->source);
     g_free(reader);
 }
 
 static Reader *text_open(const Input *input, const ReadOptions *options, GError **error)
 {
-    TextReader *reader = g_new(TextReader, 1);
-    memset(reader, 0, offsetof(TextReader, source.head));
+    TextReader *reader = g_new0(TextReader, 1);
     reader->base = (Reader){&FORMAT_TEXT, &reader->top.layout};
     g_autoptr(Reader) base = &reader->base;
     reader->options = *options;
@@ -60,7 +55,7 @@ static Reader *text_open(const Input *input, const ReadOptions *options, GError 
     if (!start(reader, input, error))
         return NULL;
     Top *top = &reader->top;
-    top->layout.compression = packing_name(reader->source.packing);
+    top->layout.compression = compression_name(stream_compression(reader->decoder.stream));
     reader->expected = (Expectation){&top->splitter, top->width, top->number_columns, false};
     reader->first_name_length = top->names ? strlen(top->names[0]) : SIZE_MAX;
     return g_steal_pointer(&base);
@@ -68,7 +63,7 @@ static Reader *text_open(const Input *input, const ReadOptions *options, GError 
 
 static uint64_t text_position(const Reader *base)
 {
-    return ((const TextReader *)base)->source.stored.position;
+    return stream_position(((const TextReader *)base)->decoder.stream);
 }
 
 static char *text_describe(G_GNUC_UNUSED const Reader *base, Place place,

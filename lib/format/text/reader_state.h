@@ -21,6 +21,4 @@ typedef struct {
     int64_t total_line; /* of a row labelled as a total, with no good row after it yet; or 0 */
     bool ended;
     char flaw[256];
-
-    Source source; /* last, since most of it is a buffer that need not be zeroed */
 } TextReader;

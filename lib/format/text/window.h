@@ -6,9 +6,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "input/decoder.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#include "input/encoding.h"
 
 /* CR CR LF comes of converting line ends twice. A longer run of CRs is so many line breaks. */
 #define LINE_BREAK_MAX_BYTES 8

@@ -1,4 +1,4 @@
-#include "input/decoder.h"
+#include "input/encoding.h"
 
 #include "base/bytes.h"
 
@@ -7,10 +7,36 @@
 
 #define UTF8_MAX_BYTES 4
 #define VALIDATE_BYTES 64
+#define SPARE_BYTES 64
 
-bool decoder_open(Decoder *decoder, Source *source, const char *encoding, GError **error)
+bool transcode_open(iconv_t *converter, const char *to, const char *from, GError **error)
 {
-    *decoder = (Decoder){.source = source, .encoding = encoding};
+    iconv_t opened = iconv_open(to, from);
+    if ((intptr_t)opened == -1)
+        return error_set(error, FAULT_SETUP,
+                         "cannot convert %s to %s: `encoding` must be a name that `iconv -l` lists",
+                         from, to);
+    *converter = opened;
+    return true;
+}
+
+int transcode_run(iconv_t converter, char **input, size_t *left, Buffer *out)
+{
+    int result = E2BIG;
+    while (result == E2BIG) {
+        size_t room = *left * 2 + SPARE_BYTES;
+        char *to = buffer_reserve(out, room);
+        result = iconv(converter, input, left, &to, &room) == (size_t)-1 ? errno : 0;
+        out->length = (size_t)(to - out->data);
+    }
+    return result;
+}
+
+bool decoder_open(Decoder *decoder, const Input *input, const char *encoding, GError **error)
+{
+    *decoder = (Decoder){.stream = stream_open(input, error), .encoding = encoding};
+    if (!decoder->stream || !signature_check_text(stream_head(decoder->stream), error))
+        return false;
     return g_ascii_strcasecmp(encoding, "UTF-8") == 0 ||
            transcode_open(&decoder->converter, "UTF-8", encoding, error);
 }
@@ -20,6 +46,7 @@ void decoder_close(Decoder *decoder)
     if (decoder->converter)
         iconv_close(decoder->converter);
     buffer_clear(&decoder->pending);
+    stream_free(decoder->stream);
 }
 
 /* GLib validates a byte at a time, so it is given only the stretches that are not ASCII. */
@@ -41,9 +68,9 @@ static void stick(Decoder *decoder, char byte)
     decoder->bad_byte = (unsigned char)byte;
 }
 
-static bool append_source(Decoder *decoder, size_t length, Buffer *out, GError **error)
+static bool append_stream(Decoder *decoder, size_t length, Buffer *out, GError **error)
 {
-    ssize_t count = source_read(decoder->source, buffer_reserve(out, length), length, error);
+    ssize_t count = stream_read(decoder->stream, buffer_reserve(out, length), length, error);
     if (count < 0)
         return false;
     out->length += (size_t)count;
@@ -58,7 +85,7 @@ static bool read_utf8(Decoder *decoder, size_t length, Buffer *out, GError **err
     if (decoder->pending.length > 0)
         buffer_append(out, decoder->pending.data, decoder->pending.length);
     decoder->pending.length = 0;
-    if (!append_source(decoder, length, out, error))
+    if (!append_stream(decoder, length, out, error))
         return false;
     size_t valid = start + count_valid(out->data + start, out->length - start);
     size_t left = out->length - valid;
@@ -73,7 +100,7 @@ static bool read_utf8(Decoder *decoder, size_t length, Buffer *out, GError **err
 static bool read_converted(Decoder *decoder, size_t length, Buffer *out, GError **error)
 {
     Buffer *pending = &decoder->pending;
-    if (!append_source(decoder, length, pending, error))
+    if (!append_stream(decoder, length, pending, error))
         return false;
     size_t start = out->length;
     char *input = pending->data;
@@ -99,7 +126,7 @@ bool decoder_read(Decoder *decoder, size_t length, Buffer *out, GError **error)
 
 bool decoder_refuse(const Decoder *decoder, int64_t line, GError **error)
 {
-    if (!source_check_intact(decoder->source, error))
+    if (!stream_check_intact(decoder->stream, error))
         return false;
     if (decoder->bad_byte == 0)
         return error_fail(error, FAILURE_ENCODING,

@@ -1,0 +1,45 @@
+/* Text in a sender's encoding, to UTF-8 and back. */
+#pragma once
+
+#include "base/buffer.h"
+#include "input/stream.h"
+
+#include <iconv.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* Fails with FAULT_SETUP, and leaves *converter as it was. */
+MUST_CHECK bool transcode_open(iconv_t *converter, const char *to, const char *from,
+                               GError **error);
+
+/* Appends the conversion of `*input` or, if `input` is NULL, what iconv has held back. Returns 0,
+ * or iconv's errno with `*input` at the bytes that it could not take. */
+int transcode_run(iconv_t converter, char **input, size_t *left, Buffer *out);
+
+typedef enum {
+    DECODER_READING,
+    DECODER_ENDED,
+    DECODER_STUCK, /* at bytes that are not text; all before them has been delivered */
+} DecoderState;
+
+/* An input's text, as valid UTF-8 with no NUL. A byte-order mark is left in it. */
+typedef struct {
+    Stream *stream;
+    const char *encoding;
+    iconv_t converter; /* NULL for UTF-8 */
+    Buffer pending;    /* bytes read and not yet decoded */
+    DecoderState state;
+    unsigned char bad_byte;
+} Decoder;
+
+/* Fails if the input is of a known kind that is not text. Borrows `encoding`. Close the decoder
+ * even if this fails. */
+MUST_CHECK bool decoder_open(Decoder *decoder, const Input *input, const char *encoding,
+                             GError **error);
+void decoder_close(Decoder *decoder);
+
+/* Reads `length` more bytes of the stream and appends their text. */
+MUST_CHECK bool decoder_read(Decoder *decoder, size_t length, Buffer *out, GError **error);
+
+/* Sets the error that says why the decoder is stuck, and returns false. */
+bool decoder_refuse(const Decoder *decoder, int64_t line, GError **error);

@@ -1,0 +1,21 @@
+/* Zip files, and the two compressions that libarchive reads in the same way: zstd and bzip2. */
+#pragma once
+
+#include "input/decompress.h"
+
+/* Whether the content is a zip, by its first bytes. One inside another does not count. */
+bool zip_recognizes(const Input *input);
+
+/* The paths of a zip's files, in the order in which they are stored, without folders and what macOS
+ * adds. They are composed UTF-8, with slashes. The caller unrefs the array. */
+GPtrArray *zip_list(const Input *zip, GError **error);
+
+/* Finds a path in that list, whatever the case of its ASCII letters. */
+bool zip_find(GPtrArray *paths, const char *path, guint *index);
+
+/* One of the files in that list, for stream_open. It borrows its name from the list. */
+Input zip_member(const Input *zip, const GPtrArray *paths, guint index);
+
+/* For stream_open. With no `member`, a zip must hold exactly one file. */
+Decompressor *decompress_with_libarchive(const Input *input, Compression compression,
+                                         GError **error);
