@@ -74,7 +74,8 @@ static bool is_system_column(const char *name)
 
 static void name_column(InferredColumn *column, GHashTable *taken)
 {
-    g_autofree char *plain = infer_name(column->header ? column->header : "");
+    g_autofree char *unaccented = text_unaccent(text_of(column->header ? column->header : ""));
+    g_autofree char *plain = infer_name(unaccented);
     g_autofree char *wanted = *plain ? g_strconcat(plain, is_system_column(plain) ? "_" : "", NULL)
                                      : g_strdup_printf("column_%zu", column->position);
     g_autofree char *folded_header = fold(column->header);

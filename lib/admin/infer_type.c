@@ -82,7 +82,9 @@ static const struct {
     {"uuid", OID_UUID, is_uuid},
 };
 
-static const char *const null_spellings[] = {"NULL", "null", "NA", "N/A", "n/a", "#N/A", "\\N"};
+/* The first two are NULL in text as well. */
+static const char *const null_spellings[] = {"NULL", "\\N", "null", "NA", "N/A", "n/a", "#N/A"};
+#define TEXT_NULL_SPELLINGS 2
 
 typedef struct {
     ValueType type;
@@ -200,7 +202,8 @@ void type_guess_conclude(const TypeGuess *guess, InferredColumn *column)
         column->note = g_strdup_printf("ambiguous, or it would be %s: %s", types[type].name, doubt);
     else if (!guess->has_values)
         column->note = g_strdup("the sample has no value to tell its type by");
-    for (size_t i = 0; type >= 0 && !doubt && i < G_N_ELEMENTS(null_spellings); i++)
+    size_t spellings = type < 0 || doubt ? TEXT_NULL_SPELLINGS : G_N_ELEMENTS(null_spellings);
+    for (size_t i = 0; i < spellings; i++)
         if (guess->nulls_seen & 1U << i)
             g_ptr_array_add(column->null_values, g_strdup(null_spellings[i]));
 }

@@ -60,10 +60,41 @@ char *text_quote(Text text)
     return g_strconcat("\"", escaped, shown.length < text.length ? "...\"" : "\"", NULL);
 }
 
+/* In other scripts a mark makes another letter, or is a vowel. */
+static bool has_accents(gunichar letter)
+{
+    GUnicodeScript script = g_unichar_get_script(letter);
+    return script == G_UNICODE_SCRIPT_LATIN || script == G_UNICODE_SCRIPT_GREEK;
+}
+
+char *text_unaccent(Text text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text.data, (gssize)text.length);
+    g_autofree char *parts = g_utf8_normalize(valid, -1, G_NORMALIZE_ALL);
+    g_autoptr(GString) plain = g_string_new(NULL);
+    gunichar letter = 0;
+    for (const char *at = parts; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (!g_unichar_ismark(character))
+            letter = character;
+        else if (has_accents(letter))
+            continue;
+
+        /* Some letters, such as ø and ł, do not come apart. */
+        char bytes[7] = {0};
+        g_unichar_to_utf8(character, bytes);
+        g_autofree char *ascii = g_unichar_get_script(character) == G_UNICODE_SCRIPT_LATIN
+                                     ? g_str_to_ascii(bytes, "C")
+                                     : NULL;
+        g_string_append(plain, ascii && g_ascii_isalpha(*ascii) ? ascii : bytes);
+    }
+    return g_utf8_normalize(plain->str, -1, G_NORMALIZE_ALL_COMPOSE);
+}
+
 static char *fold_unicode(Text name)
 {
-    g_autofree char *valid = g_utf8_make_valid(name.data, (gssize)name.length);
-    g_autofree char *folded = g_utf8_casefold(valid, -1);
+    g_autofree char *plain = text_unaccent(name);
+    g_autofree char *folded = g_utf8_casefold(plain, -1);
     g_autofree char *normal = g_utf8_normalize(folded, -1, G_NORMALIZE_ALL_COMPOSE);
     GString *out = g_string_new(NULL);
     for (const char *at = normal; *at; at = g_utf8_next_char(at)) {

@@ -36,5 +36,8 @@ char *text_escape(Text text, Escape escape);
 /* A value for a message: escaped, shortened if long, in double quotes. The caller frees it. */
 char *text_quote(Text text);
 
-/* A header or column name less its case, spaces and punctuation. The caller frees it. */
+/* A copy whose Latin and Greek letters have no accents. The caller frees it. */
+char *text_unaccent(Text text);
+
+/* A header or column name less its case, accents, spaces and punctuation. The caller frees it. */
 char *text_fold_name(Text name);

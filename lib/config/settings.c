@@ -17,7 +17,6 @@ const FeedDraft SETTINGS_DEFAULT_FEED = {
     .feed.archive_layout = "%Y-%m/%Y-%m-%d-%H%M%S",
     .feed.match = (const char *const[]){"*.csv", "*.tsv", "*.txt", NULL},
     .feed.settle_usec = (uint64_t)2 * G_USEC_PER_SEC,
-    .target.null_values = (const char *const[]){NULL},
     .target.dialect.encoding = "UTF-8",
     .target.dialect.quote = "\"",
     .target.dialect.header = true,

@@ -1,7 +1,7 @@
 #include "mapping/converter.h"
 
 #include "mapping/constants.h"
-#include "mapping/survey.h"
+#include "mapping/nulls.h"
 #include "value/cursor.h"
 
 #define NULL_FIELD UINT32_MAX
@@ -11,7 +11,6 @@ typedef struct {
     size_t field;
     Encoder *encoder;
     bool has_null_values;
-    bool keeps_empty; /* "" is the empty string */
     const Binding *binding;
     Buffer constant; /* without a field: the value, unless it is the line */
 } Step;
@@ -22,6 +21,7 @@ struct Converter {
     const Reader *reader;
     Outcome *file;
     Survey survey;
+    Nulls nulls;
     bool noted_unnamed;
     size_t count;
     Step steps[];
@@ -32,6 +32,7 @@ void converter_free(Converter *converter)
     for (size_t i = 0; i < converter->count; i++)
         buffer_clear(&converter->steps[i].constant);
     survey_clear(&converter->survey);
+    nulls_clear(&converter->nulls);
     g_free(converter);
 }
 
@@ -45,16 +46,15 @@ Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
                          const Reader *reader, Outcome *file, GError **error)
 {
     g_autoptr(Converter) converter = g_malloc0(sizeof(Converter) + plan->count * sizeof(Step));
-    *converter =
-        (Converter){mapping, plan, reader, file, {*input, &mapping->read}, false, plan->count};
+    Survey survey = {*input, &mapping->read};
+    *converter = (Converter){mapping, plan, reader, file, survey, {survey}, .count = plan->count};
     restart_conventions(mapping);
     for (size_t i = 0; i < plan->count; i++) {
         const Binding *binding = plan->sources[i].binding;
         Step *step = &converter->steps[i];
         step->field = plan->sources[i].field;
         step->encoder = binding->encoder;
-        step->has_null_values = binding->null_values[0] != NULL;
-        step->keeps_empty = binding->encoder->is_text && !reader_layout(reader)->quotes_everything;
+        step->has_null_values = binding->null_values != NULL;
         step->binding = binding;
         if (step->field == NO_FIELD && binding->settings->meta != META_LINE &&
             !constant_encode(mapping, binding, file, &step->constant, error))
@@ -86,7 +86,8 @@ static RowResult put_doubtful(Converter *converter, const Step *step, Encoder *e
                               GError **error)
 {
     Text bare = blanks_trim(text);
-    if (!encoder->is_text && (bare.length == 0 || binding_is_null(step->binding, bare)))
+    if (!encoder->is_text &&
+        (bare.length == 0 || binding_is_null(step->binding, bare) || text_is_null_word(bare)))
         return put_null(step, out, problem);
 
     while (verdict == VALUE_AMBIGUOUS && !converter->survey.finished) {
@@ -107,6 +108,37 @@ static RowResult put_doubtful(Converter *converter, const Step *step, Encoder *e
     }
     *problem = (RowProblem){column, step->field, g_steal_pointer(&why)};
     return ROW_BAD;
+}
+
+static inline bool may_be_null(const Step *step, Text text)
+{
+    return text.length == 0 || text_is_null_word(text) ||
+           (step->has_null_values && binding_is_null(step->binding, text));
+}
+
+/* Returns whether the field is dealt with, as `row` then says, or else is a value to encode. */
+static bool put_if_null(Converter *converter, const Step *step, const Record *record, Buffer *out,
+                        RowProblem *problem, RowResult *row, GError **error)
+{
+    const Field *field = &record->fields[step->field];
+    NullMeaning meaning = MEANS_NULL;
+    if ((field->text.length || field->kind == FIELD_QUOTED) &&
+        !nulls_read(&converter->nulls, converter->plan, reader_layout(converter->reader),
+                    step->binding, field, &meaning, error)) {
+        *row = ROW_ERROR;
+    } else if (meaning == MEANS_NULL) {
+        *row = put_null(step, out, problem);
+    } else if (meaning == MEANS_EITHER) {
+        g_autofree char *where = reader_describe(converter->reader, record->place, step->field);
+        const char *word = *field->text.data == 'N' ? "NULL" : "\\\\N";
+        error_fail(error, FAILURE_AMBIGUOUS_VALUE,
+                   "%s, column \"%s\": %.*s may mean no value, or be text, and nothing else in the "
+                   "file says which. Set null_values = [\"%s\"], or null_values = [] if it is text",
+                   where, step->binding->column->name, (int)field->text.length, field->text.data,
+                   word);
+        *row = ROW_ERROR;
+    }
+    return *row != ROW_GOOD || meaning != MEANS_VALUE;
 }
 
 /* A column's `format` says what a number means, as in seconds since 1970; a date needs none. */
@@ -171,11 +203,9 @@ RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
         if (G_LIKELY(step->field != NO_FIELD)) {
             const Field *field = &record->fields[step->field];
             text = field->text;
-            if (text.length ? step->has_null_values && binding_is_null(step->binding, text)
-                            : !(field->kind == FIELD_QUOTED && step->keeps_empty)) {
-                row = put_null(step, out, problem);
+            if (may_be_null(step, text) &&
+                put_if_null(converter, step, record, out, problem, &row, error))
                 continue;
-            }
             if (G_UNLIKELY(field->kind > FIELD_QUOTED))
                 encoder = typed_encoder(converter, step, field->kind);
         } else if (step->constant.length) {

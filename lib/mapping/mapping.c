@@ -133,6 +133,8 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
                         !mapping->table->has_triggers;
     binding->null_values =
         settings->null_values ? settings->null_values : mapping->target->null_values;
+    binding->only_listed_nulls =
+        settings->null_values || (binding->null_values && !binding->null_values[0]);
     binding->encoder =
         encoder_new(&type, settings->sql ? NULL : settings->format, &mapping->conventions, error);
     if (!binding->encoder)

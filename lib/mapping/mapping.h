@@ -20,18 +20,19 @@ typedef struct {
     Origin origin;
     const char *header; /* ORIGIN_HEADER: as written, and folded */
     char *folded;
-    size_t field;           /* ORIGIN_POSITION: from 0 */
-    size_t key_place;       /* from 1, or 0 */
-    Encoder *encoder;       /* for a column with `sql`, one of text */
-    Encoder *typed_encoder; /* for values that the format typed; made when first needed */
-    const char *const *null_values;
-    bool required; /* NULL makes a bad row, whatever the server would do with it */
+    size_t field;                   /* ORIGIN_POSITION: from 0 */
+    size_t key_place;               /* from 1, or 0 */
+    Encoder *encoder;               /* for a column with `sql`, one of text */
+    Encoder *typed_encoder;         /* for values that the format typed; made when first needed */
+    const char *const *null_values; /* or NULL */
+    bool only_listed_nulls;         /* as text, it takes NULL and \N for text */
+    bool required;                  /* NULL makes a bad row, whatever the server would do with it */
 } Binding;
 
 /* Whether `text` is one of the column's `null_values`. */
 static inline bool binding_is_null(const Binding *binding, Text text)
 {
-    for (const char *const *spelling = binding->null_values; *spelling; spelling++)
+    for (const char *const *spelling = binding->null_values; spelling && *spelling; spelling++)
         if (text.length && **spelling == *text.data && text_equal(text_of(*spelling), text))
             return true;
     return false;

@@ -1,7 +1,7 @@
 #include "mapping/plan.h"
 
-/* PostgreSQL cuts a name to 63 bytes, at the start of a character. */
-#define CUT_NAME_BYTES 60
+#include "mapping/header.h"
+
 #define LISTED_NAMES 20
 
 /* The header, while columns are matched to it. */
@@ -40,82 +40,6 @@ bool plan_fits(const Plan *plan, const Layout *layout)
     return same == layout->field_count && !plan->header[same];
 }
 
-static bool names_column(const char *folded_header, const Binding *binding)
-{
-    if (!binding->settings->from && strlen(binding->header) >= CUT_NAME_BYTES)
-        return g_str_has_prefix(folded_header, binding->folded);
-    return g_str_equal(folded_header, binding->folded);
-}
-
-/* Another column whose name differs only in case or punctuation, and that `header` fits as well or,
- * with `exactly`, to the letter. */
-static bool has_rival(const Mapping *mapping, const Binding *binding, const char *header,
-                      bool exactly)
-{
-    for (size_t i = 0; !binding->settings->from && i < mapping->table->column_count; i++) {
-        const Binding *other = &mapping->bindings[i];
-        if (other != binding && other->origin == ORIGIN_HEADER &&
-            g_str_equal(other->folded, binding->folded) &&
-            (exactly ? g_str_equal(other->header, header) : !other->settings->from))
-            return true;
-    }
-    return false;
-}
-
-/* How well a header that names a column spells it. */
-typedef enum {
-    FIT_NONE,
-    FIT_LOOSE, /* with other symbols, as "Amount %" has */
-    FIT_PLAIN,
-    FIT_EXACT,
-} Fit;
-
-static const char *next_symbol(const char *at)
-{
-    while (*at && (!g_ascii_ispunct(*at) || *at == '_'))
-        at++;
-    return at;
-}
-
-static Fit measure_fit(const char *header, const char *name)
-{
-    if (g_str_equal(header, name))
-        return FIT_EXACT;
-    while (*(header = next_symbol(header)) == *(name = next_symbol(name)) && *name) {
-        header++;
-        name++;
-    }
-    return *header == *name ? FIT_PLAIN : FIT_LOOSE;
-}
-
-static bool match_header(const Mapping *mapping, const Matching *matching, ColumnSource *source,
-                         GError **error)
-{
-    const Binding *binding = source->binding;
-    const char *const *header = matching->layout->header;
-    Fit best = FIT_NONE;
-    bool tied = false;
-    for (size_t i = 0; i < matching->folded->len; i++) {
-        if (!names_column(matching->folded->pdata[i], binding))
-            continue;
-        Fit fit = measure_fit(header[i], binding->header);
-        if (fit < best || (fit != FIT_EXACT && has_rival(mapping, binding, header[i], true)))
-            continue;
-        tied = fit == best;
-        best = fit;
-        source->field = i;
-    }
-
-    if (best == FIT_NONE ||
-        (!tied && (best == FIT_EXACT || !has_rival(mapping, binding, NULL, false))))
-        return true;
-    g_autofree char *quoted = text_quote(text_of(header[source->field]));
-    return error_fail(error, FAILURE_AMBIGUOUS_HEADER,
-                      "the header %s is ambiguous, since several headers or columns have such a "
-                      "name: give column \"%s\" a `position` in `columns`",
-                      quoted, binding->column->name);
-}
-
 static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
                        const Binding *binding, GError **error)
 {
@@ -123,7 +47,8 @@ static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
     if (binding->origin == ORIGIN_HEADER && !matching->layout) {
         source.field = 0;
     } else if (binding->origin == ORIGIN_HEADER) {
-        if (!match_header(mapping, matching, &source, error))
+        if (!header_find(mapping, binding, matching->layout->header, matching->folded,
+                         &source.field, error))
             return false;
         if (source.field == NO_FIELD) {
             if (binding->key_place ||

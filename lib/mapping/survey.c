@@ -16,7 +16,7 @@ static bool open_reader(Survey *survey, GError **error)
     return survey->reader != NULL;
 }
 
-static ReadStep next(Survey *survey, Record *record, GError **error)
+ReadStep survey_next(Survey *survey, Record *record, GError **error)
 {
     if (!survey->reader && !open_reader(survey, error))
         return READ_ERROR;
@@ -52,7 +52,7 @@ bool survey_advance(Survey *survey, const Plan *plan, Conventions *conventions, 
     DateOrder order = conventions->date_order;
     Record record;
     ReadStep step = READ_RECORD;
-    while ((step = next(survey, &record, error)) == READ_RECORD) {
+    while ((step = survey_next(survey, &record, error)) == READ_RECORD) {
         survey_weigh(survey, plan, &record);
         if (conventions->decimal_mark != mark || conventions->date_order != order)
             return true;
@@ -72,7 +72,7 @@ bool survey_count_records(const Input *input, const ReadOptions *options, int64_
     g_auto(Survey) survey = {*input, options};
     Record record;
     ReadStep step = READ_RECORD;
-    for (*count = 0; (step = next(&survey, &record, error)) == READ_RECORD;)
+    for (*count = 0; (step = survey_next(&survey, &record, error)) == READ_RECORD;)
         ++*count;
     return step == READ_END;
 }
@@ -92,8 +92,8 @@ bool survey_overlap(const Input *input, const ReadOptions *options, uint64_t siz
     Record before;
     Record now;
     ReadStep step = READ_RECORD;
-    while ((step = next(&start, &before, error)) == READ_RECORD) {
-        ReadStep other = next(&whole, &now, error);
+    while ((step = survey_next(&start, &before, error)) == READ_RECORD) {
+        ReadStep other = survey_next(&whole, &now, error);
         if (other != READ_RECORD || !text_equal(before.raw, now.raw)) {
             overlap->cut_line = before.place;
             return other != READ_ERROR;

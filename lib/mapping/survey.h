@@ -15,6 +15,9 @@ typedef struct {
 void survey_clear(Survey *survey);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
+/* As reader_next, from the file's first record. It heeds the input's stop_fd. */
+MUST_CHECK ReadStep survey_next(Survey *survey, Record *record, GError **error);
+
 /* Shows the record to the encoders, for the sake of what it proves. */
 void survey_weigh(Survey *survey, const Plan *plan, const Record *record);
 

@@ -44,7 +44,7 @@ typedef struct {
     const char *const *key; /* NULL: the primary key */
 
     Dialect dialect;
-    const char *const *null_values; /* never NULL */
+    const char *const *null_values;
     DecimalMark decimal_mark;
     DateOrder date_order;
     const char *timezone;

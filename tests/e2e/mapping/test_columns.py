@@ -96,6 +96,22 @@ def test_a_plain_header_wins_over_one_with_symbols(site):
     assert site.rows() == [("nail", 3)]
 
 
+def test_accents_count_only_where_they_tell_names_apart(site):
+    site.sql("CREATE TABLE t (annee int, oeuf int, lodz int, ano int, año int, ποσο int, мои int)")
+    site.configure('missing_columns = "null";')
+    site.load("Anne\u0301e,Œuf,Łódź,AÑO,ANO,Ποσό,Мой\n1,2,3,4,5,6,7\n")
+    assert site.rows() == [(1, 2, 3, 5, 4, 6, None)]
+
+
+def test_a_name_with_a_symbol_needs_the_same_symbol(site):
+    site.sql('CREATE TABLE t (c int, "c#" int, "c++" int, price int)')
+    site.configure('columns = ({name = "price"; from = "Price (€)";});')
+    site.load("C++,C,C#,PRICE €\n3,1,2,4\n")
+    assert site.rows() == [(1, 2, 3, 4)]
+    assert '"Price (€)"' in site.load("C++,C,C#,Price ($)\n3,1,2,4\n").reason
+    assert 'lacks "c"' in site.load("C++,C#,Price (€)\n3,2,4\n").reason
+
+
 def test_exact_spelling_tells_similar_names_apart(site):
     site.sql("CREATE TABLE t (x_y int, xy int, plus int, minus int)")
     site.configure('columns = ({name = "plus"; from = "Qty+";}, {name = "minus"; from = "Qty-";});')

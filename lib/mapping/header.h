@@ -1,0 +1,13 @@
+/* Which of a file's headers names a column. */
+#pragma once
+
+#include "mapping/mapping.h"
+
+/* Sets `field` to the header that spells the binding's name best, or to NO_FIELD. `folded` has each
+ * header as text_fold_name gives it. Fails if two headers, or two columns, fit equally well. */
+MUST_CHECK bool header_find(const Mapping *mapping, const Binding *binding,
+                            const char *const *header, const GPtrArray *folded, size_t *field,
+                            GError **error);
+
+/* Whether two headers say the same, perhaps in another case or with other punctuation. */
+bool header_equal(const char *a, const char *b);
