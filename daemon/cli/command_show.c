@@ -24,9 +24,15 @@ static char *describe_rows(const Outcome *file)
 {
     if (file->rows_read < 0)
         return NULL;
-    return g_strdup_printf(
-        "%" PRId64 " read, %" PRId64 " loaded, %" PRId64 " duplicate, %" PRId64 " rejected",
+    GString *text = g_string_new(NULL);
+    g_string_printf(
+        text, "%" PRId64 " read, %" PRId64 " loaded, %" PRId64 " duplicate, %" PRId64 " rejected",
         file->rows_read, file->rows_loaded, file->rows_duplicate, file->rows_rejected);
+    if (file->rows_skipped)
+        g_string_append_printf(text, ", %" PRId64 " skipped", file->rows_skipped);
+    if (file->rows_deleted)
+        g_string_append_printf(text, ", %" PRId64 " deleted", file->rows_deleted);
+    return g_string_free(text, FALSE);
 }
 
 static void print_facts(const Outcome *file)
@@ -40,6 +46,7 @@ static void print_facts(const Outcome *file)
     add_fact(lines, "File", file->file_name);
     add_fact(lines, "Status", status_name(file->status));
     add_fact(lines, "Reason", file->reason);
+    add_fact(lines, "Code", failure_name(file->failure));
     add_fact(lines, "Rows", rows);
     add_fact(lines, "Notes", file->notes);
     output_append_line(lines, "%-10s%s, after %s", "Finished", finished, took);
@@ -51,6 +58,24 @@ static void print_facts(const Outcome *file)
     (void)fputs(lines->str, stdout);
 }
 
+static void print_tables(const Outcome *file)
+{
+    g_autoptr(Table) table = table_new((const char *const[]){
+        "TABLE", ">READ", ">LOADED", ">DUPLICATE", ">REJECTED", ">SKIPPED", ">DELETED", NULL});
+    for (guint i = 0; i < file->tables->len; i++) {
+        const TableCounts *counts = file->tables->pdata[i];
+        const int64_t numbers[] = {counts->rows_read,      counts->rows_loaded,
+                                   counts->rows_duplicate, counts->rows_rejected,
+                                   counts->rows_skipped,   counts->rows_deleted};
+        struct libscols_line *row = table_add_row(table);
+        table_set(row, 0, "%s", counts->name);
+        for (size_t n = 0; n < G_N_ELEMENTS(numbers); n++)
+            table_set(row, n + 1, "%" PRId64, numbers[n]);
+    }
+    (void)putchar('\n');
+    table_print(table);
+}
+
 static void add_problem(Table *table, const Problem *problem)
 {
     Text raw = text_of(problem->raw ? problem->raw : "");
@@ -60,8 +85,9 @@ static void add_problem(Table *table, const Problem *problem)
                        ? raw.length
                        : (size_t)(g_utf8_prev_char(raw.data + RAW_BYTES) - raw.data);
     struct libscols_line *row = table_add_row(table);
-    table_set(row, 0, "%" PRId64, problem->line);
-    table_set(row, 1, "%s", problem->column ? problem->column : "");
+    table_set(row, 0, "%s", problem->place);
+    table_set(row, 1, "%s%s%s", problem->table ? problem->table : "",
+              problem->table && problem->column ? "." : "", problem->column ? problem->column : "");
     table_set(row, 2, "%s", problem->reason);
     table_set(row, 3, "%.*s%s", (int)shown, raw.data, shown < raw.length ? "..." : "");
 }
@@ -69,7 +95,7 @@ static void add_problem(Table *table, const Problem *problem)
 static void print_problems(const Outcome *file)
 {
     g_autoptr(Table) table =
-        table_new((const char *const[]){">LINE", "COLUMN", "REASON", "ROW", NULL});
+        table_new((const char *const[]){"PLACE", "COLUMN", "REASON", "ROW", NULL});
     for (guint i = 0; i < file->problems->len; i++)
         add_problem(table, file->problems->pdata[i]);
     (void)putchar('\n');
@@ -87,16 +113,21 @@ static ExitStatus show(const Invocation *invocation, GError **error)
         return EXIT_USAGE;
     g_autoptr(Db) db = db_new(&invocation->config->database, -1);
     g_autoptr(Outcome) file = history_get(db, id, error);
-    if (!file || !history_read_problems(db, file, limit, error))
+    if (!file || !history_read_problems(db, file, limit, error) ||
+        !history_read_tables(db, file, error))
         return EXIT_UNUSABLE;
 
     if (as_json) {
         g_autoptr(json_t) object = outcome_json(file);
         json_object_set_new(object, "rejected_rows", outcome_json_problems(file));
+        if (file->tables->len)
+            json_object_set_new(object, "tables", outcome_json_tables(file));
         output_print_json(object);
         return EXIT_FINE;
     }
     print_facts(file);
+    if (file->tables->len)
+        print_tables(file);
     if (file->problems->len)
         print_problems(file);
     return EXIT_FINE;

@@ -23,7 +23,10 @@ json_t *outcome_json(const Outcome *outcome)
         {"rows_loaded", json_integer(outcome->rows_loaded)},
         {"rows_duplicate", json_integer(outcome->rows_duplicate)},
         {"rows_rejected", json_integer(outcome->rows_rejected)},
+        {"rows_skipped", json_integer(outcome->rows_skipped)},
+        {"rows_deleted", json_integer(outcome->rows_deleted)},
         {"duplicate_of", outcome->duplicate_of ? json_integer(outcome->duplicate_of) : json_null()},
+        {"failure_code", output_json_text(failure_name(outcome->failure))},
         {"reason", output_json_text(outcome->reason)},
         {"notes", output_json_text(outcome->notes)},
         {"started_at", output_json_time(outcome->started_usec)},
@@ -40,10 +43,31 @@ json_t *outcome_json_problems(const Outcome *outcome)
     json_t *rows = json_array();
     for (guint i = 0; i < outcome->problems->len; i++) {
         const Problem *problem = outcome->problems->pdata[i];
-        json_array_append_new(rows, json_pack("{sI so so so}", "line", (json_int_t)problem->line,
-                                              "column_name", output_json_text(problem->column),
-                                              "reason", output_json_text(problem->reason), "raw",
+        json_t *ordinal = problem->ordinal ? json_integer(problem->ordinal) : json_null();
+        json_array_append_new(rows, json_pack("{so so sI so so so so}", "table_name",
+                                              output_json_text(problem->table), "ordinal", ordinal,
+                                              "line", (json_int_t)problem->line, "place",
+                                              output_json_text(problem->place), "column_name",
+                                              output_json_text(problem->column), "reason",
+                                              output_json_text(problem->reason), "raw",
                                               output_json_text(problem->raw)));
     }
     return rows;
+}
+
+json_t *outcome_json_tables(const Outcome *outcome)
+{
+    json_t *tables = json_array();
+    for (guint i = 0; i < outcome->tables->len; i++) {
+        const TableCounts *table = outcome->tables->pdata[i];
+        json_array_append_new(tables, json_pack("{so sI sI sI sI sI sI}", "table_name",
+                                                output_json_text(table->name), "rows_read",
+                                                (json_int_t)table->rows_read, "rows_loaded",
+                                                (json_int_t)table->rows_loaded, "rows_duplicate",
+                                                (json_int_t)table->rows_duplicate, "rows_rejected",
+                                                (json_int_t)table->rows_rejected, "rows_skipped",
+                                                (json_int_t)table->rows_skipped, "rows_deleted",
+                                                (json_int_t)table->rows_deleted));
+    }
+    return tables;
 }

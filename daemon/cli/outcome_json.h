@@ -9,3 +9,6 @@ json_t *outcome_json(const Outcome *outcome);
 
 /* The outcome's problems, as rows of rejected_row. */
 json_t *outcome_json_problems(const Outcome *outcome);
+
+/* Its rows of file_load_table. */
+json_t *outcome_json_tables(const Outcome *outcome);

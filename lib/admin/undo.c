@@ -2,6 +2,7 @@
 
 #include "ledger/amend.h"
 #include "ledger/history.h"
+#include "ledger/schema.h"
 #include "write/writer.h"
 
 #include <inttypes.h>
@@ -84,7 +85,8 @@ static Outcome *lock_file(Db *db, int64_t id, GError **error)
 
 bool undo_file(Db *db, const Feed *feed, int64_t id, bool force, int64_t *deleted, GError **error)
 {
-    g_autoptr(Outcome) file = db_begin(db, error) ? lock_file(db, id, error) : NULL;
+    g_autoptr(Outcome) file =
+        schema_ensure(db, error) && db_begin(db, error) ? lock_file(db, id, error) : NULL;
     bool undone = file && check_file(feed, file, error) &&
                   delete_rows(db, feed, file, deleted, error) &&
                   (force || check_count(file, *deleted, error)) &&

@@ -21,6 +21,7 @@
     X(NOT_A_FILE, "not_a_file")                                                                    \
     X(TOO_LARGE, "too_large")                                                                      \
     X(TOTAL_ROW, "total_row")                                                                      \
+    X(UNRECORDED, "unrecorded") /* it failed before codes were stored */                           \
     X(UNSUPPORTED_FORMAT, "unsupported_format")                                                    \
     X(ZIP_MEMBERS, "zip_members")
 

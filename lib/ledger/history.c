@@ -35,6 +35,9 @@ static Outcome *outcome_of(const Rows *rows, size_t row)
     outcome->rows_loaded = rows_int(rows, row, "rows_loaded");
     outcome->rows_duplicate = rows_int(rows, row, "rows_duplicate");
     outcome->rows_rejected = rows_int(rows, row, "rows_rejected");
+    outcome->rows_skipped = rows_int(rows, row, "rows_skipped");
+    outcome->rows_deleted = rows_int(rows, row, "rows_deleted");
+    outcome->failure = failure_from_name(rows_text(rows, row, "failure_code"));
     outcome->duplicate_of = rows_int(rows, row, "duplicate_of");
     outcome->reason = g_strdup(rows_text(rows, row, "reason"));
     outcome->notes = g_strdup(rows_text(rows, row, "notes"));
@@ -128,15 +131,38 @@ bool history_read_problems(Db *db, Outcome *outcome, int64_t limit, GError **err
     g_autoptr(Rows) rows =
         db_query(db, SQL_PROBLEMS, PARAMS(PARAM_INT(outcome->id), PARAM_INT(limit)), error);
     for (size_t row = 0; rows && row < rows_count(rows); row++) {
-        int64_t line = rows_int(rows, row, "line");
-        g_autofree char *place = g_strdup_printf("line %" PRId64, line);
-        Problem problem = {0,
-                           line,
-                           place,
-                           rows_text(rows, row, "column_name"),
-                           rows_text(rows, row, "reason"),
-                           rows_text(rows, row, "raw")};
+        Problem problem = {
+            .target = (size_t)rows_int(rows, row, "table_number") - 1,
+            .table = rows_text(rows, row, "table_name"),
+            .ordinal = rows_int(rows, row, "ordinal"),
+            .line = rows_int(rows, row, "line"),
+            .place = rows_text(rows, row, "place"),
+            .column = rows_text(rows, row, "column_name"),
+            .reason = rows_text(rows, row, "reason"),
+            .raw = rows_text(rows, row, "raw"),
+        };
         g_ptr_array_add(outcome->problems, problem_copy(&problem));
+    }
+    return rows != NULL;
+}
+
+bool history_read_tables(Db *db, Outcome *outcome, GError **error)
+{
+    int64_t version = 0;
+    if (!schema_read_version(db, &version, error))
+        return false;
+    if (version < 2)
+        return true;
+
+    g_autoptr(Rows) rows = db_query(db, SQL_TABLES, PARAMS(PARAM_INT(outcome->id)), error);
+    for (size_t row = 0; rows && row < rows_count(rows); row++) {
+        TableCounts *table = outcome_add_table(outcome, rows_text(rows, row, "table_name"));
+        table->rows_read = rows_int(rows, row, "rows_read");
+        table->rows_loaded = rows_int(rows, row, "rows_loaded");
+        table->rows_duplicate = rows_int(rows, row, "rows_duplicate");
+        table->rows_rejected = rows_int(rows, row, "rows_rejected");
+        table->rows_skipped = rows_int(rows, row, "rows_skipped");
+        table->rows_deleted = rows_int(rows, row, "rows_deleted");
     }
     return rows != NULL;
 }

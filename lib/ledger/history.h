@@ -1,4 +1,5 @@
-/* Reading the status tables. Call schema_check first: they may not exist yet. */
+/* Reading the status tables. Call schema_check first: they may not exist yet. They need
+ * not be migrated. */
 #pragma once
 
 #include "db/db.h"
@@ -17,7 +18,7 @@ typedef struct {
     int64_t limit;
 } HistoryFilter;
 
-/* Returns Outcomes, the latest first, without their problems. */
+/* Returns Outcomes, the latest first, without their problems and tables. */
 GPtrArray *history_list(Db *db, const HistoryFilter *filter, GError **error);
 
 /* One of them. FAULT_REFUSED says that there is no such file. It calls schema_check itself. */
@@ -25,6 +26,9 @@ Outcome *history_get(Db *db, int64_t id, GError **error);
 
 /* Fills outcome->problems with its first `limit` rejected rows, or with all if that is 0. */
 MUST_CHECK bool history_read_problems(Db *db, Outcome *outcome, int64_t limit, GError **error);
+
+/* Fills outcome->tables. */
+MUST_CHECK bool history_read_tables(Db *db, Outcome *outcome, GError **error);
 
 /* Advances *id to the feed's next file that a retry has yet to move, and sets *former_path, to
  * free, to where it was. After the last they become 0 and NULL. */

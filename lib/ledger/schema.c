@@ -7,13 +7,20 @@
 #include <inttypes.h>
 
 /* Step N leads from version N to N + 1. A released step is never changed. */
-static const char *const MIGRATIONS[] = {SQL_SCHEMA_1};
+static const char *const MIGRATIONS[] = {SQL_SCHEMA_1, SQL_SCHEMA_2};
 #define SCHEMA_VERSION ((int64_t)G_N_ELEMENTS(MIGRATIONS))
 
 typedef struct {
     bool has_schema;
     int64_t version; /* 0: no tables yet */
 } Found;
+
+bool schema_read_version(Db *db, int64_t *version, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_SCHEMA_VERSION, NO_PARAMS, error);
+    *version = rows ? rows_int(rows, 0, "version") : 0;
+    return rows != NULL;
+}
 
 static bool inspect(Db *db, Found *found, GError **error)
 {
@@ -33,14 +40,9 @@ static bool inspect(Db *db, Found *found, GError **error)
     if (!rows_bool(state, 0, "has_status"))
         return error_set(error, FAULT_SETUP,
                          "%s.file_load_status is gone, and without it a file sent again would load "
-                         "again. Restore it or, to start afresh, drop that schema's tables "
-                         "schema_version and rejected_row",
+                         "again. Restore it or, to start afresh, drop the other status tables",
                          db->quoted_schema);
-
-    g_autoptr(Rows) version = db_query(db, SQL_SCHEMA_VERSION, NO_PARAMS, error);
-    if (version)
-        found->version = rows_int(version, 0, "version");
-    return version != NULL;
+    return schema_read_version(db, &found->version, error);
 }
 
 bool schema_check_version(Db *db, int64_t version, GError **error)
@@ -62,10 +64,10 @@ bool schema_check(Db *db, bool *exists, GError **error)
     if (!inspect(db, &found, error))
         return false;
     *exists = found.version > 0;
-    return !*exists || schema_check_version(db, found.version, error);
+    return found.version <= SCHEMA_VERSION || schema_check_version(db, found.version, error);
 }
 
-static bool apply(Db *db, const char *sql, GError **error)
+static bool apply(Db *db, const char *sql, bool existed, GError **error)
 {
     g_autofree char *expanded = db_expand(db, sql);
     g_autoptr(GError) cause = NULL;
@@ -73,10 +75,23 @@ static bool apply(Db *db, const char *sql, GError **error)
         return true;
     if (!error_is(cause, FAULT_SETUP))
         return error_set(error, error_fault(cause), "%s", cause->message);
+    if (existed)
+        return error_set(error, FAULT_SETUP,
+                         "cannot migrate the status tables in schema %s: %s. Run `pgchute run "
+                         "--once` as the role that owns them, with CREATE on that schema",
+                         db->quoted_schema, cause->message);
     return error_set(error, FAULT_SETUP,
                      "cannot create the status tables: %s. They need a schema of their own. Run: "
-                     "CREATE SCHEMA %s AUTHORIZATION \"%s\"",
-                     cause->message, db->quoted_schema, PQuser(db->connection));
+                     "CREATE SCHEMA IF NOT EXISTS %s; GRANT USAGE, CREATE ON SCHEMA %s TO \"%s\"",
+                     cause->message, db->quoted_schema, db->quoted_schema, PQuser(db->connection));
+}
+
+/* Whoever was granted the status tables must not be locked out by a migration that adds one. */
+static bool inherit_grants(Db *db, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(db, SQL_INHERITED_GRANTS, PARAMS(db->schema), error);
+    const char *grants = rows ? rows_text(rows, 0, "grants") : NULL;
+    return rows && (!grants || db_execute(db, grants, error));
 }
 
 static bool upgrade(Db *db, Found *found, GError **error)
@@ -84,13 +99,14 @@ static bool upgrade(Db *db, Found *found, GError **error)
     /* Someone else may have done it while we waited for the lock. */
     if (!db_execute(db, SQL_SCHEMA_LOCK, error) || !inspect(db, found, error))
         return false;
-    if (!found->has_schema && !apply(db, "CREATE SCHEMA {schema}", error))
+    if (!found->has_schema && !apply(db, "CREATE SCHEMA {schema}", false, error))
         return false;
 
+    bool existed = found->version > 0;
     for (; found->version < SCHEMA_VERSION; found->version++)
-        if (!apply(db, MIGRATIONS[found->version], error))
+        if (!apply(db, MIGRATIONS[found->version], existed, error))
             return false;
-    return true;
+    return !existed || inherit_grants(db, error);
 }
 
 bool schema_migrate(Db *db, GError **error)

@@ -114,7 +114,7 @@ bool status_find_newer(Db *db, const char *feed, int64_t id, int64_t *newer_id, 
     return rows != NULL;
 }
 
-#define STATUS_ARRAYS 22
+#define STATUS_ARRAYS 25
 
 static void add_row(Arrays *arrays, const StatusRow *row)
 {
@@ -141,6 +141,9 @@ static void add_row(Arrays *arrays, const StatusRow *row)
     arrays_add_int(arrays, row->keys->content_key);
     arrays_add_original(arrays, outcome->file_name);
     arrays_add_original(arrays, outcome->archive_path);
+    arrays_add_text(arrays, failure_name(outcome->failure));
+    arrays_add_int(arrays, outcome->rows_skipped);
+    arrays_add_int(arrays, outcome->rows_deleted);
 }
 
 bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error)
@@ -161,6 +164,27 @@ bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error)
                      db->schema);
 }
 
+bool status_add_tables(Db *db, const StatusRow *rows, size_t count, GError **error)
+{
+    g_autoptr(Arrays) arrays = arrays_new(db, 9);
+    bool any = false;
+    for (const StatusRow *row = rows; row < rows + count; row++)
+        for (guint i = 0; i < row->outcome->tables->len; i++) {
+            const TableCounts *table = row->outcome->tables->pdata[i];
+            arrays_add_int(arrays, row->outcome->id);
+            arrays_add_int(arrays, i + 1);
+            arrays_add_text(arrays, table->name);
+            arrays_add_int(arrays, table->rows_read);
+            arrays_add_int(arrays, table->rows_loaded);
+            arrays_add_int(arrays, table->rows_duplicate);
+            arrays_add_int(arrays, table->rows_rejected);
+            arrays_add_int(arrays, table->rows_skipped);
+            arrays_add_int(arrays, table->rows_deleted);
+            any = true;
+        }
+    return !any || rows_discard(db_query_often(db, SQL_ADD_TABLES, arrays_finish(arrays), error));
+}
+
 char *status_mark_replaced(Db *db, const char *feed, const FileKeys *file, GError **error)
 {
     g_autoptr(Rows) rows = db_query(db, SQL_MARK_REPLACED, PARAMS(feed, file->name_key), error);
@@ -172,11 +196,15 @@ bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **
     if (problems->len == 0)
         return true;
 
-    g_autoptr(Arrays) arrays = arrays_new(db, 5);
+    g_autoptr(Arrays) arrays = arrays_new(db, 9);
     for (guint i = 0; i < problems->len; i++) {
         const Problem *problem = problems->pdata[i];
         arrays_add_int(arrays, id);
+        arrays_add_int(arrays, (int64_t)problem->target + 1);
+        arrays_add_text(arrays, problem->table);
+        arrays_add_int(arrays, problem->ordinal);
         arrays_add_int(arrays, problem->line);
+        arrays_add_text(arrays, problem->place);
         arrays_add_text(arrays, problem->column);
         arrays_add_text(arrays, problem->reason);
         arrays_add_text(arrays, problem->raw);
@@ -184,9 +212,9 @@ bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **
     return rows_discard(db_query_often(db, SQL_ADD_REJECTS, arrays_finish(arrays), error));
 }
 
-bool status_clear_rejects(Db *db, int64_t id, GError **error)
+bool status_clear_details(Db *db, int64_t id, GError **error)
 {
-    return rows_discard(db_query(db, SQL_CLEAR_REJECTS, PARAMS(PARAM_INT(id)), error));
+    return rows_discard(db_query(db, SQL_CLEAR_DETAILS, PARAMS(PARAM_INT(id)), error));
 }
 
 bool status_set_archive_path(Db *db, int64_t id, const char *path, GError **error)

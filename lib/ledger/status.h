@@ -71,12 +71,17 @@ MUST_CHECK bool status_find_newer(Db *db, const char *feed, int64_t id, int64_t 
 /* Writes the rows, and has each announced with NOTIFY at the commit. */
 MUST_CHECK bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error);
 
+/* Writes their outcomes' `tables` to file_load_table, and sends nothing if they have none. */
+MUST_CHECK bool status_add_tables(Db *db, const StatusRow *rows, size_t count, GError **error);
+
 /* Marks every loaded file of this name as replaced. Returns their ids as an SQL array, to free. */
 char *status_mark_replaced(Db *db, const char *feed, const FileKeys *file, GError **error);
 
 /* rejected_row. `problems` holds Problem. */
 MUST_CHECK bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **error);
-MUST_CHECK bool status_clear_rejects(Db *db, int64_t id, GError **error);
+
+/* Deletes a file's rows of rejected_row and file_load_table, before it is tried again. */
+MUST_CHECK bool status_clear_details(Db *db, int64_t id, GError **error);
 
 /* In a transaction of its own: for a file whose place was taken before it could be moved there. */
 MUST_CHECK bool status_set_archive_path(Db *db, int64_t id, const char *path, GError **error);

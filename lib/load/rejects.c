@@ -114,7 +114,17 @@ static bool count_rows_if_failing(Rejects *rejects, GError **error)
 bool rejects_add(Rejects *rejects, const BadRow *row, GError **error)
 {
     g_autofree char *place = reader_describe(rejects->reader, row->place, row->field);
-    Problem problem = {row->ordinal, place_line(row->place), place, row->column, row->reason, NULL};
+    const Feed *feed = rejects->context->feed;
+    const Target *target = rejects->writer->mapping->target;
+    Problem problem = {
+        .target = (size_t)(target - feed->targets),
+        .table = feed->target_count > 1 ? target->table : NULL,
+        .ordinal = row->ordinal,
+        .line = place_line(row->place),
+        .place = place,
+        .column = row->column,
+        .reason = row->reason,
+    };
     Outcome *outcome = rejects->outcome;
     bool dry_run = rejects->context->dry_run;
     bool listed =

@@ -59,7 +59,8 @@ static bool resolve_doubt(Db *db, FileLoad *file, GError **error)
         return found != NULL;
     file->outcome = g_ptr_array_steal_index(found, 0);
     file->committed = true;
-    return history_read_problems(db, file->outcome, OUTCOME_MAX_PROBLEMS, error);
+    return history_read_problems(db, file->outcome, OUTCOME_MAX_PROBLEMS, error) &&
+           history_read_tables(db, file->outcome, error);
 }
 
 static bool reopen_row(Db *db, int64_t id, GError **error)
@@ -67,7 +68,7 @@ static bool reopen_row(Db *db, int64_t id, GError **error)
     g_autoptr(Outcome) row = history_get(db, id, error);
     if (row && row->status == STATUS_LOADED)
         return error_set(error, FAULT_REFUSED, "file %" PRId64 " is loaded already", id);
-    return row && status_clear_rejects(db, id, error);
+    return row && status_clear_details(db, id, error);
 }
 
 static bool enrol(Transaction *transaction, FileLoad *file, int64_t id, GError **error)
@@ -181,6 +182,7 @@ static bool commit(Transaction *transaction, GError **error)
         return db_check_constraints(db, error);
 
     if (!status_record(db, rows, transaction->count, error) ||
+        !status_add_tables(db, rows, transaction->count, error) ||
         !hooks->secure(hooks->context, deliveries, transaction->count, error))
         return false;
     for (size_t i = 0; i < transaction->count; i++)

@@ -23,14 +23,18 @@ bool status_from_name(const char *name, Status *status)
 
 Problem *problem_copy(const Problem *problem)
 {
-    Problem copy = {problem->ordinal,          problem->line,
-                    g_strdup(problem->place),  g_strdup(problem->column),
-                    g_strdup(problem->reason), g_strdup(problem->raw)};
+    Problem copy = *problem;
+    copy.table = g_strdup(problem->table);
+    copy.place = g_strdup(problem->place);
+    copy.column = g_strdup(problem->column);
+    copy.reason = g_strdup(problem->reason);
+    copy.raw = g_strdup(problem->raw);
     return g_memdup2(&copy, sizeof copy);
 }
 
 void problem_free(Problem *problem)
 {
+    g_free((void *)problem->table);
     g_free((void *)problem->place);
     g_free((void *)problem->column);
     g_free((void *)problem->reason);
@@ -46,6 +50,12 @@ char *problem_describe(const Problem *problem)
                            problem->reason);
 }
 
+static void table_counts_free(void *table)
+{
+    g_free(((TableCounts *)table)->name);
+    g_free(table);
+}
+
 Outcome *outcome_new(const char *feed, const char *file_name, const char *file_path)
 {
     Outcome outcome = {
@@ -55,6 +65,7 @@ Outcome *outcome_new(const char *feed, const char *file_name, const char *file_p
         .size_bytes = -1,
         .started_usec = g_get_real_time(),
         .problems = g_ptr_array_new_with_free_func((GDestroyNotify)problem_free),
+        .tables = g_ptr_array_new_with_free_func(table_counts_free),
     };
     return g_memdup2(&outcome, sizeof outcome);
 }
@@ -68,7 +79,16 @@ void outcome_free(Outcome *outcome)
     g_free(outcome->reason);
     g_free(outcome->notes);
     g_ptr_array_unref(outcome->problems);
+    g_ptr_array_unref(outcome->tables);
     g_free(outcome);
+}
+
+TableCounts *outcome_add_table(Outcome *outcome, const char *name)
+{
+    TableCounts *table = g_new0(TableCounts, 1);
+    table->name = g_strdup(name);
+    g_ptr_array_add(outcome->tables, table);
+    return table;
 }
 
 void outcome_add_note(Outcome *outcome, const char *format, ...)
@@ -89,6 +109,10 @@ static void append_counts(GString *line, const Outcome *outcome)
         g_string_append_printf(line, ", %" PRId64 " duplicate", outcome->rows_duplicate);
     if (outcome->rows_rejected)
         g_string_append_printf(line, ", %" PRId64 " rejected", outcome->rows_rejected);
+    if (outcome->rows_skipped)
+        g_string_append_printf(line, ", %" PRId64 " skipped", outcome->rows_skipped);
+    if (outcome->rows_deleted)
+        g_string_append_printf(line, ", %" PRId64 " deleted", outcome->rows_deleted);
 }
 
 static void append_pointer_to_rest(GString *line, const Outcome *outcome)

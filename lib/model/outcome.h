@@ -23,13 +23,26 @@ typedef enum {
 
 /* One bad row. */
 typedef struct {
-    int64_t ordinal; /* among the file's records, from 1 */
+    size_t target;     /* which of the feed's */
+    const char *table; /* that target's, or NULL if the feed has only one */
+    int64_t ordinal;   /* among the target's records, from 1; 0 if it was not stored */
     int64_t line;
     const char *place;  /* in words, such as `line 12` */
     const char *column; /* or NULL */
     const char *reason;
     const char *raw;
 } Problem;
+
+/* What a delivery did to one of its feed's `tables`. */
+typedef struct {
+    char *name;
+    int64_t rows_read;
+    int64_t rows_loaded;
+    int64_t rows_duplicate;
+    int64_t rows_rejected;
+    int64_t rows_skipped;
+    int64_t rows_deleted;
+} TableCounts;
 
 /* Strings are owned, and hold the bytes as delivered: escape them before showing them. */
 typedef struct {
@@ -45,6 +58,8 @@ typedef struct {
     int64_t rows_loaded;
     int64_t rows_duplicate;
     int64_t rows_rejected;
+    int64_t rows_skipped; /* by `where` */
+    int64_t rows_deleted; /* from the tables */
     int64_t duplicate_of; /* or 0 */
     Failure failure;      /* set with STATUS_FAILED */
     char *reason;         /* one line; NULL when loaded */
@@ -52,6 +67,7 @@ typedef struct {
     int64_t started_usec; /* since 1970 */
     int64_t finished_usec;
     GPtrArray *problems; /* of Problem: the first of `rows_rejected`, in order */
+    GPtrArray *tables;   /* of TableCounts, by target; empty unless the feed lists `tables` */
 } Outcome;
 
 const char *status_name(Status status);
@@ -67,6 +83,9 @@ char *problem_describe(const Problem *problem);
 Outcome *outcome_new(const char *feed, const char *file_name, const char *file_path);
 void outcome_free(Outcome *outcome);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
+
+/* Appends counts of zero to `tables`. The outcome owns them. */
+TableCounts *outcome_add_table(Outcome *outcome, const char *name);
 
 void outcome_add_note(Outcome *outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

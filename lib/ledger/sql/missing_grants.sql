@@ -3,7 +3,10 @@ WITH needed (name, privilege) AS (
     VALUES ('schema_version', 'SELECT'), ('file_id', 'USAGE'),
            ('file_load_status', 'SELECT'), ('file_load_status', 'INSERT'),
            ('file_load_status', 'UPDATE'),
-           ('rejected_row', 'SELECT'), ('rejected_row', 'INSERT'), ('rejected_row', 'DELETE')
+           ('rejected_row', 'SELECT'), ('rejected_row', 'INSERT'), ('rejected_row', 'DELETE'),
+           ('file_load_table', 'SELECT'), ('file_load_table', 'INSERT'),
+           ('file_load_table', 'DELETE'),
+           ('feed_layout', 'SELECT'), ('feed_layout', 'INSERT'), ('feed_layout', 'UPDATE')
 ), missing (privileges, object) AS (
     SELECT 'USAGE', format('SCHEMA %I', nspname) FROM pg_namespace
     WHERE nspname = $1::name AND NOT has_schema_privilege(oid, 'USAGE')

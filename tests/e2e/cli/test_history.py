@@ -85,16 +85,18 @@ def test_json_has_the_status_row_and_the_rejected_rows(site):
     row = site.load("a\nx\n1\ny\n")
     shown = json.loads(site.command("show", row.id, "--json").stdout)
     assert shown.pop("rejected_rows") == [
-        {key: getattr(reject, key) for key in ("line", "column_name", "reason", "raw")}
+        {key: getattr(reject, key)
+         for key in ("table_name", "ordinal", "line", "place", "column_name", "reason", "raw")}
         for reject in site.rejects()]
     assert [shown] == json.loads(site.command("history", "--json").stdout)
     for key in ("started_at", "finished_at"):
         shown[key] = datetime.fromisoformat(shown[key].replace("Z", "+00:00"))
-    assert shown == dict(list(row._asdict().items())[:17])
+    assert shown == {key: getattr(row, key)
+                     for key in (*row._fields[:17], "failure_code", "rows_skipped", "rows_deleted")}
 
     text = site.command("show", row.id, "--limit", 1).stdout
     assert "3 read, 1 loaded, 0 duplicate, 2 rejected" in text and row.archive_path in text
-    assert re.search(r'(?m)^ +2  a +"x" .* x$', text) and '"y"' not in text and "--limit 0" in text
+    assert re.search(r'(?m)^line 2  a +"x" .* x$', text) and '"y"' not in text and "--limit 0" in text
 
 
 def test_any_name_or_row_is_safe_on_a_terminal_and_keeps_the_columns_aligned(site):

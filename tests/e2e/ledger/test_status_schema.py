@@ -47,7 +47,7 @@ def test_two_daemons_create_the_schema_at_once(site):
         wait_for(lambda: site.value(waiting) == 2, "both daemons to wait")
     for ledger in ledgers:
         ledger.wait()
-    assert site.rows("pgchute.schema_version") == [(1,)]
+    assert site.rows("pgchute.schema_version") == [(2,)]
     assert not any("status tables" in daemon.log() for daemon in site.daemons)
 
 

@@ -1,1 +1,0 @@
-DELETE FROM {schema}.rejected_row WHERE file_id = $1

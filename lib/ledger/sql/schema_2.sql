@@ -1,0 +1,39 @@
+-- Nothing here reads or rewrites file_load_status, so its size does not matter: a column with a
+-- constant default only changes the catalog. An index or a constraint would not.
+
+-- A line may hold many records, and a record may go to several tables.
+ALTER TABLE {schema}.rejected_row
+    ADD table_number int NOT NULL DEFAULT 1,
+    ADD table_name   text,
+    ADD ordinal      bigint NOT NULL DEFAULT 0, -- 0 in rows of version 1
+    ADD place        text,
+    DROP CONSTRAINT rejected_row_pkey,
+    ADD PRIMARY KEY (file_id, table_number, ordinal, line);
+
+ALTER TABLE {schema}.file_load_status
+    ADD failure_code text,
+    ADD rows_skipped bigint NOT NULL DEFAULT 0,
+    ADD rows_deleted bigint NOT NULL DEFAULT 0;
+
+CREATE TABLE {schema}.file_load_table (
+    file_id        bigint NOT NULL,
+    table_number   int NOT NULL,
+    table_name     text NOT NULL,
+    rows_read      bigint NOT NULL,
+    rows_loaded    bigint NOT NULL,
+    rows_duplicate bigint NOT NULL,
+    rows_rejected  bigint NOT NULL,
+    rows_skipped   bigint NOT NULL,
+    rows_deleted   bigint NOT NULL,
+    PRIMARY KEY (file_id, table_number)
+);
+
+CREATE TABLE {schema}.feed_layout (
+    feed           text COLLATE "C" NOT NULL,
+    target         text NOT NULL,
+    field_names    text[], -- NULL for a file without a header
+    filled_columns text[] NOT NULL,
+    PRIMARY KEY (feed, target)
+);
+
+UPDATE {schema}.schema_version SET version = 2;

@@ -1,0 +1,1 @@
+SELECT * FROM {schema}.file_load_table WHERE file_id = $1 ORDER BY table_number
