@@ -4,6 +4,9 @@
 
 #include <stdio.h>
 
+#define BUSY_PAUSE_USEC 20000
+#define BUSY_ANNOUNCE_USEC G_USEC_PER_SEC
+
 ExitStatus command_exit_status(const GError *error)
 {
     if (error_is(error, FAULT_FILE) || error_is(error, FAULT_REFUSED))
@@ -16,6 +19,20 @@ ExitStatus command_report(const GError *error)
     g_autofree char *message = text_escape(text_of(error->message), ESCAPE_CONTROLS);
     (void)fprintf(stderr, "pgchute: %s\n", message);
     return command_exit_status(error);
+}
+
+bool command_wait_if_busy(int64_t *waited_usec, GError **error)
+{
+    if (!error_is(*error, FAULT_BUSY))
+        return false;
+    *waited_usec += BUSY_PAUSE_USEC;
+    if (*waited_usec == BUSY_ANNOUNCE_USEC) {
+        g_prefix_error(error, "waiting: ");
+        command_report(*error);
+    }
+    g_clear_error(error);
+    g_usleep(BUSY_PAUSE_USEC);
+    return true;
 }
 
 static bool usage_error(const Command *command, const char *problem, GError **error)

@@ -42,6 +42,10 @@ ExitStatus command_exit_status(const GError *error);
 /* Prints the error, escaped, on standard error, and returns its status. */
 ExitStatus command_report(const GError *error);
 
+/* For commands that need what a running load has locked. If *error is FAULT_BUSY, clears it, pauses
+ * and returns true: try again. A long wait is announced. *waited_usec starts at 0. */
+bool command_wait_if_busy(int64_t *waited_usec, GError **error);
+
 extern const Command COMMAND_INIT;
 extern const Command COMMAND_CHECK;
 extern const Command COMMAND_RUN;

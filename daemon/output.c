@@ -6,11 +6,11 @@
 #include <locale.h>
 #include <stdio.h>
 
-Table *table_new(const char *const *headings)
+OutputTable *table_new(const char *const *headings)
 {
     /* The text is UTF-8 whatever the locale, and libsmartcols measures it by the locale. */
     (void)setlocale(LC_CTYPE, "C.UTF-8");
-    Table *table = scols_new_table();
+    OutputTable *table = scols_new_table();
     scols_table_enable_noencoding(table, true);
     scols_table_set_column_separator(table, "  ");
     scols_table_set_termforce(table, SCOLS_TERMFORCE_NEVER);
@@ -21,7 +21,7 @@ Table *table_new(const char *const *headings)
     return table;
 }
 
-struct libscols_line *table_add_row(Table *table)
+struct libscols_line *table_add_row(OutputTable *table)
 {
     return scols_table_new_line(table, NULL);
 }
@@ -50,7 +50,7 @@ void output_append_line(GString *lines, const char *format, ...)
     g_string_append_c(g_string_append(lines, text), '\n');
 }
 
-void table_print(Table *table)
+void table_print(OutputTable *table)
 {
     scols_print_table(table);
 }

@@ -6,18 +6,18 @@
 #include <libsmartcols.h>
 #include <stdint.h>
 
-typedef struct libscols_table Table;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, scols_unref_table)
+typedef struct libscols_table OutputTable;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputTable, scols_unref_table)
 
 /* The headings end with NULL. One that begins with '>' has its column aligned to the right. */
-Table *table_new(const char *const *headings);
+OutputTable *table_new(const char *const *headings);
 
-struct libscols_line *table_add_row(Table *table);
+struct libscols_line *table_add_row(OutputTable *table);
 
 /* The text is escaped. */
 void table_set(struct libscols_line *row, size_t column, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
-void table_print(Table *table);
+void table_print(OutputTable *table);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 

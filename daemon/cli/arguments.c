@@ -3,7 +3,6 @@
 #include "base/fd.h"
 #include "config/duration.h"
 #include "spool/folder.h"
-#include "spool/name.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -69,10 +68,4 @@ int argument_open(const char *path, struct stat *status, GError **error)
     else
         return g_steal_fd(&fd);
     return -1;
-}
-
-const char *argument_delivery_name(const Feed *feed, const char *path)
-{
-    const char *below = feed->recursive ? path_below(path, feed->incoming) : NULL;
-    return below ? below : name_base(path);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/feed.h"
 
 #include <sys/stat.h>
 
@@ -20,6 +19,3 @@ int argument_open(const char *path, struct stat *status, GError **error);
 
 /* Reports errno for a file that was named. Always returns false. */
 bool argument_unreadable(const char *path, GError **error);
-
-/* The end of `path`: the name by which the feed would know this file. */
-const char *argument_delivery_name(const Feed *feed, const char *path);

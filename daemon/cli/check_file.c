@@ -18,8 +18,8 @@ static bool has_folder_of(G_GNUC_UNUSED const Config *config, const Feed *feed, 
 
 static bool would_pick_up(const Config *config, const Feed *feed, const char *path)
 {
-    Route route = {feed, config->feeds, config->feed_count};
-    return match_name(&route, argument_delivery_name(feed, path)) == MATCH_FILE;
+    FeedScope scope = {feed, config->feeds, config->feed_count};
+    return match_name(&scope, match_delivery_name(feed, path)) == MATCH_FILE;
 }
 
 /* Keeps the feeds that pass, unless none does. */
@@ -121,7 +121,7 @@ static bool try_file(Loader *loader, const Config *config, const Feed *chosen, c
     if (fd < 0 || !feed)
         return false;
 
-    const char *name = argument_delivery_name(feed, path);
+    const char *name = match_delivery_name(feed, path);
     g_autofree char *arrival = g_build_filename(feed->incoming, name, NULL);
     Delivery delivery = {.name = name, .path = arrival, .fd = fd, .size = (uint64_t)status.st_size};
     if (!rehearse(loader, feed, given, &delivery, findings, error))

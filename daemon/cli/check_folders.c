@@ -3,7 +3,6 @@
 #include "cli/identity.h"
 
 #include "spool/folder.h"
-#include "spool/inspect.h"
 #include "spool/spool.h"
 #include "spool/workdir.h"
 
@@ -157,14 +156,14 @@ static void advise_on_mounts(const Feed *feed, const char *const *archives)
     }
 }
 
-void check_feed_folders(const Route *route, const char *service_user, Findings *findings)
+void check_feed_folders(const FeedScope *scope, const char *service_user, Findings *findings)
 {
-    const Feed *feed = route->feed;
+    const Feed *feed = scope->feed;
     const char *const paths[] = {feed->incoming, feed->processed, feed->rejected, feed->failed,
                                  NULL};
     check(&(Folders){feed->name, feed, paths}, service_user, findings);
     advise_on_mounts(feed, paths + 1);
-    g_autoptr(GPtrArray) orphans = inspect_orphans(route);
+    g_autoptr(GPtrArray) orphans = spool_find_orphans(scope);
     for (guint i = 0; i < orphans->len; i++)
         finding_advice("%s: %s", feed->name, (char *)orphans->pdata[i]);
 }

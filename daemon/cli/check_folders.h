@@ -5,9 +5,9 @@
 
 #include "spool/match.h"
 
-/* Each judges for the user who runs it. For root, who may do anything, it also gives advice on what
+/* Each checks for the user who runs it. For root, who may do anything, it also gives advice on what
  * `service_user` (or NULL) could not do. */
-void check_feed_folders(const Route *route, const char *service_user, Findings *findings);
+void check_feed_folders(const FeedScope *scope, const char *service_user, Findings *findings);
 void check_metrics_folder(const Config *config, const char *service_user, Findings *findings);
 
 /* The longest start of `path` that exists and can be seen. The caller frees it. */

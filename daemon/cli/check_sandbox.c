@@ -32,20 +32,20 @@ static bool is_among(const char *value, const char *const *values)
     return g_strv_contains(values, lower);
 }
 
-static bool is_off(const Unit *unit, const char *name)
+static bool is_off(const SystemdUnit *unit, const char *name)
 {
     return is_among(unit_value(unit, name),
                     (const char *const[]){"", "no", "false", "off", "0", NULL});
 }
 
 /* Not even a bind mount shows through ProtectHome=yes. */
-static bool seals_homes(const Unit *unit)
+static bool seals_homes(const SystemdUnit *unit)
 {
     return is_among(unit_value(unit, "ProtectHome"),
                     (const char *const[]){"yes", "true", "on", "1", NULL});
 }
 
-static Reach reach_of(const Unit *unit, const char *path)
+static Reach reach_of(const SystemdUnit *unit, const char *path)
 {
     bool home = is_in_a_home(path) && !is_off(unit, "ProtectHome");
     bool temporary = is_below_any(path, (const char *const[]){"/tmp", "/var/tmp", NULL}) &&
@@ -70,7 +70,7 @@ static char *resolve(const char *path)
 
 /* Keeps only the topmost folders: each entry becomes a mount, and files are copied between mounts.
  */
-static void want(const Unit *unit, const char *folder, GPtrArray *wanted)
+static void want(const SystemdUnit *unit, const char *folder, GPtrArray *wanted)
 {
     g_autofree char *path = resolve(folder);
     if (reach_of(unit, path) == REACH_FULL)
@@ -84,7 +84,7 @@ static void want(const Unit *unit, const char *folder, GPtrArray *wanted)
     g_ptr_array_add(wanted, g_steal_pointer(&path));
 }
 
-static GPtrArray *find_wanted(const Unit *unit, const Config *config, const Feed *only)
+static GPtrArray *find_wanted(const SystemdUnit *unit, const Config *config, const Feed *only)
 {
     GPtrArray *wanted = g_ptr_array_new_with_free_func(g_free);
     for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++) {
@@ -110,7 +110,7 @@ static void print_path(const char *setting, const char *path)
     finding_detail("%s=%s%s%s", setting, quote, word->str, quote);
 }
 
-static void print_drop_in(const Unit *unit, const GPtrArray *wanted)
+static void print_drop_in(const SystemdUnit *unit, const GPtrArray *wanted)
 {
     bool opens_homes = false;
     finding_detail("[Unit]");
@@ -127,7 +127,7 @@ static void print_drop_in(const Unit *unit, const GPtrArray *wanted)
                    wanted->pdata[i]);
 }
 
-void check_sandbox(const Unit *unit, const Config *config, const Feed *only)
+void check_sandbox(const SystemdUnit *unit, const Config *config, const Feed *only)
 {
     g_autoptr(GPtrArray) wanted = find_wanted(unit, config, only);
     for (guint i = 0; i < wanted->len; i++)

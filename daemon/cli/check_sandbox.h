@@ -6,4 +6,4 @@
 #include "config/config.h"
 
 /* Prints advice, if there is any. `only` is one of the feeds, or NULL for all. */
-void check_sandbox(const Unit *unit, const Config *config, const Feed *only);
+void check_sandbox(const SystemdUnit *unit, const Config *config, const Feed *only);

@@ -35,13 +35,13 @@ static void check_table(Loader *loader, const Feed *feed, Findings *findings)
 
 static void check_set_up(Loader *loader, const Config *config, const Feed *only, Findings *findings)
 {
-    g_autoptr(Unit) unit = unit_read(config->path);
+    g_autoptr(SystemdUnit) unit = unit_read(config->path);
     const char *service_user = unit_value(unit, "User");
     bool connected = check_database(loader_db(loader), findings);
     for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++) {
         if (only && feed != only)
             continue;
-        check_feed_folders(&(Route){feed, config->feeds, config->feed_count}, service_user,
+        check_feed_folders(&(FeedScope){feed, config->feeds, config->feed_count}, service_user,
                            findings);
         if (connected)
             check_table(loader, feed, findings);
@@ -89,7 +89,7 @@ const Command COMMAND_CHECK = {
             {"feed", 0, 0, G_OPTION_ARG_FILENAME, (void *)&feed_name,
              "Check only this feed, or try the files against it", "NAME"},
             {"config-only", 0, 0, G_OPTION_ARG_NONE, &config_only,
-             "Look at no folder and no database", NULL},
+             "Inspection at no folder and no database", NULL},
             G_OPTION_ENTRY_NULL,
         },
     .max_arguments = ANY_NUMBER,

@@ -83,7 +83,7 @@ static char *remark_on(const Outcome *file)
     return g_strconcat(start, "...", NULL);
 }
 
-static void add_row(Table *table, const Outcome *file)
+static void add_row(OutputTable *table, const Outcome *file)
 {
     g_autofree char *finished = output_time(file->finished_usec);
     g_autofree char *remark = remark_on(file);
@@ -102,7 +102,7 @@ static void add_row(Table *table, const Outcome *file)
 
 static void print_table(const GPtrArray *files)
 {
-    g_autoptr(Table) table = table_new((const char *const[]){
+    g_autoptr(OutputTable) table = table_new((const char *const[]){
         ">ID", "FINISHED", "FEED", "STATUS", ">ROWS", ">REJECTED", "FILE", "REMARK", NULL});
     for (guint i = 0; i < files->len; i++)
         add_row(table, files->pdata[i]);

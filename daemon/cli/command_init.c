@@ -118,6 +118,22 @@ static bool take_conventions(InferOptions *options, GError **error)
     return true;
 }
 
+static bool is_mended_by_a_setting(const GError *problem)
+{
+    switch (error_failure(problem)) {
+    case FAILURE_AMBIGUOUS_HEADER:
+    case FAILURE_AMBIGUOUS_VALUE:
+    case FAILURE_BAD_ROWS:
+    case FAILURE_ENCODING:
+    case FAILURE_FOOTER:
+    case FAILURE_LAYOUT:
+    case FAILURE_TOTAL_ROW:
+        return true;
+    default:
+        return error_is(problem, FAULT_SETUP);
+    }
+}
+
 static Inference *read_sample(const char *path, const InferOptions *options, GError **error)
 {
     g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
@@ -137,7 +153,7 @@ static Inference *read_sample(const char *path, const InferOptions *options, GEr
         error_set(
             error, error_is(problem, FAULT_SETUP) ? FAULT_USAGE : error_fault(problem), "%s: %s%s",
             path, problem->message,
-            strchr(problem->message, '`')
+            is_mended_by_a_setting(problem)
                 ? " (here, settings are options such as --encoding: see `pgchute init --help`)"
                 : "");
     return inference;

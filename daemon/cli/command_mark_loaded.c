@@ -1,7 +1,5 @@
 /* pgchute mark-loaded */
 #include "cli/arguments.h"
-#include "cli/name_list.h"
-#include "cli/patience.h"
 #include "command.h"
 
 #include "admin/mark_loaded.h"
@@ -11,44 +9,46 @@
 
 #include <stdio.h>
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
 static char *feed_name;
 static char *list_path;
 
 typedef struct {
     const char *path;
     int64_t modified_usec;
-} Given;
+} GivenFile;
 
 static int compare_ages(const void *first, const void *second)
 {
-    int64_t a = ((const Given *)first)->modified_usec;
-    int64_t b = ((const Given *)second)->modified_usec;
+    int64_t a = ((const GivenFile *)first)->modified_usec;
+    int64_t b = ((const GivenFile *)second)->modified_usec;
     return (a > b) - (a < b);
 }
 
-static bool add_file(Marks *marks, const Feed *feed, const char *given, GError **error)
+static bool add_file(LoadedFiles *loaded, const Feed *feed, const char *given, GError **error)
 {
     struct stat status;
     g_auto(Fd) fd = argument_open(given, &status, error);
     g_autofree char *path = g_canonicalize_filename(given, NULL);
-    return fd >= 0 && marks_add_file(marks, argument_delivery_name(feed, path), path, fd,
-                                     (uint64_t)status.st_size, error);
+    return fd >= 0 && loaded_files_add_file(loaded, match_delivery_name(feed, path), path, fd,
+                                            (uint64_t)status.st_size, error);
 }
 
 /* Oldest first, as the other tool will have loaded them. */
-static bool add_files(Marks *marks, const Feed *feed, char *const *paths, GError **error)
+static bool add_files(LoadedFiles *loaded, const Feed *feed, char *const *paths, GError **error)
 {
-    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(Given));
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(GivenFile));
     for (; *paths; paths++) {
         struct stat status;
         if (stat(*paths, &status) < 0)
             return argument_unreadable(*paths, error);
-        Given file = {*paths, status.st_mtime * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000};
+        GivenFile file = {*paths, status.st_mtime * G_USEC_PER_SEC + status.st_mtim.tv_nsec / 1000};
         g_array_append_val(files, file);
     }
     g_array_sort(files, compare_ages);
     for (guint i = 0; i < files->len; i++)
-        if (!add_file(marks, feed, g_array_index(files, Given, i).path, error))
+        if (!add_file(loaded, feed, g_array_index(files, GivenFile, i).path, error))
             return false;
     return true;
 }
@@ -56,32 +56,38 @@ static bool add_files(Marks *marks, const Feed *feed, char *const *paths, GError
 /* A list that was exported with more columns, or without extensions, would protect nothing. */
 static bool check_names(const Feed *feed, const GPtrArray *names, GError **error)
 {
-    unsigned strays = 0;
+    unsigned unmatched = 0;
     g_autofree char *example = NULL;
     for (guint i = 0; i < names->len; i++)
-        if (match_name(&(Route){feed, feed, 1}, names->pdata[i]) != MATCH_FILE && strays++ == 0)
+        if (match_name(&(FeedScope){feed, feed, 1}, names->pdata[i]) != MATCH_FILE &&
+            unmatched++ == 0)
             example = text_quote(text_of(names->pdata[i]));
     if (names->len == 0)
         return error_set(error, FAULT_USAGE, "%s holds no names", list_path);
-    if (strays == names->len)
+    if (unmatched == names->len)
         return error_set(
             error, FAULT_USAGE,
             "none of the names, such as %s, fits the feed's `match`. Each line must be "
             "one name with its extension, and nothing else",
             example);
-    if (strays)
+    if (unmatched)
         (void)fprintf(stderr, "pgchute: names that do not fit the feed's `match`: %u, such as %s\n",
-                      strays, example);
+                      unmatched, example);
     return true;
 }
 
-static bool add_names(Marks *marks, const Feed *feed, GError **error)
+static bool add_names(LoadedFiles *loaded, const Feed *feed, GError **error)
 {
-    if (!marks_check_names_count(marks, error))
+    if (!loaded_files_check_names_count(loaded, error))
         return false;
-    g_autoptr(GPtrArray) names = name_list_read(feed, list_path, error);
+    bool piped = g_str_equal(list_path, "-");
+    g_autoptr(FILE) file = piped ? NULL : fopen(list_path, "re");
+    if (!piped && !file)
+        return argument_unreadable(list_path, error);
+    g_autoptr(GPtrArray) names =
+        mark_loaded_read_names(feed, piped ? stdin : file, list_path, error);
     for (guint i = 0; names && i < names->len; i++)
-        marks_add_name(marks, names->pdata[i]);
+        loaded_files_add_name(loaded, names->pdata[i]);
     return names && check_names(feed, names, error);
 }
 
@@ -100,19 +106,19 @@ static ExitStatus mark_loaded(const Invocation *invocation, GError **error)
     const Feed *feed = choose_feed(invocation, error);
     if (!feed)
         return EXIT_USAGE;
-    g_autoptr(Marks) marks = marks_new(feed);
+    g_autoptr(LoadedFiles) loaded = loaded_files_new(feed);
     g_autoptr(Db) db = db_new(&invocation->config->database, -1);
-    if (list_path ? !add_names(marks, feed, error)
-                  : !add_files(marks, feed, invocation->arguments, error))
+    if (list_path ? !add_names(loaded, feed, error)
+                  : !add_files(loaded, feed, invocation->arguments, error))
         return EXIT_USAGE;
 
     size_t recorded = 0;
-    for (Patience patience = {0}; !marks_record(marks, db, &recorded, error);)
-        if (!patience_wait(&patience, error))
+    for (int64_t waited_usec = 0; !loaded_files_record(loaded, db, &recorded, error);)
+        if (!command_wait_if_busy(&waited_usec, error))
             return EXIT_UNUSABLE;
     (void)printf("%s: %zu %s%s recorded as loaded, %zu known already\n", feed->name, recorded,
                  list_path ? "name" : "file", recorded == 1 ? "" : "s",
-                 marks_count(marks) - recorded);
+                 loaded_files_count(loaded) - recorded);
     return EXIT_FINE;
 }
 

@@ -1,18 +1,17 @@
 /* pgchute retry */
 #include "cli/arguments.h"
 #include "cli/identity.h"
-#include "cli/patience.h"
-#include "cli/retry_file.h"
 #include "command.h"
+#include "progress.h"
 
+#include "admin/retry.h"
 #include "ledger/history.h"
-#include "ledger/schema.h"
 #include "spool/folder.h"
 #include "spool/spool.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 /* As in the unit. */
 #define SERVICE_UMASK 0027
@@ -47,8 +46,9 @@ static bool become_owner(const Feed *feed, Identity *identity, GError **error)
 static RetryLock *wait_for_lock(Db *db, const Feed *feed, GError **error)
 {
     RetryLock *lock = NULL;
-    Patience patience = {0};
-    while (!(lock = retry_lock_take(db, feed, -1, error)) && patience_wait(&patience, error))
+    int64_t waited_usec = 0;
+    while (!(lock = retry_lock_take(db, feed, -1, error)) &&
+           command_wait_if_busy(&waited_usec, error))
         continue;
     return lock;
 }
@@ -57,60 +57,36 @@ static RetryLock *wait_for_lock(Db *db, const Feed *feed, GError **error)
 static bool retry_one(Loader *loader, const RetryLock *lock, int64_t id, GError **error)
 {
     g_autoptr(Outcome) outcome = NULL;
-    for (Patience patience = {0}; !(outcome = retry_file(loader, lock, id, force, error));)
-        if (!patience_wait(&patience, error))
-            return false;
+    int64_t waited_usec = 0;
+    do {
+        outcome = retry_file(loader, lock, id, force, progress_of_delivery, error);
+        progress_clear();
+    } while (!outcome && command_wait_if_busy(&waited_usec, error));
+    if (!outcome)
+        return false;
     g_autofree char *summary = outcome_summary(outcome);
     (void)puts(summary);
     (void)fflush(stdout);
     return outcome->status == STATUS_LOADED;
 }
 
-static int compare_ids(const void *first, const void *second)
+static ExitStatus retry_failed(Loader *loader, const RetryLock *lock, const Feed *feed,
+                               GError **error)
 {
-    int64_t a = (*(Outcome *const *)first)->id;
-    int64_t b = (*(Outcome *const *)second)->id;
-    return (a > b) - (a < b);
-}
-
-static GPtrArray *list_failed(const RetryLock *lock, GError **error)
-{
-    bool exists = false;
-    if (!schema_check(lock->db, &exists, error) || (exists && !retry_move_files(lock, error)))
-        return NULL;
-    HistoryFilter filter = {.feed = lock->feed->name, .status = status_name(STATUS_FAILED)};
-    GPtrArray *failed = exists ? history_list(lock->db, &filter, error) : g_ptr_array_new();
-    if (failed)
-        g_ptr_array_sort(failed, compare_ids);
-    return failed;
-}
-
-/* Rows are kept for good, so many are of files that were long since dealt with and removed. */
-static bool is_gone(const Outcome *row)
-{
-    return !file_exists((PathAt){AT_FDCWD, row->archive_path}) && errno == ENOENT;
-}
-
-static ExitStatus retry_failed(Loader *loader, const RetryLock *lock, GError **error)
-{
-    g_autoptr(GPtrArray) failed = list_failed(lock, error);
     unsigned loaded = 0;
     unsigned gone = 0;
-    for (guint i = 0; failed && i < failed->len && !*error; i++) {
-        const Outcome *row = failed->pdata[i];
-        if (is_gone(row))
-            gone++;
-        else
-            loaded += retry_one(loader, lock, row->id, error);
+    g_autoptr(GArray) ids = retry_list_failed(lock, &gone, error);
+    for (guint i = 0; ids && i < ids->len && !*error; i++) {
+        loaded += retry_one(loader, lock, g_array_index(ids, int64_t, i), error);
         if (error_is(*error, FAULT_REFUSED)) {
             command_report(*error);
             g_clear_error(error);
         }
     }
-    if (!failed || *error)
+    if (!ids || *error)
         return EXIT_UNUSABLE;
-    unsigned left = failed->len - gone - loaded;
-    (void)printf("%s: %u loaded, %u still failed", lock->feed->name, loaded, left);
+    unsigned left = ids->len - loaded;
+    (void)printf("%s: %u loaded, %u still failed", feed->name, loaded, left);
     (void)(gone ? printf(", %u no longer in the archive\n", gone) : puts(""));
     return left ? EXIT_FILE : EXIT_FINE;
 }
@@ -145,7 +121,7 @@ static ExitStatus retry(const Invocation *invocation, GError **error)
     if (!lock)
         return EXIT_UNUSABLE;
     if (!id)
-        return retry_failed(loader, lock, error);
+        return retry_failed(loader, lock, feed, error);
     return retry_one(loader, lock, id, error) ? EXIT_FINE : EXIT_FILE;
 }
 

@@ -60,7 +60,7 @@ static void print_facts(const Outcome *file)
 
 static void print_tables(const Outcome *file)
 {
-    g_autoptr(Table) table = table_new((const char *const[]){
+    g_autoptr(OutputTable) table = table_new((const char *const[]){
         "TABLE", ">READ", ">LOADED", ">DUPLICATE", ">REJECTED", ">SKIPPED", ">DELETED", NULL});
     for (guint i = 0; i < file->tables->len; i++) {
         const TableCounts *counts = file->tables->pdata[i];
@@ -76,7 +76,7 @@ static void print_tables(const Outcome *file)
     table_print(table);
 }
 
-static void add_problem(Table *table, const Problem *problem)
+static void add_problem(OutputTable *table, const Problem *problem)
 {
     Text raw = text_of(problem->raw ? problem->raw : "");
     while (raw.length && strchr("\r\n", raw.data[raw.length - 1]))
@@ -94,7 +94,7 @@ static void add_problem(Table *table, const Problem *problem)
 
 static void print_problems(const Outcome *file)
 {
-    g_autoptr(Table) table =
+    g_autoptr(OutputTable) table =
         table_new((const char *const[]){"PLACE", "COLUMN", "REASON", "ROW", NULL});
     for (guint i = 0; i < file->problems->len; i++)
         add_problem(table, file->problems->pdata[i]);

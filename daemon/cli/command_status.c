@@ -43,13 +43,13 @@ static json_t *describe_today(const FeedSummary *summary)
 }
 
 /* `summary` is NULL if the database could not be asked. */
-static json_t *describe_feed(const Route *route, const FeedSummary *summary)
+static json_t *describe_feed(const FeedScope *scope, const FeedSummary *summary)
 {
-    const Feed *feed = route->feed;
+    const Feed *feed = scope->feed;
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) state = state_read(feed, &error);
     if (!state)
-        state = state_describe_stopped(route);
+        state = state_describe_stopped(scope);
     json_t *all = json_pack("{ss}", "feed", feed->name);
     json_object_update(all, state);
     if (error)
@@ -76,7 +76,7 @@ static int64_t number_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
-static void add_row(Table *table, const json_t *feed, const FeedSummary *summary)
+static void add_row(OutputTable *table, const json_t *feed, const FeedSummary *summary)
 {
     struct libscols_line *row = table_add_row(table);
     table_set(row, 0, "%s", text_at(feed, "feed"));
@@ -121,7 +121,7 @@ static void add_notes(GString *notes, const json_t *feed)
 
 static void print_feeds(const json_t *feeds, const FeedSummary *summaries)
 {
-    g_autoptr(Table) table = table_new((const char *const[]){
+    g_autoptr(OutputTable) table = table_new((const char *const[]){
         "FEED", "STATE", ">WAITING", ">UNMATCHED", "LAST LOAD", ">TODAY: LOADED", ">DUPLICATE",
         ">CONFLICT", ">FAILED", ">ROWS", NULL});
     g_autoptr(GString) notes = g_string_new(NULL);
@@ -148,8 +148,8 @@ static ExitStatus run(const Invocation *invocation, GError **error)
     bool known = count == 0 || read_summaries(config, first, count, summaries, error);
     g_autoptr(json_t) feeds = json_array();
     for (size_t i = 0; i < count; i++) {
-        Route route = {&first[i], config->feeds, config->feed_count};
-        json_array_append_new(feeds, describe_feed(&route, known ? &summaries[i] : NULL));
+        FeedScope scope = {&first[i], config->feeds, config->feed_count};
+        json_array_append_new(feeds, describe_feed(&scope, known ? &summaries[i] : NULL));
     }
     if (as_json)
         output_print_json(feeds);

@@ -1,6 +1,5 @@
 /* pgchute undo */
 #include "cli/arguments.h"
-#include "cli/patience.h"
 #include "command.h"
 
 #include "admin/undo.h"
@@ -37,8 +36,8 @@ static ExitStatus undo(const Invocation *invocation, GError **error)
         return EXIT_FILE;
 
     int64_t deleted = 0;
-    for (Patience patience = {0}; !undo_file(db, feed, id, force, &deleted, error);) {
-        if (!patience_wait(&patience, error)) {
+    for (int64_t waited_usec = 0; !undo_file(db, feed, id, force, &deleted, error);) {
+        if (!command_wait_if_busy(&waited_usec, error)) {
             g_prefix_error(error, "cannot undo file %" PRId64 ": ", id);
             return EXIT_FILE;
         }

@@ -1,9 +1,9 @@
 #include "cli/proposal.h"
 
+#include "base/name.h"
 #include "base/text.h"
 #include "config/config.h"
 #include "config/settings.h"
-#include "spool/name.h"
 
 #include <inttypes.h>
 

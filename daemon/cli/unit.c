@@ -1,7 +1,7 @@
 #include "cli/unit.h"
 
+#include "base/name.h"
 #include "spool/folder.h"
-#include "spool/name.h"
 
 #define SEARCH_PATH                                                                                \
     "/etc/systemd/system.control:/etc/systemd/system:/run/systemd/system:"                         \
@@ -10,7 +10,7 @@
 static const char SHIPPED[] = "ProtectSystem=strict\nProtectHome=yes\nPrivateTmp=yes\n"
                               "ReadWritePaths=-/var/lib/pgchute -/srv -/mnt -/media\n";
 
-static void assign(Unit *unit, const char *name, const char *value)
+static void assign(SystemdUnit *unit, const char *name, const char *value)
 {
     GPtrArray *words = g_hash_table_lookup(unit->settings, name);
     if (!words || !*value) {
@@ -27,7 +27,7 @@ static void assign(Unit *unit, const char *name, const char *value)
 }
 
 /* GKeyFile would keep only the last line of a list. */
-static void apply(Unit *unit, const char *text)
+static void apply(SystemdUnit *unit, const char *text)
 {
     g_autoptr(GString) joined = g_string_new(text);
     g_string_replace(joined, "\\\n", " ", 0);
@@ -39,7 +39,7 @@ static void apply(Unit *unit, const char *text)
     }
 }
 
-static bool apply_file(Unit *unit, const char *path)
+static bool apply_file(SystemdUnit *unit, const char *path)
 {
     g_autofree char *text = NULL;
     if (g_file_get_contents(path, &text, NULL, NULL))
@@ -62,7 +62,7 @@ static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *conte
     return strcmp(a, b);
 }
 
-static void apply_drop_ins(Unit *unit, char *const *folders, const char *file_name)
+static void apply_drop_ins(SystemdUnit *unit, char *const *folders, const char *file_name)
 {
     g_autoptr(GTree) found = g_tree_new_full(compare_names, NULL, g_free, g_free);
     for (; *folders; folders++) {
@@ -83,9 +83,9 @@ static char *name_for(const char *config_path)
     return g_strdup("pgchute.service");
 }
 
-Unit *unit_read(const char *config_path)
+SystemdUnit *unit_read(const char *config_path)
 {
-    Unit unit = {
+    SystemdUnit unit = {
         name_for(config_path), false,
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref)};
     const char *file_name = strchr(unit.name, '@') ? "pgchute@.service" : unit.name;
@@ -101,20 +101,20 @@ Unit *unit_read(const char *config_path)
     return g_memdup2(&unit, sizeof unit);
 }
 
-void unit_free(Unit *unit)
+void unit_free(SystemdUnit *unit)
 {
     g_free(unit->name);
     g_hash_table_unref(unit->settings);
     g_free(unit);
 }
 
-const char *unit_value(const Unit *unit, const char *name)
+const char *unit_value(const SystemdUnit *unit, const char *name)
 {
     const GPtrArray *words = g_hash_table_lookup(unit->settings, name);
     return words && words->len ? words->pdata[words->len - 1] : "";
 }
 
-bool unit_lists(const Unit *unit, const char *name, const char *path)
+bool unit_lists(const SystemdUnit *unit, const char *name, const char *path)
 {
     const GPtrArray *words = g_hash_table_lookup(unit->settings, name);
     for (guint i = 0; words && i < words->len; i++) {

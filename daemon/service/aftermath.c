@@ -20,7 +20,7 @@ typedef struct {
 } Aftermath;
 
 /* Whether this has not been said of the entry already. */
-static bool is_news(Entry *entry, const char *message)
+static bool is_news(QueueEntry *entry, const char *message)
 {
     guint told = entry->told;
     entry->told = g_str_hash(message);
@@ -41,7 +41,7 @@ static void count_outcome(Runner *runner, const Outcome *outcome)
 }
 
 /* For `once`. The files behind it in an ordered feed must stay too. */
-static void leave(const Aftermath *after, Entry *entry, bool needs_mending)
+static void leave(const Aftermath *after, QueueEntry *entry, bool needs_mending)
 {
     Runner *runner = after->runner;
     runner->unusable |= needs_mending;
@@ -49,7 +49,7 @@ static void leave(const Aftermath *after, Entry *entry, bool needs_mending)
     runner->tally.left += queue_abandon(runner->queue, entry);
 }
 
-static void postpone(Aftermath *after, Entry *entry, const GError *error)
+static void postpone(Aftermath *after, QueueEntry *entry, const GError *error)
 {
     const char *name = entry->candidate.name;
     bool is_last_try = ++entry->failures >= ONCE_MAX_FAILURES && after->runner->crew->once;
@@ -68,7 +68,7 @@ static void postpone(Aftermath *after, Entry *entry, const GError *error)
                        true);
 }
 
-static void after_error(Aftermath *after, Entry *entry, const GError *error)
+static void after_error(Aftermath *after, QueueEntry *entry, const GError *error)
 {
     Queue *queue = after->runner->queue;
     if (error_is(error, FAULT_PASSING)) {
@@ -82,7 +82,7 @@ static void after_error(Aftermath *after, Entry *entry, const GError *error)
     }
 }
 
-static void after_vanishing(const Aftermath *after, Entry *entry)
+static void after_vanishing(const Aftermath *after, QueueEntry *entry)
 {
     Runner *runner = after->runner;
     if (entry->candidate.claim) {
@@ -95,11 +95,11 @@ static void after_vanishing(const Aftermath *after, Entry *entry)
     queue_remove(runner->queue, entry);
 }
 
-static void after_look(const Aftermath *after, Entry *entry)
+static void after_look(const Aftermath *after, QueueEntry *entry)
 {
     const Crew *crew = after->runner->crew;
     const Candidate *candidate = &entry->candidate;
-    bool blocked = candidate->verdict == VERDICT_BLOCKED;
+    bool blocked = candidate->readiness == READINESS_BLOCKED;
     bool futile = crew->once &&
                   candidate_is_futile(candidate, after->feed, after->now_usec - crew->started_usec);
     if (futile || (blocked && is_news(entry, candidate->obstacle)))
@@ -109,16 +109,16 @@ static void after_look(const Aftermath *after, Entry *entry)
         leave(after, entry, blocked);
     else
         queue_put_back(after->runner->queue, entry,
-                       candidate->verdict == VERDICT_UNSEEN ? 0 : candidate->again_usec,
+                       candidate->readiness == READINESS_UNSEEN ? 0 : candidate->again_usec,
                        candidate_holds_place(candidate));
 }
 
 static void mention_unknown_writers(Runner *runner, const Candidate *candidate)
 {
-    if (!candidate->writers_unknown || runner->told_of_writers || runner->route.feed->done_file)
+    if (!candidate->writers_unknown || runner->told_of_writers || runner->scope.feed->done_file)
         return;
     runner->told_of_writers = true;
-    journal_write(EVENT_ADVICE, runner->route.feed->name, candidate->name,
+    journal_write(EVENT_ADVICE, runner->scope.feed->name, candidate->name,
                   "cannot tell whether files are still open for writing (%s), so each waits out "
                   "`settle`; `done_file` is safer where uploads can stall for longer",
                   spool_is_remote(runner->spool) ? "the folder is on a network share"
@@ -127,7 +127,7 @@ static void mention_unknown_writers(Runner *runner, const Candidate *candidate)
 
 static void after_attempt(Aftermath *after, const Attempt *attempt)
 {
-    Entry *entry = attempt->entry;
+    QueueEntry *entry = attempt->entry;
     mention_unknown_writers(after->runner, &entry->candidate);
     if (attempt->archived) {
         journal_outcome(attempt->delivery.outcome);
@@ -136,7 +136,7 @@ static void after_attempt(Aftermath *after, const Attempt *attempt)
         after->progressed = true;
     } else if (attempt->delivery.error) {
         after_error(after, entry, attempt->delivery.error);
-    } else if (entry->candidate.verdict == VERDICT_GONE) {
+    } else if (entry->candidate.readiness == READINESS_GONE) {
         after_vanishing(after, entry);
     } else {
         after_look(after, entry);

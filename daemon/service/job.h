@@ -17,7 +17,7 @@ void job_load_start(Runner *runner, GPtrArray *entries);
 
 /* What became of one entry: nothing, if it has neither outcome nor error. */
 typedef struct {
-    Entry *entry;
+    QueueEntry *entry;
     Delivery delivery;
     bool archived;
 } Attempt;

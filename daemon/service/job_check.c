@@ -1,7 +1,7 @@
 #include "service/job.h"
 
+#include "admin/retry.h"
 #include "ledger/history.h"
-#include "retry_move.h"
 #include "service/journal.h"
 #include "service/trouble.h"
 
@@ -82,7 +82,7 @@ static void done(Job *base)
 
 void job_check_start(Runner *runner)
 {
-    const Feed *feed = runner->route.feed;
+    const Feed *feed = runner->scope.feed;
     CheckJob job = {
         .job = {run, done},
         .runner = runner,

@@ -5,10 +5,11 @@
 
 typedef struct {
     LoadJob *job;
+    Archiver *archiver;
     Intake *intake;
     Loader *loader;
-    GPtrArray *deliveries; /* each one's `owner` is its Taken */
-} Batch;
+    GPtrArray *deliveries; /* each one's `owner` is its ClaimedFile */
+} LoadBatch;
 
 static Attempt *attempt_of(const Delivery *delivery)
 {
@@ -17,18 +18,23 @@ static Attempt *attempt_of(const Delivery *delivery)
 
 static Claim *claim_of(const Delivery *delivery)
 {
-    return ((const Taken *)delivery->owner)->candidate->claim;
+    return ((const ClaimedFile *)delivery->owner)->candidate->claim;
 }
 
 static bool place(void *context, Delivery *delivery, Outcome *outcome, GError **error)
 {
-    return archiver_place(intake_archiver(((Batch *)context)->intake), delivery, outcome, error);
+    return archiver_place(((LoadBatch *)context)->archiver, delivery, outcome, error);
+}
+
+static bool record_path(void *db, const Outcome *outcome, GError **error)
+{
+    return status_set_archive_path(db, outcome->id, outcome->archive_path, error);
 }
 
 static bool secure(void *context, Delivery *const *deliveries, size_t count, GError **error)
 {
     for (size_t i = 0; i < count; i++)
-        if (!intake_secure(((Batch *)context)->intake, deliveries[i]->owner, error))
+        if (!intake_secure(((LoadBatch *)context)->intake, deliveries[i]->owner, error))
             return false;
     return true;
 }
@@ -40,25 +46,25 @@ static int open_rejects(void *context G_GNUC_UNUSED, Delivery *delivery, GError 
 
 static void progress(void *context, const Delivery *delivery, uint64_t bytes, int64_t rows)
 {
-    LoadJob *job = ((Batch *)context)->job;
+    LoadJob *job = ((LoadBatch *)context)->job;
     job->current = (size_t)(attempt_of(delivery) - job->attempts);
     job->bytes = bytes;
     job->rows = rows;
 }
 
-static void add_delivery(Batch *batch, Attempt *attempt, Taken *taken)
+static void add_delivery(LoadBatch *batch, Attempt *attempt, ClaimedFile *file)
 {
-    const Candidate *candidate = taken->candidate;
+    const Candidate *candidate = file->candidate;
     attempt->delivery = (Delivery){
         .claim_id = candidate->claim->id,
         .name = candidate->name,
         .path = g_build_filename(batch->job->feed->incoming, candidate->name, NULL),
-        .fd = taken->opened.fd,
-        .size = taken->opened.fd < 0 ? 0 : candidate->size,
-        .checksum = taken->checksum,
-        .refusal = taken->refusal,
+        .fd = file->opened.fd,
+        .size = file->opened.fd < 0 ? 0 : candidate->size,
+        .checksum = file->checksum,
+        .refusal = file->refusal,
         .in_doubt = candidate->claim->in_doubt,
-        .owner = taken,
+        .owner = file,
     };
     if (batch->deliveries->len == 0)
         batch->job->current = (size_t)(attempt - batch->job->attempts);
@@ -69,51 +75,35 @@ static void add_delivery(Batch *batch, Attempt *attempt, Taken *taken)
 }
 
 /* A file that proves large is left for a job of its own, so that it holds up no others. */
-static void take_files(Batch *batch)
+static void take_files(LoadBatch *batch)
 {
     LoadJob *job = batch->job;
     for (Attempt *attempt = job->attempts; attempt < job->attempts + job->count; attempt++) {
         Candidate *candidate = &attempt->entry->candidate;
         uint64_t room = job->count == 1 ? UINT64_MAX : BATCH_MAX_BYTES - job->total_bytes;
-        Taken *taken = NULL;
-        if (!intake_take(batch->intake, candidate, room, &taken, &attempt->delivery.error))
+        ClaimedFile *file = NULL;
+        if (!intake_take(batch->intake, candidate, room, &file, &attempt->delivery.error))
             break;
-        if (taken)
-            add_delivery(batch, attempt, taken);
+        if (file)
+            add_delivery(batch, attempt, file);
         else if (feed_rules(job->feed).ordered && candidate_holds_place(candidate))
             break;
     }
     job->files = batch->deliveries->len;
 }
 
-/* A reservation ends with its process, so after a crash another file may have the path. Or the
- * archive has been given up for another since the commit. */
-static bool archive(const Batch *batch, Delivery *delivery, GError **error)
-{
-    Outcome *outcome = delivery->outcome;
-    if (intake_finish(batch->intake, delivery->owner, outcome, error))
-        return true;
-    if (!error_is(*error, FAULT_BUSY) &&
-        !archiver_is_outdated(intake_archiver(batch->intake), outcome))
-        return false;
-    g_clear_error(error);
-    return archiver_place(intake_archiver(batch->intake), delivery, outcome, error) &&
-           status_set_archive_path(loader_db(batch->loader), outcome->id, outcome->archive_path,
-                                   error) &&
-           intake_finish(batch->intake, delivery->owner, outcome, error);
-}
-
-static bool conclude(const Batch *batch, Delivery *delivery)
+static bool conclude(const LoadBatch *batch, Delivery *delivery)
 {
     Claim *claim = claim_of(delivery);
     claim->in_doubt = delivery->in_doubt || delivery->outcome;
     claim_forget_deaths(claim);
     attempt_of(delivery)->archived =
-        delivery->outcome && archive(batch, delivery, &delivery->error);
+        delivery->outcome &&
+        intake_finish(batch->intake, delivery->owner, delivery->outcome, &delivery->error);
     return attempt_of(delivery)->archived;
 }
 
-static void load(Batch *batch, GError **error)
+static void load(LoadBatch *batch, GError **error)
 {
     Delivery *const *deliveries = (Delivery *const *)batch->deliveries->pdata;
     LoadHooks hooks = {.place = place,
@@ -138,9 +128,11 @@ static void run(Job *base, void **kept)
     job->connected = db_revive(loader_db(loader), &job->error);
     if (!job->connected)
         return;
-    g_autoptr(Intake) intake = intake_new(job->spool, job->feed, job->stop_fd);
+    g_autoptr(Archiver) archiver =
+        archiver_new(job->feed, job->stop_fd, (PathRecorder){record_path, loader_db(loader)});
+    g_autoptr(Intake) intake = intake_new(job->spool, job->feed, archiver);
     g_autoptr(GPtrArray) deliveries = g_ptr_array_new();
-    Batch batch = {job, intake, loader, deliveries};
+    LoadBatch batch = {job, archiver, intake, loader, deliveries};
     take_files(&batch);
     if (deliveries->len > 0)
         load(&batch, &job->error);
@@ -173,7 +165,7 @@ void job_load_start(Runner *runner, GPtrArray *entries)
     job->job = (Job){run, done};
     job->runner = runner;
     job->config = config_ref(runner->config);
-    job->feed = runner->route.feed;
+    job->feed = runner->scope.feed;
     job->spool = runner->spool;
     job->stop_fd = runner->crew->stop_fd;
     job->started_usec = g_get_monotonic_time();

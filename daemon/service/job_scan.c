@@ -4,7 +4,7 @@
 #include "service/loop.h"
 #include "service/state.h"
 #include "service/trouble.h"
-#include "spool/inspect.h"
+#include "spool/spool.h"
 
 #include <errno.h>
 
@@ -15,13 +15,13 @@
 /* Regular scans take at most a fiftieth of the time, and those that events ask for a fifth. */
 #define INTERVAL_PER_SCAN_TIME 50
 #define DISTANCE_PER_SCAN_TIME 5
-#define STRAYS_TO_NAME 100
+#define UNMATCHED_TO_LOG 100
 
 typedef struct {
     Job job;
     Runner *runner;
     Config *config;
-    Route route;
+    FeedScope scope;
     Watcher *watcher;
     char *former_home;
     uint64_t mark;
@@ -33,7 +33,7 @@ typedef struct {
     bool stale;
     bool held_by_daemon;
     int watch_errno;
-    Scan *scan;
+    Listing *scan;
     int64_t took_usec;
     GError *error;
 } ScanJob;
@@ -48,31 +48,31 @@ static void watch(void *context, int folder, const char *name)
 static bool open_spool(ScanJob *job)
 {
     g_autoptr(GPtrArray) claims = g_ptr_array_new_with_free_func((GDestroyNotify)claim_free);
-    job->spool = spool_open(job->route.feed, job->former_home, claims, &job->error);
+    job->spool = spool_open(job->scope.feed, job->former_home, claims, &job->error);
     if (!job->spool) {
-        job->held_by_daemon = error_is(job->error, FAULT_BUSY) && state_is_daemons(job->route.feed);
+        job->held_by_daemon = error_is(job->error, FAULT_BUSY) && state_is_daemons(job->scope.feed);
         return false;
     }
     state_forget(spool_home(job->spool));
     job->claims = g_steal_pointer(&claims);
-    job->orphans = inspect_orphans(&job->route);
+    job->orphans = spool_find_orphans(&job->scope);
     return true;
 }
 
 static void run(Job *base, void **kept G_GNUC_UNUSED)
 {
     ScanJob *job = (ScanJob *)base;
-    job->stale = job->spool && !spool_is_intact(job->spool, job->route.feed);
+    job->stale = job->spool && !spool_is_intact(job->spool, job->scope.feed);
     if (job->stale || (!job->spool && !open_spool(job)))
         return;
     int64_t start = g_get_monotonic_time();
-    job->scan = scan_incoming(&job->route, watch, job, &job->error);
+    job->scan = scan_incoming(&job->scope, watch, job, &job->error);
     job->took_usec = g_get_monotonic_time() - start;
 }
 
 static void take_spool(Runner *runner, ScanJob *job)
 {
-    const char *feed = job->route.feed->name;
+    const char *feed = job->scope.feed->name;
     if (runner->standby)
         journal_write(EVENT_RESUMED, feed, NULL, "taking over from the other pgchute");
     if (job->claims->len > 0)
@@ -99,35 +99,35 @@ static void take_spool(Runner *runner, ScanJob *job)
         g_clear_pointer(&runner->former_home, g_free);
 }
 
-static void name_new_strays(Runner *runner, GHashTable *strays)
+static void log_unmatched(Runner *runner, GHashTable *unmatched)
 {
-    const char *feed = runner->route.feed->name;
+    const char *feed = runner->scope.feed->name;
     unsigned count = 0;
     GHashTableIter iterator;
     void *name = NULL;
     void *why = NULL;
-    g_hash_table_iter_init(&iterator, strays);
+    g_hash_table_iter_init(&iterator, unmatched);
     while (g_hash_table_iter_next(&iterator, &name, &why))
-        if ((!runner->strays || !g_hash_table_contains(runner->strays, name)) &&
-            ++count <= STRAYS_TO_NAME)
+        if ((!runner->unmatched || !g_hash_table_contains(runner->unmatched, name)) &&
+            ++count <= UNMATCHED_TO_LOG)
             journal_write(EVENT_IGNORED, feed, name, "%s is left alone: %s", (const char *)name,
                           (const char *)why);
-    if (count > STRAYS_TO_NAME)
+    if (count > UNMATCHED_TO_LOG)
         journal_write(EVENT_IGNORED, feed, NULL, "%u more files are left alone",
-                      count - STRAYS_TO_NAME);
-    runner->changed |= count > 0 || !runner->strays ||
-                       g_hash_table_size(strays) != g_hash_table_size(runner->strays);
-    g_clear_pointer(&runner->strays, g_hash_table_unref);
-    runner->strays = g_hash_table_ref(strays);
+                      count - UNMATCHED_TO_LOG);
+    runner->changed |= count > 0 || !runner->unmatched ||
+                       g_hash_table_size(unmatched) != g_hash_table_size(runner->unmatched);
+    g_clear_pointer(&runner->unmatched, g_hash_table_unref);
+    runner->unmatched = g_hash_table_ref(unmatched);
 }
 
 static void plan_next(Runner *runner, const ScanJob *job, int64_t now_usec)
 {
     if (job->watch_errno && !runner->told_of_watches)
-        journal_write(EVENT_ADVICE, job->route.feed->name, NULL,
+        journal_write(EVENT_ADVICE, job->scope.feed->name, NULL,
                       "inotify cannot watch %s (%s), so it is scanned every second; raise "
                       "fs.inotify.max_user_watches and max_user_instances",
-                      job->route.feed->incoming, g_strerror(job->watch_errno));
+                      job->scope.feed->incoming, g_strerror(job->watch_errno));
     runner->told_of_watches = job->watch_errno != 0;
     bool watched = !job->scan->remote && !job->watch_errno;
     int64_t interval = MAX(watched ? WATCHED_INTERVAL_USEC : UNWATCHED_INTERVAL_USEC,
@@ -148,7 +148,7 @@ static void take_scan(Runner *runner, const ScanJob *job)
         watcher_sweep(job->watcher, runner, job->mark);
     if (job->config == runner->config) {
         queue_merge(runner->queue, job->scan, job->mark, runner->missed_events, now);
-        name_new_strays(runner, job->scan->strays);
+        log_unmatched(runner, job->scan->unmatched);
     }
     if (job->upsets == runner->upsets) {
         runner->changed |= !runner->scanned;
@@ -170,7 +170,7 @@ static void stand_by(Runner *runner, const ScanJob *job)
         return;
     }
     if (!runner->standby)
-        journal_write(EVENT_STANDBY, job->route.feed->name, NULL, "standing by: %s",
+        journal_write(EVENT_STANDBY, job->scope.feed->name, NULL, "standing by: %s",
                       job->error->message);
     runner->changed |= !runner->standby;
     runner->standby = true;
@@ -194,7 +194,7 @@ static void done(Job *base)
         runner->scan_due_usec = trouble_pause(runner, &runner->folder_trouble, job->error, 0);
     g_clear_pointer(&job->claims, g_ptr_array_unref);
     g_clear_pointer(&job->orphans, g_ptr_array_unref);
-    g_clear_pointer(&job->scan, scan_free);
+    g_clear_pointer(&job->scan, listing_free);
     g_clear_error(&job->error);
     g_free(job->former_home);
     config_unref(job->config);
@@ -206,7 +206,7 @@ void job_scan_start(Runner *runner)
         .job = {run, done},
         .runner = runner,
         .config = config_ref(runner->config),
-        .route = runner->route,
+        .scope = runner->scope,
         .watcher = runner->crew->watcher,
         .former_home = g_strdup(runner->former_home),
         .mark = queue_mark(runner->queue),

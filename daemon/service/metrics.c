@@ -1,8 +1,8 @@
 #include "service/metrics.h"
 
+#include "base/name.h"
 #include "service/state.h"
 #include "spool/folder.h"
-#include "spool/name.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -43,7 +43,7 @@ static Values feed_values(const Runner *runner)
         runner->tally.bytes,
         runner_waiting(runner),
         runner_loading(runner),
-        runner->strays ? g_hash_table_size(runner->strays) : 0,
+        runner->unmatched ? g_hash_table_size(runner->unmatched) : 0,
         state_reason(runner) != NULL,
         runner->standby,
         runner->overdue,
@@ -62,7 +62,7 @@ static void add_files(GString *text, const Runner *runner)
 {
     for (Status status = STATUS_LOADED; status <= STATUS_FAILED; status++)
         g_string_append_printf(text, "pgchute_%s{feed=\"%s\",status=\"%s\"} %" PRIu64 "\n",
-                               FILES.name, runner->route.feed->name, status_name(status),
+                               FILES.name, runner->scope.feed->name, status_name(status),
                                runner->tally.files[status]);
 }
 
@@ -79,7 +79,7 @@ char *metrics_format(const GPtrArray *runners, bool running)
         for (guint i = 0; i < runners->len; i++) {
             const Runner *runner = runners->pdata[i];
             g_string_append_printf(text, "pgchute_%s{feed=\"%s\"} %" PRIu64 "\n",
-                                   PER_FEED[metric].name, runner->route.feed->name,
+                                   PER_FEED[metric].name, runner->scope.feed->name,
                                    feed_values(runner).of[metric]);
         }
     }
@@ -91,7 +91,7 @@ bool metrics_write(const char *path, const char *text, GError **error)
     g_autofree char *above = g_path_get_dirname(path);
     g_auto(Fd) folder = folder_open(above, above, FOLDER_SHARED, error);
     if (folder >= 0 &&
-        file_write((PathAt){folder, name_base(path)}, text_of(text), WRITE_PUBLIC, error))
+        file_write((FolderEntry){folder, name_base(path)}, text_of(text), WRITE_PUBLIC, error))
         return true;
     g_prefix_error(error, "cannot write `metrics_file` %s: ", path);
     return false;

@@ -59,7 +59,7 @@ char *overview_line(const Overview *overview)
     add_count(line, overview->overdue, "overdue");
     add_count(line, overview->paused, "paused");
     if (overview->first_paused)
-        g_string_append_printf(line, " (%s: %s)", overview->first_paused->route.feed->name,
+        g_string_append_printf(line, " (%s: %s)", overview->first_paused->scope.feed->name,
                                state_reason(overview->first_paused));
     return text_escape(text_of(line->str), ESCAPE_CONTROLS);
 }

@@ -17,7 +17,7 @@ static void adopt(Runner *runner, Config *config, const Feed *feed)
 {
     g_clear_pointer(&runner->config, config_unref);
     runner->config = config_ref(config);
-    runner->route = (Route){feed, config->feeds, config->feed_count};
+    runner->scope = (FeedScope){feed, config->feeds, config->feed_count};
     runner->scanned = runner->checked = runner->advised = false;
     runner->upsets++;
     runner->scan_due_usec = runner->scan_allowed_usec = runner->check_due_usec = 0;
@@ -48,7 +48,7 @@ static void release(Runner *runner)
 void runner_free(Runner *runner)
 {
     release(runner);
-    g_clear_pointer(&runner->strays, g_hash_table_unref);
+    g_clear_pointer(&runner->unmatched, g_hash_table_unref);
     g_free(runner->former_home);
     g_free(runner->folder_trouble.reason);
     g_free(runner->load_trouble.reason);
@@ -59,7 +59,7 @@ void runner_free(Runner *runner)
 
 void runner_reconfigure(Runner *runner, Config *config, const Feed *feed)
 {
-    const Feed *old = runner->route.feed;
+    const Feed *old = runner->scope.feed;
     runner->retired = !feed;
     if (!feed)
         return;
@@ -98,7 +98,7 @@ bool runner_is_finished(const Runner *runner)
 static void start_afresh(Runner *runner)
 {
     release(runner);
-    runner->queue = queue_new(feed_rules(runner->route.feed).ordered);
+    runner->queue = queue_new(feed_rules(runner->scope.feed).ordered);
     runner->stale = runner->scanned = runner->checked = false;
     runner->scan_due_usec = runner->scan_allowed_usec = 0;
 }
@@ -106,7 +106,7 @@ static void start_afresh(Runner *runner)
 /* How long until the feed is overdue, or NEVER. */
 static int64_t patience_usec(const Runner *runner)
 {
-    const Feed *feed = runner->route.feed;
+    const Feed *feed = runner->scope.feed;
     bool has_asked_database = runner->advised || runner->load_trouble.reason;
     if (!feed->expect_every_usec || runner->standby || !has_asked_database)
         return NEVER;
@@ -116,7 +116,7 @@ static int64_t patience_usec(const Runner *runner)
 
 static void watch_for_silence(Runner *runner)
 {
-    const Feed *feed = runner->route.feed;
+    const Feed *feed = runner->scope.feed;
     bool overdue =
         patience_usec(runner) <= 0 && (!runner->crew->once || runner_is_finished(runner));
     if (overdue && !runner->overdue) {
@@ -173,7 +173,7 @@ Need runner_need(Runner *runner, int64_t now_usec)
     }
     if (!runner->scanned || (runner->load_trouble.announced && runner->loads->len > 0))
         return NEED_NOTHING;
-    const Entry *next = queue_peek(runner->queue, now_usec);
+    const QueueEntry *next = queue_peek(runner->queue, now_usec);
     if (!next)
         return NEED_NOTHING;
     bool patient = now_usec - runner->crew->started_usec < SUSPECT_PATIENCE_USEC;
@@ -201,18 +201,18 @@ void runner_scan_soon(Runner *runner)
         scan_within(runner, SCAN_SOON_USEC);
 }
 
-static void on_file(void *owner, const char *name, Notice notice)
+static void on_file(void *owner, const char *name, FileEvent notice)
 {
     Runner *runner = owner;
-    const Feed *feed = runner->route.feed;
-    Match match = match_name(&runner->route, name);
+    const Feed *feed = runner->scope.feed;
+    Match match = match_name(&runner->scope, name);
     g_autofree char *marked = NULL;
     if (match == MATCH_NONE)
         runner_scan_soon(runner);
     if (match == MATCH_MARKER) {
         name = marked = g_strndup(name, strlen(name) - strlen(feed->done_file));
-        match = match_name(&runner->route, name);
-        notice = NOTICE_TOUCHED;
+        match = match_name(&runner->scope, name);
+        notice = FILE_TOUCHED;
     }
     if (match != MATCH_FILE)
         return;
@@ -229,7 +229,7 @@ static void on_upset(void *owner, Upset upset)
         runner->missed_events = true;
         runner->upsets++;
     }
-    if (upset != UPSET_NEW_FOLDER || runner->route.feed->recursive)
+    if (upset != UPSET_NEW_FOLDER || runner->scope.feed->recursive)
         scan_within(runner, upset == UPSET_LOST_FOLDER ? LOST_FOLDER_SCAN_USEC : 0);
 }
 

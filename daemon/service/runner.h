@@ -51,11 +51,11 @@ typedef struct {
 typedef struct {
     Crew *crew;
     Config *config;
-    Route route;
+    FeedScope scope;
     Spool *spool; /* NULL until opened */
     Queue *queue;
-    GHashTable *strays; /* as the last scan found them, or NULL */
-    char *former_home;  /* where claims may be since a reload, or NULL */
+    GHashTable *unmatched; /* as the last scan found them, or NULL */
+    char *former_home;     /* where claims may be since a reload, or NULL */
 
     bool scanning;
     bool scanned; /* false while the queue may lack files or have them out of order */

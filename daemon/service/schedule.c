@@ -50,9 +50,9 @@ static void drop_retired(const Crew *crew, GPtrArray *runners)
         if (!runner->retired || runner_is_busy(runner) || crew->reporting)
             continue;
         unsigned claims = queue_claims(runner->queue);
-        g_autofree char *home = spool_home_path(runner->route.feed);
+        g_autofree char *home = spool_home_path(runner->scope.feed);
         if (claims > 0)
-            journal_write(EVENT_TROUBLE, runner->route.feed->name, NULL,
+            journal_write(EVENT_TROUBLE, runner->scope.feed->name, NULL,
                           "the feed is no longer configured, but %u of its files are claimed under "
                           "%s; they load if it is configured again",
                           claims, home);
@@ -107,8 +107,8 @@ void schedule_configure(Crew *crew, GPtrArray *runners, Config *config)
         g_hash_table_insert(added, (char *)feed->name, (Feed *)feed);
     for (guint i = 0; i < runners->len; i++) {
         Runner *runner = runners->pdata[i];
-        const Feed *feed = g_hash_table_lookup(added, runner->route.feed->name);
-        g_hash_table_remove(added, runner->route.feed->name);
+        const Feed *feed = g_hash_table_lookup(added, runner->scope.feed->name);
+        g_hash_table_remove(added, runner->scope.feed->name);
         runner_reconfigure(runner, config, feed);
     }
     for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++)

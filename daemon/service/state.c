@@ -3,7 +3,7 @@
 #include "progress.h"
 #include "service/job.h"
 #include "spool/folder.h"
-#include "spool/inspect.h"
+#include "spool/spool.h"
 #include "spool/workdir.h"
 
 #include <errno.h>
@@ -36,18 +36,19 @@ static json_t *describe_file(const char *name, const char *reason)
     return json_pack("{so so}", "file", output_json_text(name), "reason", output_json_text(reason));
 }
 
-static json_t *describe(const char *state, const char *reason, unsigned waiting, GHashTable *strays)
+static json_t *describe(const char *state, const char *reason, unsigned waiting,
+                        GHashTable *unmatched)
 {
-    json_t *unmatched = json_array();
-    g_autoptr(GList) names = strays ? g_hash_table_get_keys(strays) : NULL;
+    json_t *listed = json_array();
+    g_autoptr(GList) names = unmatched ? g_hash_table_get_keys(unmatched) : NULL;
     names = g_list_sort(names, (GCompareFunc)strcmp);
-    for (const GList *at = names; at && json_array_size(unmatched) < FILES_TO_LIST; at = at->next)
-        json_array_append_new(unmatched,
-                              describe_file(at->data, g_hash_table_lookup(strays, at->data)));
+    for (const GList *at = names; at && json_array_size(listed) < FILES_TO_LIST; at = at->next)
+        json_array_append_new(listed,
+                              describe_file(at->data, g_hash_table_lookup(unmatched, at->data)));
     return json_pack("{ss so sn sb sI s[] s[] sI so}", "state", state, "reason",
                      output_json_text(reason), "pid", "once", false, "waiting", (json_int_t)waiting,
                      "held_up", "loading", "unmatched", (json_int_t)g_list_length(names),
-                     "unmatched_files", unmatched);
+                     "unmatched_files", listed);
 }
 
 static json_t *describe_load(const LoadJob *job)
@@ -61,8 +62,8 @@ static json_t *describe_load(const LoadJob *job)
 
 json_t *state_describe(const Runner *runner)
 {
-    json_t *state =
-        describe(state_name(runner), state_reason(runner), runner_waiting(runner), runner->strays);
+    json_t *state = describe(state_name(runner), state_reason(runner), runner_waiting(runner),
+                             runner->unmatched);
     json_object_set_new(state, "pid", json_integer(getpid()));
     json_object_set_new(state, "once", json_boolean(runner->crew->once));
     json_object_set_new(state, "overdue", json_boolean(runner->overdue));
@@ -73,26 +74,26 @@ json_t *state_describe(const Runner *runner)
     }
     g_autoptr(GPtrArray) held_up = queue_held_up(runner->queue, FILES_TO_LIST);
     for (guint i = 0; i < held_up->len; i++) {
-        const Candidate *candidate = &((const Entry *)held_up->pdata[i])->candidate;
+        const Candidate *candidate = &((const QueueEntry *)held_up->pdata[i])->candidate;
         json_array_append_new(json_object_get(state, "held_up"),
                               describe_file(candidate->name, candidate_reason(candidate)));
     }
     return state;
 }
 
-json_t *state_describe_stopped(const Route *route)
+json_t *state_describe_stopped(const FeedScope *scope)
 {
     g_autoptr(GError) error = NULL;
-    bool absent = access(route->feed->incoming, F_OK) < 0 && errno == ENOENT;
-    g_autoptr(Scan) scan = absent ? NULL : scan_incoming(route, NULL, NULL, &error);
+    bool absent = access(scope->feed->incoming, F_OK) < 0 && errno == ENOENT;
+    g_autoptr(Listing) scan = absent ? NULL : scan_incoming(scope, NULL, NULL, &error);
     return describe("stopped", error ? error->message : NULL,
-                    inspect_claims(route->feed) + (scan ? scan->files->len : 0),
-                    scan ? scan->strays : NULL);
+                    spool_count_claims(scope->feed) + (scan ? scan->files->len : 0),
+                    scan ? scan->unmatched : NULL);
 }
 
 bool state_write(int home, const char *text, GError **error)
 {
-    return file_write((PathAt){home, STATE_NAME}, text_of(text), WRITE_PUBLIC, error);
+    return file_write((FolderEntry){home, STATE_NAME}, text_of(text), WRITE_PUBLIC, error);
 }
 
 void state_forget(int home)
@@ -108,7 +109,7 @@ json_t *state_read(const Feed *feed, GError **error)
         error_set_errno(error, "cannot look in %s (run this as root, or as pgchute's user)", path);
     if (home < 0 || !workdir_is_held(home))
         return NULL;
-    g_autoptr(GString) text = file_read((PathAt){home, STATE_NAME}, STATE_MAX_BYTES);
+    g_autoptr(GString) text = file_read((FolderEntry){home, STATE_NAME}, STATE_MAX_BYTES);
     json_t *state = text ? json_loads(text->str, 0, NULL) : NULL;
     return state ? state : describe("starting", NULL, 0, NULL);
 }

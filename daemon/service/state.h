@@ -14,7 +14,7 @@ const char *state_reason(const Runner *runner);
 json_t *state_describe(const Runner *runner);
 
 /* The same for a feed that no process has, from a look at its folders. */
-json_t *state_describe_stopped(const Route *route);
+json_t *state_describe_stopped(const FeedScope *scope);
 
 MUST_CHECK bool state_write(int home, const char *text, GError **error);
 void state_forget(int home);

@@ -21,7 +21,7 @@ int64_t trouble_pause(Runner *runner, Trouble *trouble, const GError *error, int
     bool said = (trouble->announced && g_str_equal(trouble->reason, error->message)) ||
                 (other->announced && g_str_equal(other->reason, error->message));
     if (!said)
-        journal_write(EVENT_PAUSED, runner->route.feed->name, NULL, "%s: %s",
+        journal_write(EVENT_PAUSED, runner->scope.feed->name, NULL, "%s: %s",
                       runner->crew->once ? "cannot load" : "paused", error->message);
     trouble_note(runner, trouble, error);
     trouble->announced = true;
@@ -52,5 +52,5 @@ void trouble_clear(Runner *runner, Trouble *trouble)
     *trouble = (Trouble){0};
     runner->changed = true;
     if (announced && !runner->folder_trouble.announced && !runner->load_trouble.announced)
-        journal_write(EVENT_RESUMED, runner->route.feed->name, NULL, "resumed");
+        journal_write(EVENT_RESUMED, runner->scope.feed->name, NULL, "resumed");
 }

@@ -36,8 +36,8 @@ static void tell(const Watcher *watcher, const Subscription *to, const struct in
         watcher->calls.on_upset(to->owner, UPSET_NEW_FOLDER);
     } else if (event->len > 0) {
         g_autofree char *name = g_strconcat(to->name, *to->name ? "/" : "", event->name, NULL);
-        Notice notice = event->mask & IN_MOVED_TO ? NOTICE_RENAMED : NOTICE_WRITTEN;
-        watcher->calls.on_file(to->owner, name, event->mask & IN_ATTRIB ? NOTICE_TOUCHED : notice);
+        FileEvent notice = event->mask & IN_MOVED_TO ? FILE_RENAMED : FILE_WRITTEN;
+        watcher->calls.on_file(to->owner, name, event->mask & IN_ATTRIB ? FILE_TOUCHED : notice);
     }
 }
 

@@ -13,7 +13,7 @@ typedef enum {
 
 /* Called on the loop. They must not call the watcher. `name` is relative to `incoming`. */
 typedef struct {
-    void (*on_file)(void *owner, const char *name, Notice notice);
+    void (*on_file)(void *owner, const char *name, FileEvent notice);
     void (*on_upset)(void *owner, Upset upset);
 } WatcherCalls;
 

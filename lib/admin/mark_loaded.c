@@ -4,119 +4,124 @@
 #include "ledger/dedupe.h"
 #include "ledger/fingerprint.h"
 #include "ledger/schema.h"
+#include "spool/match.h"
+
+#include <errno.h>
 
 #define STEP_FILES 1000
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 typedef struct {
     Outcome *outcome;
     FileKeys keys;
     char *claim_id;
-} Mark;
+} LoadedFile;
 
-struct Marks {
+struct LoadedFiles {
     const Feed *feed;
-    GArray *list;     /* of Mark */
+    GArray *list;     /* of LoadedFile */
     GHashTable *seen; /* name key and SHA-256 */
 };
 
-static void mark_clear(Mark *mark)
+static void loaded_file_clear(LoadedFile *file)
 {
-    outcome_free(mark->outcome);
-    g_free(mark->claim_id);
+    outcome_free(file->outcome);
+    g_free(file->claim_id);
 }
 
-Marks *marks_new(const Feed *feed)
+LoadedFiles *loaded_files_new(const Feed *feed)
 {
-    Marks marks = {feed, g_array_new(FALSE, FALSE, sizeof(Mark)),
-                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    g_array_set_clear_func(marks.list, (GDestroyNotify)mark_clear);
-    return g_memdup2(&marks, sizeof marks);
+    LoadedFiles files = {feed, g_array_new(FALSE, FALSE, sizeof(LoadedFile)),
+                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    g_array_set_clear_func(files.list, (GDestroyNotify)loaded_file_clear);
+    return g_memdup2(&files, sizeof files);
 }
 
-void marks_free(Marks *marks)
+void loaded_files_free(LoadedFiles *files)
 {
-    g_array_unref(marks->list);
-    g_hash_table_unref(marks->seen);
-    g_free(marks);
+    g_array_unref(files->list);
+    g_hash_table_unref(files->seen);
+    g_free(files);
 }
 
-size_t marks_count(const Marks *marks)
+size_t loaded_files_count(const LoadedFiles *files)
 {
-    return marks->list->len;
+    return files->list->len;
 }
 
-bool marks_check_names_count(const Marks *marks, GError **error)
+bool loaded_files_check_names_count(const LoadedFiles *files, GError **error)
 {
     Relation namesake = {.same_name = true, .name_only = true};
-    return dedupe_decide(marks->feed, &namesake, 1).action == ACTION_DUPLICATE ||
+    return dedupe_decide(files->feed, &namesake, 1).action == ACTION_DUPLICATE ||
            error_set(error, FAULT_REFUSED,
                      "with its `dedupe` and `mode`, the feed %s loads a file even if its name is "
                      "known, so names alone would protect nothing. Give the files themselves, or "
                      "set dedupe = \"name\"",
-                     marks->feed->name);
+                     files->feed->name);
 }
 
-static void add(Marks *marks, const char *name, const char *path, int64_t size,
+static void add(LoadedFiles *files, const char *name, const char *path, int64_t size,
                 const FileKeys *keys)
 {
-    if (!g_hash_table_add(marks->seen, g_strconcat(keys->name_key, keys->sha256, NULL)))
+    if (!g_hash_table_add(files->seen, g_strconcat(keys->name_key, keys->sha256, NULL)))
         return;
-    Mark mark = {outcome_new(marks->feed->name, name, path), *keys, g_uuid_string_random()};
-    mark.outcome->size_bytes = size;
-    mark.outcome->rows_read = -1;
-    memcpy(mark.outcome->sha256, keys->sha256, sizeof keys->sha256);
-    outcome_add_note(mark.outcome, "recorded by mark-loaded%s", path ? "" : ", by name only");
-    g_array_append_val(marks->list, mark);
+    LoadedFile file = {outcome_new(files->feed->name, name, path), *keys, g_uuid_string_random()};
+    file.outcome->size_bytes = size;
+    file.outcome->rows_read = -1;
+    memcpy(file.outcome->sha256, keys->sha256, sizeof keys->sha256);
+    outcome_add_note(file.outcome, "recorded by mark-loaded%s", path ? "" : ", by name only");
+    g_array_append_val(files->list, file);
 }
 
-void marks_add_name(Marks *marks, const char *name)
+void loaded_files_add_name(LoadedFiles *files, const char *name)
 {
     Fingerprint fingerprint = {0};
     fingerprint_name(&fingerprint, name);
-    add(marks, name, NULL, -1, &fingerprint.keys);
+    add(files, name, NULL, -1, &fingerprint.keys);
 }
 
-bool marks_add_file(Marks *marks, const char *name, const char *path, int fd, uint64_t size,
-                    GError **error)
+bool loaded_files_add_file(LoadedFiles *files, const char *name, const char *path, int fd,
+                           uint64_t size, GError **error)
 {
     g_auto(Fingerprint) fingerprint = {0};
     fingerprint_name(&fingerprint, name);
     if (!fingerprint_start(&fingerprint, fd, size, -1, error) ||
         !fingerprint_wait(&fingerprint, error))
         return false;
-    add(marks, name, path, (int64_t)size, &fingerprint.keys);
+    add(files, name, path, (int64_t)size, &fingerprint.keys);
     return true;
 }
 
 /* The latest file of a name is the one that a grown file is held against. If pgchute loaded one
- * itself, that one must stay the latest, so the mark is dated before it. */
-static bool is_news(const Mark *mark, const GArray *found)
+ * itself, that one must stay the latest, so this one is dated before it. */
+static bool is_news(const LoadedFile *file, const GArray *found)
 {
     for (guint i = 0; i < found->len; i++) {
         const Earlier *earlier = &g_array_index(found, Earlier, i);
         if (!earlier->same_name)
             continue;
-        if (!mark->keys.sha256[0] || g_strcmp0(earlier->sha256, mark->keys.sha256) == 0)
+        if (!file->keys.sha256[0] || g_strcmp0(earlier->sha256, file->keys.sha256) == 0)
             return false;
         if (earlier->rows_read >= 0)
-            mark->outcome->finished_usec =
-                MIN(mark->outcome->finished_usec, earlier->finished_usec - 1);
+            file->outcome->finished_usec =
+                MIN(file->outcome->finished_usec, earlier->finished_usec - 1);
     }
     return true;
 }
 
-/* Appends a StatusRow for each of the marks that is not known yet. */
-static bool sift(Db *db, const Feed *feed, const Mark *marks, size_t count, GArray *rows,
+/* Appends a StatusRow for each of the files that is not known yet. */
+static bool sift(Db *db, const Feed *feed, const LoadedFile *files, size_t count, GArray *rows,
                  GError **error)
 {
     const FileKeys *keys[STEP_FILES] = {0};
     for (size_t i = 0; i < count; i++)
-        keys[i] = &marks[i].keys;
+        keys[i] = &files[i].keys;
     g_autoptr(Precedents) found =
         status_find_earlier(db, feed->name, keys, count, (Search){.namesakes = 1}, error);
     for (size_t i = 0; found && i < count; i++) {
-        StatusRow row = {marks[i].outcome, keys[i], marks[i].claim_id};
-        if (is_news(&marks[i], found->earlier->pdata[i]))
+        StatusRow row = {files[i].outcome, keys[i], files[i].claim_id};
+        if (is_news(&files[i], found->earlier->pdata[i]))
             g_array_append_val(rows, row);
     }
     return found != NULL;
@@ -135,16 +140,16 @@ static bool write_rows(Db *db, const StatusRow *rows, size_t count, GError **err
     return status_record(db, rows, count, error);
 }
 
-static bool record(Marks *marks, Db *db, GArray *rows, GError **error)
+static bool record(LoadedFiles *files, Db *db, GArray *rows, GError **error)
 {
-    Mark *list = (Mark *)(void *)marks->list->data;
-    size_t count = marks->list->len;
+    LoadedFile *list = (LoadedFile *)(void *)files->list->data;
+    size_t count = files->list->len;
     int64_t clock_usec = g_get_real_time() - (int64_t)count;
     for (size_t i = 0; i < count; i++)
         list[i].outcome->finished_usec = ++clock_usec;
 
     for (size_t at = 0; at < count; at += STEP_FILES)
-        if (!sift(db, marks->feed, list + at, MIN(count - at, STEP_FILES), rows, error))
+        if (!sift(db, files->feed, list + at, MIN(count - at, STEP_FILES), rows, error))
             return false;
     for (size_t at = 0; at < rows->len; at += STEP_FILES)
         if (!write_rows(db, &g_array_index(rows, StatusRow, at), MIN(rows->len - at, STEP_FILES),
@@ -155,15 +160,68 @@ static bool record(Marks *marks, Db *db, GArray *rows, GError **error)
 
 /* Thousands of locks would not fit in the server's table. None is needed against a load, which is
  * simply taken to have come first; the lock of the empty name keeps out another mark-loaded. */
-bool marks_record(Marks *marks, Db *db, size_t *recorded, GError **error)
+bool loaded_files_record(LoadedFiles *files, Db *db, size_t *recorded, GError **error)
 {
     Fingerprint nameless = {0};
     fingerprint_name(&nameless, "");
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(StatusRow));
     bool committed = schema_ensure(db, error) && db_begin(db, error) &&
-                     amend_lock_keys(db, marks->feed->name, &nameless.keys, error) &&
-                     record(marks, db, rows, error) && db_commit(db, error);
+                     amend_lock_keys(db, files->feed->name, &nameless.keys, error) &&
+                     record(files, db, rows, error) && db_commit(db, error);
     db_rollback(db);
     *recorded = rows->len;
     return committed;
+}
+
+static char *unquote(char *text)
+{
+    size_t length = strlen(text);
+    if (length < 2 || text[0] != '"' || text[length - 1] != '"')
+        return g_strdup(text);
+    GString *inner = g_string_new_len(text + 1, (gssize)length - 2);
+    g_string_replace(inner, "\"\"", "\"", 0);
+    return g_string_free(inner, FALSE);
+}
+
+/* Only a feed that watches sub-folders has them in its names. */
+static char *name_of(const Feed *feed, char *line)
+{
+    g_autofree char *path = g_strdelimit(unquote(g_strstrip(line)), "\\", '/');
+    bool relative = path[0] != '/' && !(g_ascii_isalpha(path[0]) && path[1] == ':');
+    if (relative && feed->recursive)
+        return g_strdup(path + (g_str_has_prefix(path, "./") ? 2 : 0));
+    return g_strdup(match_delivery_name(feed, path));
+}
+
+static void add_names(const Feed *feed, char *text, GPtrArray *names)
+{
+    char *rest = text;
+    for (char *line = strsep(&rest, "\r\n"); line; line = strsep(&rest, "\r\n")) {
+        size_t skipped = g_str_has_prefix(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+        g_autofree char *name = name_of(feed, line + skipped);
+        if (*name)
+            g_ptr_array_add(names, g_steal_pointer(&name));
+    }
+}
+
+GPtrArray *mark_loaded_read_names(const Feed *feed, FILE *file, const char *path, GError **error)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length = 0;
+    for (size_t number = 1; (length = getline(&line, &capacity, file)) >= 0; number++) {
+        if (!g_utf8_validate(line, length, NULL)) {
+            error_set(error, FAULT_USAGE,
+                      "%s: line %zu is not UTF-8. Convert the list, as with `iconv -f "
+                      "UTF-16 -t UTF-8` or `iconv -f CP1252 -t UTF-8`",
+                      path, number);
+            return NULL;
+        }
+        add_names(feed, line, names);
+    }
+    if (!ferror(file))
+        return g_steal_pointer(&names);
+    error_set(error, FAULT_USAGE, "cannot read %s: %s", path, g_strerror(errno));
+    return NULL;
 }

@@ -1,6 +1,7 @@
 #include "ledger/fingerprint.h"
 
 #include "base/fd.h"
+#include "base/name.h"
 
 #include <endian.h>
 #include <string.h>
@@ -50,13 +51,7 @@ static Digest sha256_of(const void *data, size_t length)
 
 void fingerprint_name(Fingerprint *fingerprint, const char *name)
 {
-    g_autofree char *folded = NULL;
-    if (!g_str_is_ascii(name) && g_utf8_validate(name, -1, NULL)) {
-        g_autofree char *lower = g_utf8_casefold(name, -1);
-        folded = g_utf8_normalize(lower, -1, G_NORMALIZE_NFC);
-    } else {
-        folded = g_ascii_strdown(name, -1);
-    }
+    g_autofree char *folded = name_fold(name);
     Digest digest = sha256_of(folded, strlen(folded));
     to_hex(&digest, fingerprint->keys.name_key, NAME_KEY_SIZE);
 }

@@ -1,7 +1,7 @@
 #include "spool/archiver.h"
 
+#include "base/name.h"
 #include "spool/folder.h"
-#include "spool/name.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,6 +13,7 @@
 struct Archiver {
     const Feed *feed;
     int stop_fd;
+    PathRecorder recorder;
     char *dated;          /* the folder under `processed` for this batch */
     FolderSet *roots;     /* these hold the reservations */
     FolderSet *written;   /* these need syncing */
@@ -39,11 +40,12 @@ static char *dated_folder(const char *layout)
     return g_strndup(folder, length);
 }
 
-Archiver *archiver_new(const Feed *feed, int stop_fd)
+Archiver *archiver_new(const Feed *feed, int stop_fd, PathRecorder recorder)
 {
     Archiver archiver = {
         .feed = feed,
         .stop_fd = stop_fd,
+        .recorder = recorder,
         .roots = folder_set_new(),
         .written = folder_set_new(),
         .reserved = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -99,7 +101,7 @@ static bool reserve(const Placing *placing, const char *folder, const char *name
     g_hash_table_insert(placing->archiver->reserved, key,
                         (void *)(holder ? holder : placing->owner));
     if ((holder && holder != placing->owner) || !lock_name(placing->root, folded) ||
-        file_exists((PathAt){placing->root, relative}))
+        file_exists((FolderEntry){placing->root, relative}))
         errno = EEXIST;
     return errno == ENOENT;
 }
@@ -170,24 +172,25 @@ bool archiver_place(Archiver *archiver, const void *owner, Outcome *outcome, GEr
     return true;
 }
 
-bool archiver_is_outdated(const Archiver *archiver, const Outcome *outcome)
+/* Whether the path, where nothing lies yet, is in a folder that the feed no longer uses. */
+static bool is_outdated(const Archiver *archiver, const Outcome *outcome)
 {
     return !path_below(outcome->archive_path, root_for(archiver->feed, outcome)) &&
-           !file_exists((PathAt){AT_FDCWD, outcome->archive_path});
+           !file_exists((FolderEntry){AT_FDCWD, outcome->archive_path});
 }
 
-bool archiver_write_reason(PathAt file, const Outcome *outcome, GError **error)
+bool archiver_write_reason(FolderEntry file, const Outcome *outcome, GError **error)
 {
     g_autofree char *name = g_strconcat(file.name, REASON_SUFFIX, NULL);
     g_autofree char *report = outcome_report(outcome);
-    return file_write((PathAt){file.folder, name}, text_of(report), WRITE_DURABLE, error);
+    return file_write((FolderEntry){file.folder, name}, text_of(report), WRITE_DURABLE, error);
 }
 
-static bool store(const Archiver *archiver, PathAt file, PathAt rejects, PathAt to,
+static bool store(const Archiver *archiver, FolderEntry file, FolderEntry rejects, FolderEntry to,
                   const Outcome *outcome, GError **error)
 {
     g_autofree char *name = companion_of(to.name, outcome);
-    PathAt companion = {to.folder, name};
+    FolderEntry companion = {to.folder, name};
     /* The companion goes first, so that no file is ever seen without it. A file that is there
      * already is either our own copy or a stranger, and has its companion in both cases. */
     if (name && !file_exists(to)) {
@@ -200,11 +203,11 @@ static bool store(const Archiver *archiver, PathAt file, PathAt rejects, PathAt 
     return file_move(file, to, archiver->stop_fd, error);
 }
 
-bool archiver_store(Archiver *archiver, PathAt file, PathAt rejects, const Outcome *outcome,
-                    GError **error)
+static bool store_at_path(Archiver *archiver, FolderEntry file, FolderEntry rejects,
+                          const Outcome *outcome, GError **error)
 {
     g_autofree char *path = g_path_get_dirname(outcome->archive_path);
-    PathAt to = {
+    FolderEntry to = {
         folder_set_open(archiver->written, path, archiver->feed->incoming, FOLDER_SHARED, error),
         name_base(outcome->archive_path)};
     if (to.folder < 0)
@@ -213,6 +216,20 @@ bool archiver_store(Archiver *archiver, PathAt file, PathAt rejects, const Outco
         return true;
     g_prefix_error(error, "in %s: ", path);
     return false;
+}
+
+/* A reservation ends with its process, so after a crash another file may have the path. */
+bool archiver_store(Archiver *archiver, FolderEntry file, FolderEntry rejects, Outcome *outcome,
+                    GError **error)
+{
+    if (store_at_path(archiver, file, rejects, outcome, error))
+        return true;
+    if (!error_is(*error, FAULT_BUSY) && !is_outdated(archiver, outcome))
+        return false;
+    g_clear_error(error);
+    return archiver_place(archiver, outcome, outcome, error) &&
+           archiver->recorder.record(archiver->recorder.context, outcome, error) &&
+           store_at_path(archiver, file, rejects, outcome, error);
 }
 
 bool archiver_sync(Archiver *archiver, GError **error)

@@ -8,7 +8,13 @@
 /* For one batch, on one thread. The names that it chooses are reserved until it is freed. */
 typedef struct Archiver Archiver;
 
-Archiver *archiver_new(const Feed *feed, int stop_fd);
+/* Commits a new archive_path to the outcome's status row. */
+typedef struct {
+    bool (*record)(void *context, const Outcome *outcome, GError **error);
+    void *context;
+} PathRecorder;
+
+Archiver *archiver_new(const Feed *feed, int stop_fd, PathRecorder recorder);
 void archiver_free(Archiver *archiver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archiver, archiver_free)
 
@@ -18,16 +24,13 @@ MUST_CHECK bool archiver_place(Archiver *archiver, const void *owner, Outcome *o
                                GError **error);
 
 /* Moves a file to outcome->archive_path, after its reason file or its `rejects` (if that has a name
- * and exists). Safe to repeat after a crash. FAULT_BUSY says that another file has the path. */
-MUST_CHECK bool archiver_store(Archiver *archiver, PathAt file, PathAt rejects,
-                               const Outcome *outcome, GError **error);
-
-/* Whether the outcome's path, where nothing lies yet, is in a folder that the feed no longer uses.
- */
-bool archiver_is_outdated(const Archiver *archiver, const Outcome *outcome);
+ * and exists). Safe to repeat after a crash. If the path has been lost since the commit, the file
+ * gets another, which is recorded before it moves. */
+MUST_CHECK bool archiver_store(Archiver *archiver, FolderEntry file, FolderEntry rejects,
+                               Outcome *outcome, GError **error);
 
 /* Writes or replaces the reason beside an archived file. */
-MUST_CHECK bool archiver_write_reason(PathAt file, const Outcome *outcome, GError **error);
+MUST_CHECK bool archiver_write_reason(FolderEntry file, const Outcome *outcome, GError **error);
 
 /* Makes what was stored durable. */
 MUST_CHECK bool archiver_sync(Archiver *archiver, GError **error);

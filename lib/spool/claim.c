@@ -1,8 +1,8 @@
 #include "spool/claim.h"
 
+#include "base/name.h"
 #include "spool/folder.h"
 #include "spool/marker.h"
-#include "spool/name.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,12 +14,12 @@
 #define PART_AT (ID_AT + CLAIM_ID_SIZE)
 #define NAME_AT (PART_AT + 2)
 
-static unsigned bit_of(Part part)
+static unsigned bit_of(ClaimPart part)
 {
     return 1U << (part - 'a');
 }
 
-bool claim_has(const Claim *claim, Part part)
+bool claim_has(const Claim *claim, ClaimPart part)
 {
     return claim->parts & bit_of(part);
 }
@@ -51,13 +51,13 @@ void claim_free(Claim *claim)
     g_free(claim);
 }
 
-char *claim_entry(const Claim *claim, Part part)
+char *claim_entry(const Claim *claim, ClaimPart part)
 {
     g_autofree char *name = encode_name(claim_has(claim, PART_NAME) ? "" : claim->name);
     return g_strdup_printf("%016" PRIx64 "-%s-%c-%s", claim->order, claim->id, part, name);
 }
 
-int claim_create_part(Claim *claim, Part part, GError **error)
+int claim_create_part(Claim *claim, ClaimPart part, GError **error)
 {
     g_autofree char *entry = claim_entry(claim, part);
     claim->parts |= bit_of(part);
@@ -68,7 +68,7 @@ int claim_create_part(Claim *claim, Part part, GError **error)
     return fd;
 }
 
-bool claim_remove_part(Claim *claim, Part part, GError **error)
+bool claim_remove_part(Claim *claim, ClaimPart part, GError **error)
 {
     if (!claim_has(claim, part))
         return true;
@@ -88,10 +88,10 @@ static bool record_long_name(Claim *claim)
            folder_sync(claim->folder, "", NULL);
 }
 
-static bool take_part(Claim *claim, Part part, PathAt from)
+static bool take_part(Claim *claim, ClaimPart part, FolderEntry from)
 {
     g_autofree char *entry = claim_entry(claim, part);
-    PathAt to = {claim->folder, entry};
+    FolderEntry to = {claim->folder, entry};
     if (!file_rename(from, to)) {
         /* Over NFS, a rename that reports failure may have happened. */
         int number = errno;
@@ -105,22 +105,22 @@ static bool take_part(Claim *claim, Part part, PathAt from)
 }
 
 /* Where a newer marker has the name, that one stands for both. */
-static bool return_marker(Claim *claim, PathAt to)
+static bool return_marker(Claim *claim, FolderEntry to)
 {
     g_autofree char *entry = claim_entry(claim, PART_MARKER);
-    return file_rename((PathAt){claim->folder, entry}, to) || errno == EEXIST;
+    return file_rename((FolderEntry){claim->folder, entry}, to) || errno == EEXIST;
 }
 
 void claim_discard(Claim *claim)
 {
     /* The name goes last, since the other parts are spelled by whether there is one. */
-    static const Part PARTS[] = {PART_MARKER, PART_REJECTS, PART_DEATHS, PART_NAME};
+    static const ClaimPart PARTS[] = {PART_MARKER, PART_REJECTS, PART_DEATHS, PART_NAME};
     for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++)
         if (!claim_remove_part(claim, PARTS[i], NULL))
             return;
 }
 
-bool claim_take(Claim *claim, PathAt file, PathAt marker)
+bool claim_take(Claim *claim, FolderEntry file, FolderEntry marker)
 {
     if (record_long_name(claim) && (!marker.name || take_part(claim, PART_MARKER, marker)) &&
         take_part(claim, PART_FILE, file))
@@ -154,10 +154,10 @@ static bool is_entry(const char *entry)
            strspn(entry + ID_AT, hex) == CLAIM_ID_SIZE - 1 && g_ascii_islower(entry[PART_AT]);
 }
 
-static GString *read_part(const Claim *claim, Part part)
+static GString *read_part(const Claim *claim, ClaimPart part)
 {
     g_autofree char *entry = claim_entry(claim, part);
-    return file_read((PathAt){claim->folder, entry}, PATH_MAX);
+    return file_read((FolderEntry){claim->folder, entry}, PATH_MAX);
 }
 
 /* Gathers the entries of one claim, which sort together, and advances `*at` past them. */
@@ -170,7 +170,7 @@ static Claim *gather(int folder, const GPtrArray *entries, guint *at)
     claim.name = g_uri_unescape_string(first + NAME_AT, NULL);
     for (; *at < entries->len && !strncmp(entries->pdata[*at], first, PART_AT); (*at)++)
         if (is_entry(entries->pdata[*at]))
-            claim.parts |= bit_of((Part)((const char *)entries->pdata[*at])[PART_AT]);
+            claim.parts |= bit_of((ClaimPart)((const char *)entries->pdata[*at])[PART_AT]);
     return g_memdup2(&claim, sizeof claim);
 }
 
@@ -201,7 +201,7 @@ static void clear_away(Claim *claim, int incoming, const char *done_file)
         g_autofree char *above = g_path_get_dirname(claim->name);
         g_auto(Fd) folder = folder_open_below(incoming, above, FOLDER_EXISTING);
         g_autofree char *marker = marker_name(name_base(claim->name), done_file);
-        if (!return_marker(claim, (PathAt){folder, marker}))
+        if (!return_marker(claim, (FolderEntry){folder, marker}))
             return;
     }
     claim_discard(claim);

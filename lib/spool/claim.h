@@ -15,7 +15,7 @@ typedef enum {
     PART_NAME = 'n',    /* holds a name that is too long for NAME, which is then empty */
     PART_REJECTS = 'r', /* its rejected lines */
     PART_DEATHS = 'd',  /* a byte for each load that began after a crash and has not ended */
-} Part;
+} ClaimPart;
 
 typedef struct {
     int folder; /* the work folder, borrowed from the Spool */
@@ -32,18 +32,18 @@ Claim *claim_new(int folder, uint64_t order, const char *name);
 void claim_free(Claim *claim);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Claim, claim_free)
 
-bool claim_has(const Claim *claim, Part part);
+bool claim_has(const Claim *claim, ClaimPart part);
 
 /* The part's name in the work folder. The caller frees it. */
-char *claim_entry(const Claim *claim, Part part);
+char *claim_entry(const Claim *claim, ClaimPart part);
 
 /* Renames the marker, if it has a name, and then the file. On failure both stay, and errno is set.
  */
-bool claim_take(Claim *claim, PathAt file, PathAt marker);
+bool claim_take(Claim *claim, FolderEntry file, FolderEntry marker);
 
 /* Opens an empty part for writing, or returns -1. */
-int claim_create_part(Claim *claim, Part part, GError **error);
-MUST_CHECK bool claim_remove_part(Claim *claim, Part part, GError **error);
+int claim_create_part(Claim *claim, ClaimPart part, GError **error);
+MUST_CHECK bool claim_remove_part(Claim *claim, ClaimPart part, GError **error);
 
 /* Removes what is left of a claim that has no file. What it cannot, the next start-up does. */
 void claim_discard(Claim *claim);

@@ -31,13 +31,13 @@ int64_t file_modified_nsec(const struct stat *status)
            status->st_mtim.tv_nsec;
 }
 
-bool file_exists(PathAt place)
+bool file_exists(FolderEntry place)
 {
     struct stat status;
     return fstatat(place.folder, place.name, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
-GString *file_read(PathAt place, size_t limit)
+GString *file_read(FolderEntry place, size_t limit)
 {
     g_auto(Fd) fd = openat(place.folder, place.name, OPEN_UNTRUSTED);
     if (fd < 0)
@@ -54,7 +54,7 @@ static char *draft_name(const char *name)
     return g_strconcat(".pgchute-draft-", digest, NULL);
 }
 
-static int open_draft(PathAt draft, mode_t mode)
+static int open_draft(FolderEntry draft, mode_t mode)
 {
     int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     int fd = openat(draft.folder, draft.name, flags, mode);
@@ -64,7 +64,7 @@ static int open_draft(PathAt draft, mode_t mode)
 }
 
 /* Closes the draft, and removes it unless it was `written` and all is well. */
-static bool close_draft(int fd, PathAt draft, bool written, const char *name, GError **error)
+static bool close_draft(int fd, FolderEntry draft, bool written, const char *name, GError **error)
 {
     if (close(fd) < 0 && written)
         written = error_set_errno(error, "cannot write %s", name);
@@ -73,10 +73,10 @@ static bool close_draft(int fd, PathAt draft, bool written, const char *name, GE
     return written;
 }
 
-bool file_write(PathAt place, Text content, Writing writing, GError **error)
+bool file_write(FolderEntry place, Text content, WriteKind writing, GError **error)
 {
     g_autofree char *draft_file = draft_name(place.name);
-    PathAt draft = {place.folder, draft_file};
+    FolderEntry draft = {place.folder, draft_file};
     int fd = open_draft(draft, 0664);
     if (fd < 0)
         return error_set_errno(error, "cannot create %s", place.name);
@@ -90,7 +90,7 @@ bool file_write(PathAt place, Text content, Writing writing, GError **error)
             error_set_errno(error, "cannot replace %s", place.name));
 }
 
-bool file_rename(PathAt from, PathAt to)
+bool file_rename(FolderEntry from, FolderEntry to)
 {
     if (renameat2(from.folder, from.name, to.folder, to.name, RENAME_NOREPLACE) == 0)
         return true;
@@ -104,7 +104,7 @@ bool file_rename(PathAt from, PathAt to)
     return errno == ENOENT && renameat(from.folder, from.name, to.folder, to.name) == 0;
 }
 
-static bool name_is_taken(PathAt place, GError **error)
+static bool name_is_taken(FolderEntry place, GError **error)
 {
     return error_set(error, FAULT_BUSY, "another file has taken the name %s", place.name);
 }
@@ -122,10 +122,10 @@ static bool copy_bytes(int source, int target, const char *name, int stop_fd, GE
 }
 
 /* Whatever is not a regular file has no bytes to keep, and leaves an empty one. */
-static bool copy(int source, const struct stat *status, PathAt to, int stop_fd, GError **error)
+static bool copy(int source, const struct stat *status, FolderEntry to, int stop_fd, GError **error)
 {
     g_autofree char *draft_file = draft_name(to.name);
-    PathAt draft = {to.folder, draft_file};
+    FolderEntry draft = {to.folder, draft_file};
     int fd = open_draft(draft, (status->st_mode & 0666) | 0600);
     if (fd < 0)
         return error_set_errno(error, "cannot create %s", to.name);
@@ -137,7 +137,7 @@ static bool copy(int source, const struct stat *status, PathAt to, int stop_fd, 
     return file_rename(draft, to) || error_set_errno(error, "cannot create %s", to.name);
 }
 
-static bool confirm_copy(int source, PathAt to, int stop_fd, GError **error)
+static bool confirm_copy(int source, FolderEntry to, int stop_fd, GError **error)
 {
     g_auto(Fd) target = openat(to.folder, to.name, OPEN_UNTRUSTED);
     struct stat status;
@@ -158,7 +158,7 @@ static bool confirm_copy(int source, PathAt to, int stop_fd, GError **error)
     return false;
 }
 
-static bool move_across(PathAt from, PathAt to, int stop_fd, GError **error)
+static bool move_across(FolderEntry from, FolderEntry to, int stop_fd, GError **error)
 {
     struct stat status;
     if (fstatat(from.folder, from.name, &status, AT_SYMLINK_NOFOLLOW) < 0)
@@ -176,7 +176,7 @@ static bool move_across(PathAt from, PathAt to, int stop_fd, GError **error)
 }
 
 /* Without a journal, a power cut can leave a renamed file under both names. */
-static bool is_same_file(PathAt a, PathAt b)
+static bool is_same_file(FolderEntry a, FolderEntry b)
 {
     struct stat first;
     struct stat second;
@@ -185,7 +185,7 @@ static bool is_same_file(PathAt a, PathAt b)
            first.st_dev == second.st_dev && first.st_ino == second.st_ino && first.st_nlink > 1;
 }
 
-bool file_move(PathAt from, PathAt to, int stop_fd, GError **error)
+bool file_move(FolderEntry from, FolderEntry to, int stop_fd, GError **error)
 {
     if (file_rename(from, to))
         return true;
@@ -197,7 +197,7 @@ bool file_move(PathAt from, PathAt to, int stop_fd, GError **error)
                                   : name_is_taken(to, error);
 }
 
-bool file_sync_in_work(PathAt place, const char *what, GError **error)
+bool file_sync_in_work(FolderEntry place, const char *what, GError **error)
 {
     g_auto(Fd) fd = openat(place.folder, place.name, OPEN_UNTRUSTED);
     if (fd < 0 || fsync(fd) < 0)

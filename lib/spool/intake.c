@@ -1,69 +1,133 @@
 #include "spool/intake.h"
 
-#include "spool/flush.h"
+#include "base/name.h"
+#include "spool/folder.h"
 #include "spool/marker.h"
-#include "spool/name.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+/* One syncfs costs about as much as this many fsyncs, each of which flushes the disk's cache. */
+#define SYNCFS_MIN_FILES 8
+
+/* But it also writes what other programs have left unwritten. If that is slow, it gets a rest. */
+#define SYNCFS_SLOW_USEC 250000
+#define SYNCFS_REST_FACTOR 20
+static atomic_int_fast64_t syncfs_rests_until_usec;
+
+/* Makes a batch's files and folders durable on a thread of its own, while the rows are loading. */
+typedef struct {
+    int *files;
+    size_t count;
+    int work;           /* the folder of the claims */
+    FolderSet *sources; /* the folders that they came from */
+    bool remote;
+    pthread_t thread;
+    bool running;
+    GError *error;
+} Flush;
+
+static bool sync_each(const Flush *flush)
+{
+    for (size_t i = 0; flush->count > 1 && i < flush->count; i++)
+        sync_file_range(flush->files[i], 0, 0, SYNC_FILE_RANGE_WRITE);
+    for (size_t i = 0; i < flush->count; i++)
+        if (fsync(flush->files[i]) < 0)
+            return false;
+    return true;
+}
+
+static bool sync_files(const Flush *flush)
+{
+    int64_t start = g_get_monotonic_time();
+    if (flush->count < SYNCFS_MIN_FILES || flush->remote || start < syncfs_rests_until_usec)
+        return sync_each(flush);
+    if (syncfs(flush->work) < 0)
+        return false;
+    int64_t took = g_get_monotonic_time() - start;
+    if (took > SYNCFS_SLOW_USEC)
+        syncfs_rests_until_usec = start + took * SYNCFS_REST_FACTOR;
+    return true;
+}
+
+static bool sync_all(const Flush *flush, GError **error)
+{
+    if (!sync_files(flush))
+        return error_set_errno(error, "cannot sync a delivered file");
+    return folder_sync(flush->work, "for work", error) && folder_set_sync(flush->sources, error);
+}
+
+static void *flush_run(void *context)
+{
+    Flush *flush = context;
+    sync_all(flush, &flush->error);
+    return NULL;
+}
+
+/* May be called again, and gives the same answer. */
+static bool flush_wait(Flush *flush, GError **error)
+{
+    if (flush->running)
+        pthread_join(flush->thread, NULL);
+    flush->running = false;
+    if (flush->error)
+        g_propagate_error(error, g_error_copy(flush->error));
+    return !flush->error;
+}
 
 struct Intake {
     Spool *spool;
     const Feed *feed;
-    FolderSet *sources;
-    GPtrArray *taken;
-    int work; /* the folder of the last claim taken */
-    Flush *flush;
+    GPtrArray *files;
+    Flush flush;
     Archiver *archiver;
 };
 
-static void taken_free(Taken *taken)
+static void claimed_file_free(ClaimedFile *file)
 {
-    opened_clear(&taken->opened);
-    g_free(taken->checksum);
-    g_clear_error(&taken->refusal);
-    g_free(taken);
+    open_file_clear(&file->opened);
+    g_free(file->checksum);
+    g_clear_error(&file->refusal);
+    g_free(file);
 }
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Taken, taken_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClaimedFile, claimed_file_free)
 
-Intake *intake_new(Spool *spool, const Feed *feed, int stop_fd)
+Intake *intake_new(Spool *spool, const Feed *feed, Archiver *archiver)
 {
     Intake intake = {
         .spool = spool,
         .feed = feed,
-        .sources = folder_set_new(),
-        .taken = g_ptr_array_new_with_free_func((GDestroyNotify)taken_free),
-        .archiver = archiver_new(feed, stop_fd),
+        .flush = {.sources = folder_set_new(), .remote = spool_is_remote(spool)},
+        .files = g_ptr_array_new_with_free_func((GDestroyNotify)claimed_file_free),
+        .archiver = archiver,
     };
     return g_memdup2(&intake, sizeof intake);
 }
 
 void intake_free(Intake *intake)
 {
-    g_clear_pointer(&intake->flush, flush_free);
-    archiver_free(intake->archiver);
-    g_ptr_array_unref(intake->taken);
-    g_hash_table_unref(intake->sources);
+    if (!flush_wait(&intake->flush, NULL))
+        g_error_free(intake->flush.error);
+    g_free(intake->flush.files);
+    g_ptr_array_unref(intake->files);
+    g_hash_table_unref(intake->flush.sources);
     g_free(intake);
 }
 
-Archiver *intake_archiver(Intake *intake)
+static bool examine(const Intake *intake, FolderEntry place, ClaimedFile *file, GError **error)
 {
-    return intake->archiver;
-}
-
-static bool examine(const Intake *intake, PathAt place, Taken *taken, GError **error)
-{
-    return ready_examine(intake->feed, spool_is_remote(intake->spool), place, taken->candidate,
-                         &taken->opened, error);
+    return candidate_examine(intake->feed, spool_is_remote(intake->spool), place, file->candidate,
+                             &file->opened, error);
 }
 
 /* A rename acts on a name, which may have passed to another file since the look. */
-static void confirm_claim(Taken *taken)
+static void confirm_claim(ClaimedFile *file)
 {
-    Candidate *candidate = taken->candidate;
+    Candidate *candidate = file->candidate;
     g_autofree char *entry = claim_entry(candidate->claim, PART_FILE);
-    const struct stat *before = &taken->opened.status;
+    const struct stat *before = &file->opened.status;
     struct stat now;
     if (fstatat(candidate->claim->folder, entry, &now, AT_SYMLINK_NOFOLLOW) < 0 ||
         now.st_ino != before->st_ino || now.st_size != before->st_size ||
@@ -75,15 +139,16 @@ static void confirm_claim(Taken *taken)
     candidate->whole = true;
 }
 
-static bool explain_unclaimed(const Intake *intake, PathAt place, Taken *taken, GError **error)
+static bool explain_unclaimed(const Intake *intake, FolderEntry place, ClaimedFile *file,
+                              GError **error)
 {
     int number = errno;
-    Candidate *candidate = taken->candidate;
+    Candidate *candidate = file->candidate;
     if (number == ENOENT && !file_exists(place)) {
-        candidate->verdict = VERDICT_GONE;
-    } else if (number == ENOENT && taken->opened.marker &&
-               !file_exists((PathAt){place.folder, taken->opened.marker})) {
-        candidate_defer(candidate, VERDICT_NO_MARKER);
+        candidate->readiness = READINESS_GONE;
+    } else if (number == ENOENT && file->opened.marker &&
+               !file_exists((FolderEntry){place.folder, file->opened.marker})) {
+        candidate_defer(candidate, READINESS_NO_MARKER);
     } else if (number == EPERM || (strchr(candidate->name, '/') &&
                                    (number == EACCES || number == EXDEV || number == EROFS))) {
         candidate_block(candidate,
@@ -102,7 +167,7 @@ static bool explain_no_folder(Candidate *candidate, GError *problem, GError **er
 {
     bool senders = strchr(candidate->name, '/');
     if (senders && error_is(problem, FAULT_SETUP)) {
-        candidate->verdict = VERDICT_GONE;
+        candidate->readiness = READINESS_GONE;
         return true;
     }
     g_propagate_error(error, g_error_copy(problem));
@@ -110,135 +175,137 @@ static bool explain_no_folder(Candidate *candidate, GError *problem, GError **er
 }
 
 /* Where the file arrived. The flush syncs every folder that is opened here. */
-static PathAt open_source(const Intake *intake, const char *name, GError **error)
+static FolderEntry open_source(const Intake *intake, const char *name, GError **error)
 {
     const char *incoming = intake->feed->incoming;
     g_autofree char *path = g_strconcat(incoming, "/", name, NULL);
     *strrchr(path, '/') = '\0';
-    return (PathAt){folder_set_open(intake->sources, path, incoming, FOLDER_EXISTING, error),
-                    name_base(name)};
+    return (FolderEntry){
+        folder_set_open(intake->flush.sources, path, incoming, FOLDER_EXISTING, error),
+        name_base(name)};
 }
 
-static bool claim_if_ready(Intake *intake, Taken *taken, uint64_t room_bytes, GError **error)
+static bool claim_if_ready(Intake *intake, ClaimedFile *file, uint64_t room_bytes, GError **error)
 {
-    Candidate *candidate = taken->candidate;
+    Candidate *candidate = file->candidate;
     g_autoptr(GError) problem = NULL;
-    PathAt place = open_source(intake, candidate->name, &problem);
+    FolderEntry place = open_source(intake, candidate->name, &problem);
     if (place.folder < 0)
         return explain_no_folder(candidate, problem, error);
-    if (!examine(intake, place, taken, error))
+    if (!examine(intake, place, file, error))
         return false;
-    if (candidate->verdict != VERDICT_READY || candidate->size > room_bytes)
+    if (candidate->readiness != READINESS_READY || candidate->size > room_bytes)
         return true;
     g_autoptr(Claim) claim = spool_new_claim(intake->spool, candidate->name);
-    if (!claim_take(claim, place, (PathAt){place.folder, taken->opened.marker}))
-        return explain_unclaimed(intake, place, taken, error);
+    if (!claim_take(claim, place, (FolderEntry){place.folder, file->opened.marker}))
+        return explain_unclaimed(intake, place, file, error);
     candidate->claim = g_steal_pointer(&claim);
-    confirm_claim(taken);
+    confirm_claim(file);
     return true;
 }
 
-static bool reopen_claim(const Intake *intake, Taken *taken, GError **error)
+static bool reopen_claim(const Intake *intake, ClaimedFile *file, GError **error)
 {
-    const Claim *claim = taken->candidate->claim;
+    const Claim *claim = file->candidate->claim;
     g_autofree char *entry = claim_entry(claim, PART_FILE);
     /* The rename that claimed it may not be durable yet. Its folder may be gone, which is fine. */
     open_source(intake, claim->name, NULL);
-    return examine(intake, (PathAt){claim->folder, entry}, taken, error);
+    return examine(intake, (FolderEntry){claim->folder, entry}, file, error);
 }
 
-static bool read_marker(const Intake *intake, Taken *taken, GError **error)
+static bool read_marker(const Intake *intake, ClaimedFile *file, GError **error)
 {
-    const Claim *claim = taken->candidate->claim;
+    const Claim *claim = file->candidate->claim;
     g_autofree char *entry = claim_entry(claim, PART_MARKER);
-    g_autoptr(GString) content = file_read((PathAt){claim->folder, entry}, MARKER_MAX_BYTES);
+    g_autoptr(GString) content = file_read((FolderEntry){claim->folder, entry}, MARKER_MAX_BYTES);
     if (!content && errno != ELOOP && errno != EACCES && errno != EISDIR && errno != ESPIPE)
         return error_set_errno(error, "cannot read the marker of %s", claim->name);
     const char *suffix = intake->feed->done_file;
     if (!content)
-        error_fail(&taken->refusal, FAILURE_BAD_MARKER,
+        error_fail(&file->refusal, FAILURE_BAD_MARKER,
                    "its marker is not a readable, regular file");
     else
-        taken->checksum = marker_checksum((Text){content->str, content->len});
-    if (content && !taken->checksum && suffix && marker_needs_checksum(suffix))
-        error_fail(&taken->refusal, FAILURE_BAD_MARKER,
+        file->checksum = marker_checksum((Text){content->str, content->len});
+    if (content && !file->checksum && suffix && marker_needs_checksum(suffix))
+        error_fail(&file->refusal, FAILURE_BAD_MARKER,
                    "its %s marker holds no checksum; write one in hex, as sha256sum does", suffix);
     return true;
 }
 
-bool intake_take(Intake *intake, Candidate *candidate, uint64_t room_bytes, Taken **result,
+bool intake_take(Intake *intake, Candidate *candidate, uint64_t room_bytes, ClaimedFile **result,
                  GError **error)
 {
-    g_autoptr(Taken) taken = g_new(Taken, 1);
-    *taken = (Taken){.candidate = candidate, .opened.fd = -1};
+    g_autoptr(ClaimedFile) file = g_new(ClaimedFile, 1);
+    *file = (ClaimedFile){.candidate = candidate, .opened.fd = -1};
     *result = NULL;
-    if (candidate->claim ? !reopen_claim(intake, taken, error)
-                         : !claim_if_ready(intake, taken, room_bytes, error))
+    if (candidate->claim ? !reopen_claim(intake, file, error)
+                         : !claim_if_ready(intake, file, room_bytes, error))
         return false;
-    if (candidate->verdict != VERDICT_READY)
+    if (candidate->readiness != READINESS_READY)
         return true;
     /* One flush covers one work folder. */
     if (!candidate->claim || candidate->size > room_bytes ||
-        (intake->taken->len && candidate->claim->folder != intake->work)) {
-        candidate->verdict = VERDICT_UNSEEN;
+        (intake->files->len && candidate->claim->folder != intake->flush.work)) {
+        candidate->readiness = READINESS_UNSEEN;
         return true;
     }
-    if (taken->opened.fd < 0)
-        error_fail(&taken->refusal, FAILURE_NOT_A_FILE, "it is not a regular file");
-    else if (claim_has(candidate->claim, PART_MARKER) && !read_marker(intake, taken, error))
+    if (file->opened.fd < 0)
+        error_fail(&file->refusal, FAILURE_NOT_A_FILE, "it is not a regular file");
+    else if (claim_has(candidate->claim, PART_MARKER) && !read_marker(intake, file, error))
         return false;
-    intake->work = candidate->claim->folder;
-    *result = taken;
-    g_ptr_array_add(intake->taken, g_steal_pointer(&taken));
+    intake->flush.work = candidate->claim->folder;
+    *result = file;
+    g_ptr_array_add(intake->files, g_steal_pointer(&file));
     return true;
 }
 
 void intake_start(Intake *intake)
 {
-    g_autofree int *files = g_new(int, intake->taken->len);
-    size_t count = 0;
-    for (guint i = 0; i < intake->taken->len; i++) {
-        const Taken *taken = intake->taken->pdata[i];
-        if (taken->opened.fd >= 0)
-            files[count++] = taken->opened.fd;
+    Flush *flush = &intake->flush;
+    flush->files = g_new(int, intake->files->len);
+    for (guint i = 0; i < intake->files->len; i++) {
+        const ClaimedFile *file = intake->files->pdata[i];
+        if (file->opened.fd >= 0)
+            flush->files[flush->count++] = file->opened.fd;
     }
-    intake->flush =
-        flush_start(files, count, intake->work, intake->sources, spool_is_remote(intake->spool));
+    flush->running = pthread_create(&flush->thread, NULL, flush_run, flush) == 0;
+    if (!flush->running)
+        flush_run(flush);
 }
 
 static bool sync_rejects(const Claim *claim, GError **error)
 {
     g_autofree char *entry = claim_entry(claim, PART_REJECTS);
     g_autofree char *what = g_strconcat("the rejected lines of ", claim->name, NULL);
-    return file_sync_in_work((PathAt){claim->folder, entry}, what, error);
+    return file_sync_in_work((FolderEntry){claim->folder, entry}, what, error);
 }
 
-bool intake_secure(Intake *intake, Taken *taken, GError **error)
+bool intake_secure(Intake *intake, ClaimedFile *file, GError **error)
 {
-    Candidate *candidate = taken->candidate;
-    if (!flush_wait(intake->flush, error) ||
+    Candidate *candidate = file->candidate;
+    if (!flush_wait(&intake->flush, error) ||
         (claim_has(candidate->claim, PART_REJECTS) && !sync_rejects(candidate->claim, error)))
         return false;
-    if (taken->opened.fd < 0)
+    if (file->opened.fd < 0)
         return true;
     struct stat status;
-    if (fstat(taken->opened.fd, &status) < 0)
+    if (fstat(file->opened.fd, &status) < 0)
         return error_set_errno(error, "cannot examine %s", candidate->name);
-    if (file_stamp(&status) == candidate->stamp && !opened_is_disturbed(&taken->opened))
+    if (file_stamp(&status) == candidate->stamp && !open_file_is_disturbed(&file->opened))
         return true;
     candidate_unsettle(candidate);
     return error_set(error, FAULT_BUSY, "%s changed while it was loading", candidate->name);
 }
 
-bool intake_finish(Intake *intake, Taken *taken, const Outcome *outcome, GError **error)
+bool intake_finish(Intake *intake, ClaimedFile *file, Outcome *outcome, GError **error)
 {
-    Claim *claim = taken->candidate->claim;
-    g_autofree char *file = claim_entry(claim, PART_FILE);
+    Claim *claim = file->candidate->claim;
+    g_autofree char *entry = claim_entry(claim, PART_FILE);
     g_autofree char *rejects =
         claim_has(claim, PART_REJECTS) ? claim_entry(claim, PART_REJECTS) : NULL;
     if (!claim_remove_part(claim, PART_MARKER, error) ||
-        !archiver_store(intake->archiver, (PathAt){claim->folder, file},
-                        (PathAt){claim->folder, rejects}, outcome, error))
+        !archiver_store(intake->archiver, (FolderEntry){claim->folder, entry},
+                        (FolderEntry){claim->folder, rejects}, outcome, error))
         return false;
     claim_discard(claim);
     return true;
@@ -246,5 +313,6 @@ bool intake_finish(Intake *intake, Taken *taken, const Outcome *outcome, GError 
 
 bool intake_sync(Intake *intake, GError **error)
 {
-    return archiver_sync(intake->archiver, error) && folder_sync(intake->work, "for work", error);
+    return archiver_sync(intake->archiver, error) &&
+           folder_sync(intake->flush.work, "for work", error);
 }

@@ -1,6 +1,6 @@
 #include "spool/marker.h"
 
-#include "spool/name.h"
+#include "base/name.h"
 
 #include <limits.h>
 

@@ -1,8 +1,8 @@
 #include "spool/match.h"
 
+#include "base/name.h"
 #include "model/outcome.h"
-#include "spool/name.h"
-#include "spool/spool.h"
+#include "spool/folder.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -58,19 +58,19 @@ static Match match_alone(const Feed *feed, const char *name)
     return temporary ? MATCH_SILENT : MATCH_NONE;
 }
 
-Match match_name(const Route *route, const char *name)
+Match match_name(const FeedScope *scope, const char *name)
 {
-    if (is_hidden(name_base(name)) || !sees(route->feed, name))
+    if (is_hidden(name_base(name)) || !sees(scope->feed, name))
         return MATCH_SILENT;
-    Match own = match_alone(route->feed, name);
+    Match own = match_alone(scope->feed, name);
     if (own == MATCH_MARKER || own == MATCH_SILENT)
         return own;
-    for (const Feed *other = route->feeds; other < route->feeds + route->feed_count; other++) {
-        if (other == route->feed || !g_str_equal(other->incoming, route->feed->incoming) ||
+    for (const Feed *other = scope->feeds; other < scope->feeds + scope->feed_count; other++) {
+        if (other == scope->feed || !g_str_equal(other->incoming, scope->feed->incoming) ||
             !sees(other, name))
             continue;
         Match theirs = match_alone(other, name);
-        bool earlier = other < route->feed;
+        bool earlier = other < scope->feed;
         if (theirs == MATCH_MARKER || (theirs == MATCH_FILE && (earlier || own == MATCH_NONE)) ||
             (own == MATCH_NONE && earlier))
             return MATCH_SILENT;
@@ -87,17 +87,23 @@ static bool is_folder_of(const Feed *feed, const char *path)
     return g_strv_contains(folders, path);
 }
 
-bool match_folder(const Route *route, const char *name)
+bool match_folder(const FeedScope *scope, const char *name)
 {
     size_t depth = 1;
     for (const char *at = name; *at; at++)
         depth += *at == '/';
-    if (!route->feed->recursive || is_hidden(name_base(name)) || temporary_suffix(name) ||
+    if (!scope->feed->recursive || is_hidden(name_base(name)) || temporary_suffix(name) ||
         depth > FOLDER_MAX_DEPTH || strlen(name) > FOLDER_MAX_BYTES)
         return false;
-    g_autofree char *path = g_build_filename(route->feed->incoming, name, NULL);
-    for (size_t i = 0; i < route->feed_count; i++)
-        if (is_folder_of(&route->feeds[i], path))
+    g_autofree char *path = g_build_filename(scope->feed->incoming, name, NULL);
+    for (size_t i = 0; i < scope->feed_count; i++)
+        if (is_folder_of(&scope->feeds[i], path))
             return false;
     return true;
+}
+
+const char *match_delivery_name(const Feed *feed, const char *path)
+{
+    const char *below = feed->recursive ? path_below(path, feed->incoming) : NULL;
+    return below ? below : name_base(path);
 }

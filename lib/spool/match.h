@@ -1,14 +1,7 @@
 /* Which names in an incoming folder are a feed's. No I/O. */
 #pragma once
 
-#include "model/feed.h"
-
-/* A feed among all those configured, some of which may share its folders. */
-typedef struct {
-    const Feed *feed; /* one of `feeds` */
-    const Feed *feeds;
-    size_t feed_count;
-} Route;
+#include "spool/spool.h"
 
 typedef enum {
     MATCH_FILE,   /* the feed loads it */
@@ -18,7 +11,10 @@ typedef enum {
 } Match;
 
 /* `name` is relative to `incoming`. */
-Match match_name(const Route *route, const char *name);
+Match match_name(const FeedScope *scope, const char *name);
 
 /* Whether the feed looks for files in this sub-folder of `incoming`. */
-bool match_folder(const Route *route, const char *name);
+bool match_folder(const FeedScope *scope, const char *name);
+
+/* The end of an absolute path: the name by which the feed would know this file. */
+const char *match_delivery_name(const Feed *feed, const char *path);

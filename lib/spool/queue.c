@@ -1,14 +1,100 @@
 #include "spool/queue.h"
 
-#include "spool/queue_line.h"
+#include "base/name.h"
 
 #define DEATHS_TO_GO_ALONE 1
 #define DEATHS_TO_GO_LAST 2
 #define FAILURES_TO_GO_ALONE 2
 
+/* The places in line that each scan sets aside. */
+#define SCAN_ARRIVALS (UINT64_C(1) << 28)
+
+struct Queue {
+    bool ordered;
+    uint64_t next_arrival;
+    unsigned taken;
+    GHashTable *entries;  /* the set of them all */
+    GHashTable *incoming; /* name -> the latest entry of that name in the folder */
+    GHashTable *holders;  /* folded name -> the entry that must end before others of it begin */
+    GSequence *line;      /* by turn */
+    GSequence *asleep;    /* by due time */
+};
+
+/* Among suspects the least guilty go first, or the real culprit would keep them from loading. */
+static unsigned rank(const Queue *queue, const Claim *claim)
+{
+    if (!claim)
+        return 1;
+    return !queue->ordered && queue_is_suspect(claim) ? claim->deaths : 0;
+}
+
+static int compare_turns(const void *first, const void *second, void *queue)
+{
+    const QueueEntry *a = first;
+    const QueueEntry *b = second;
+    uint64_t x = rank(queue, a->candidate.claim);
+    uint64_t y = rank(queue, b->candidate.claim);
+    if (x == y) {
+        x = a->candidate.claim ? a->candidate.claim->order : a->arrival;
+        y = b->candidate.claim ? b->candidate.claim->order : b->arrival;
+    }
+    return (x > y) - (x < y);
+}
+
+static int compare_dues(const void *first, const void *second, void *unused G_GNUC_UNUSED)
+{
+    int64_t a = ((const QueueEntry *)first)->due_usec;
+    int64_t b = ((const QueueEntry *)second)->due_usec;
+    return (a > b) - (a < b);
+}
+
+static void line_lift(QueueEntry *entry)
+{
+    g_clear_pointer(&entry->position, g_sequence_remove);
+}
+
+/* Puts the entry in line if it is due or holds its place, and to sleep if not. */
+static void line_enter(Queue *queue, QueueEntry *entry, int64_t due_usec, bool holds_place)
+{
+    line_lift(entry);
+    entry->due_usec = due_usec;
+    entry->position = due_usec == 0 || (queue->ordered && holds_place)
+                          ? g_sequence_insert_sorted(queue->line, entry, compare_turns, queue)
+                          : g_sequence_insert_sorted(queue->asleep, entry, compare_dues, NULL);
+}
+
+/* Returns false if the entry must follow another of its name instead. */
+static bool line_hold_name(Queue *queue, QueueEntry *entry)
+{
+    if (queue->ordered || entry->held_name)
+        return true;
+    g_autofree char *folded = name_fold(entry->candidate.name);
+    QueueEntry *holder = g_hash_table_lookup(queue->holders, folded);
+    if (holder) {
+        line_lift(entry);
+        holder->followers = g_slist_append(holder->followers, entry);
+        return false;
+    }
+    entry->held_name = g_steal_pointer(&folded);
+    g_hash_table_insert(queue->holders, entry->held_name, entry);
+    return true;
+}
+
+static void line_pass_name_on(Queue *queue, QueueEntry *entry)
+{
+    if (!entry->held_name)
+        return;
+    g_hash_table_remove(queue->holders, entry->held_name);
+    g_clear_pointer(&entry->held_name, g_free);
+    g_autoptr(GSList) followers = g_steal_pointer(&entry->followers);
+    for (const GSList *link = followers; link; link = link->next)
+        if (line_hold_name(queue, link->data))
+            line_enter(queue, link->data, 0, true);
+}
+
 static void entry_free(void *data)
 {
-    Entry *entry = data;
+    QueueEntry *entry = data;
     candidate_clear(&entry->candidate);
     g_free(entry->held_name);
     g_slist_free(entry->followers);
@@ -44,15 +130,15 @@ bool queue_is_suspect(const Claim *claim)
     return claim && claim->deaths >= DEATHS_TO_GO_LAST;
 }
 
-static Entry *first_of(GSequence *sequence)
+static QueueEntry *first_of(GSequence *sequence)
 {
     return g_sequence_is_empty(sequence) ? NULL
                                          : g_sequence_get(g_sequence_get_begin_iter(sequence));
 }
 
-static Entry *next_entry(Queue *queue, int64_t now_usec)
+static QueueEntry *next_entry(Queue *queue, int64_t now_usec)
 {
-    Entry *entry = NULL;
+    QueueEntry *entry = NULL;
     while ((entry = first_of(queue->asleep)) && entry->due_usec <= now_usec)
         line_enter(queue, entry, 0, true);
     while ((entry = first_of(queue->line)) && entry->due_usec <= now_usec)
@@ -61,12 +147,12 @@ static Entry *next_entry(Queue *queue, int64_t now_usec)
     return NULL;
 }
 
-const Entry *queue_peek(Queue *queue, int64_t now_usec)
+const QueueEntry *queue_peek(Queue *queue, int64_t now_usec)
 {
     return queue->ordered && queue->taken ? NULL : next_entry(queue, now_usec);
 }
 
-static bool goes_alone(const Entry *entry)
+static bool goes_alone(const QueueEntry *entry)
 {
     const Claim *claim = entry->candidate.claim;
     return entry->failures >= FAILURES_TO_GO_ALONE ||
@@ -74,19 +160,19 @@ static bool goes_alone(const Entry *entry)
 }
 
 /* A claim in doubt may have been promised the archive path that its namesake would be given. */
-static bool has_doubtful_namesake(const GPtrArray *batch, const Entry *entry)
+static bool has_doubtful_namesake(const GPtrArray *batch, const QueueEntry *entry)
 {
     for (guint i = 0; i < batch->len; i++) {
-        const Claim *claim = ((const Entry *)batch->pdata[i])->candidate.claim;
+        const Claim *claim = ((const QueueEntry *)batch->pdata[i])->candidate.claim;
         if (!claim)
             break;
-        if (claim->in_doubt && g_ascii_strcasecmp(claim->name, entry->candidate.name) == 0)
+        if (claim->in_doubt && name_equal(claim->name, entry->candidate.name))
             return true;
     }
     return false;
 }
 
-static bool may_join(const GPtrArray *batch, const Entry *entry)
+static bool may_join(const GPtrArray *batch, const QueueEntry *entry)
 {
     return !goes_alone(entry) && !goes_alone(batch->pdata[0]) &&
            !has_doubtful_namesake(batch, entry);
@@ -96,13 +182,13 @@ GPtrArray *queue_take(Queue *queue, int64_t now_usec, size_t limit)
 {
     GPtrArray *batch = g_ptr_array_new();
     uint64_t bytes = 0;
-    for (Entry *entry; batch->len < limit && (entry = next_entry(queue, now_usec));) {
+    for (QueueEntry *entry; batch->len < limit && (entry = next_entry(queue, now_usec));) {
         bytes += entry->candidate.size;
         if (batch->len > 0 && (bytes > BATCH_MAX_BYTES || !may_join(batch, entry)))
             break;
         line_lift(entry);
         entry->taken = true;
-        entry->candidate.verdict = VERDICT_UNSEEN;
+        entry->candidate.readiness = READINESS_UNSEEN;
         entry->candidate.changed = false;
         queue->taken++;
         g_ptr_array_add(batch, entry);
@@ -111,13 +197,13 @@ GPtrArray *queue_take(Queue *queue, int64_t now_usec, size_t limit)
 }
 
 /* Returns whether the entry was the latest of its name. */
-static bool leave_incoming(Queue *queue, const Entry *entry)
+static bool leave_incoming(Queue *queue, const QueueEntry *entry)
 {
     return g_hash_table_lookup(queue->incoming, entry->candidate.name) == entry &&
            g_hash_table_remove(queue->incoming, entry->candidate.name);
 }
 
-void queue_put_back(Queue *queue, Entry *entry, int64_t due_usec, bool holds_place)
+void queue_put_back(Queue *queue, QueueEntry *entry, int64_t due_usec, bool holds_place)
 {
     if (entry->candidate.claim) {
         leave_incoming(queue, entry);
@@ -134,7 +220,7 @@ void queue_put_back(Queue *queue, Entry *entry, int64_t due_usec, bool holds_pla
     line_enter(queue, entry, due_usec, holds_place);
 }
 
-void queue_remove(Queue *queue, Entry *entry)
+void queue_remove(Queue *queue, QueueEntry *entry)
 {
     queue->taken -= entry->taken;
     line_lift(entry);
@@ -143,7 +229,7 @@ void queue_remove(Queue *queue, Entry *entry)
     g_hash_table_remove(queue->entries, entry);
 }
 
-unsigned queue_abandon(Queue *queue, Entry *entry)
+unsigned queue_abandon(Queue *queue, QueueEntry *entry)
 {
     unsigned count = 1;
     g_autoptr(GSList) followers =
@@ -156,8 +242,8 @@ unsigned queue_abandon(Queue *queue, Entry *entry)
 
 int64_t queue_next_due(const Queue *queue)
 {
-    const Entry *head = first_of(queue->line);
-    const Entry *sleeper = first_of(queue->asleep);
+    const QueueEntry *head = first_of(queue->line);
+    const QueueEntry *sleeper = first_of(queue->asleep);
     return MIN(head && head->due_usec ? head->due_usec : INT64_MAX,
                sleeper ? sleeper->due_usec : INT64_MAX);
 }
@@ -175,11 +261,89 @@ unsigned queue_claims(const Queue *queue)
 GPtrArray *queue_held_up(const Queue *queue, unsigned limit)
 {
     GPtrArray *entries = g_ptr_array_new();
-    Entry *head = first_of(queue->line);
+    QueueEntry *head = first_of(queue->line);
     if (head && head->due_usec)
         g_ptr_array_add(entries, head);
     for (GSequenceIter *at = g_sequence_get_begin_iter(queue->asleep);
          entries->len < limit && !g_sequence_iter_is_end(at); at = g_sequence_iter_next(at))
         g_ptr_array_add(entries, g_sequence_get(at));
     return entries;
+}
+
+static QueueEntry *add_entry(Queue *queue, const char *name, Claim *claim, int64_t now_usec)
+{
+    QueueEntry *entry = g_new0(QueueEntry, 1);
+    entry->candidate = (Candidate){.name = g_strdup(name), .claim = claim, .stamp_usec = now_usec};
+    g_hash_table_add(queue->entries, entry);
+    if (!claim)
+        g_hash_table_replace(queue->incoming, entry->candidate.name, entry);
+    return entry;
+}
+
+void queue_add_claim(Queue *queue, Claim *claim, int64_t now_usec)
+{
+    QueueEntry *entry = add_entry(queue, claim->name, claim, now_usec);
+    entry->candidate.whole = true;
+    if (line_hold_name(queue, entry))
+        line_enter(queue, entry, 0, true);
+}
+
+void queue_notice(Queue *queue, const char *name, FileEvent notice, int64_t now_usec,
+                  int64_t settle_usec)
+{
+    QueueEntry *entry = g_hash_table_lookup(queue->incoming, name);
+    bool is_new = !entry || entry->taken;
+    if (notice == FILE_TOUCHED && entry && entry->taken)
+        return;
+    if (is_new)
+        entry = add_entry(queue, name, NULL, now_usec);
+    if (is_new || notice != FILE_TOUCHED) {
+        entry->arrival = queue->next_arrival++;
+        entry->candidate.whole = notice == FILE_RENAMED;
+    }
+    entry->candidate.stamp = 0;
+    entry->candidate.stamp_usec = now_usec;
+    entry->candidate.deferrals = 0;
+    bool must_settle = notice == FILE_WRITTEN && settle_usec > 0;
+    if (is_new || entry->position)
+        line_enter(queue, entry, must_settle ? now_usec + settle_usec : 0, true);
+}
+
+uint64_t queue_mark(Queue *queue)
+{
+    uint64_t mark = queue->next_arrival;
+    queue->next_arrival += SCAN_ARRIVALS;
+    return mark;
+}
+
+static void drop_vanished(Queue *queue, uint64_t mark)
+{
+    g_autoptr(GList) entries = g_hash_table_get_values(queue->incoming);
+    for (const GList *link = entries; link; link = link->next) {
+        QueueEntry *entry = link->data;
+        if (entry->position && entry->arrival < mark && entry->listed_in != mark)
+            queue_remove(queue, entry);
+    }
+}
+
+void queue_merge(Queue *queue, const Listing *scan, uint64_t mark, bool reorder, int64_t now_usec)
+{
+    for (guint i = 0; i < scan->files->len; i++) {
+        const ListedFile *file = &g_array_index(scan->files, ListedFile, i);
+        QueueEntry *entry = g_hash_table_lookup(queue->incoming, file->name);
+        bool is_new = !entry;
+        if (is_new)
+            entry = add_entry(queue, file->name, NULL, now_usec);
+        entry->listed_in = mark;
+        if (is_new || (reorder && entry->position && entry->arrival < mark)) {
+            entry->candidate.whole = false;
+            entry->candidate.size = file->size;
+            entry->candidate.modified_nsec = file->modified_nsec;
+            entry->candidate.stamp = file->stamp;
+            entry->candidate.stamp_usec = now_usec;
+            entry->arrival = mark + i;
+            line_enter(queue, entry, 0, true);
+        }
+    }
+    drop_vanished(queue, mark);
 }

@@ -18,19 +18,19 @@ typedef struct {
 
     /* The queue's own: */
     uint64_t arrival;
-    uint64_t sighted; /* the mark of the last scan that saw it */
+    uint64_t listed_in; /* the mark of the last scan that saw it */
     int64_t due_usec;
     GSequenceIter *position; /* NULL while it is taken, or waits behind a file of its name */
     bool taken;
     char *held_name; /* folded, while it keeps back others of that name */
     GSList *followers;
-} Entry;
+} QueueEntry;
 
 typedef enum {
-    NOTICE_WRITTEN, /* created, or closed after writing */
-    NOTICE_RENAMED, /* renamed into the folder */
-    NOTICE_TOUCHED, /* its attributes or its marker changed */
-} Notice;
+    FILE_WRITTEN, /* created, or closed after writing */
+    FILE_RENAMED, /* renamed into the folder */
+    FILE_TOUCHED, /* its attributes or its marker changed */
+} FileEvent;
 
 typedef struct Queue Queue;
 
@@ -42,7 +42,7 @@ void queue_free(Queue *queue);
 /* Takes over a claim from an earlier run. Add them oldest first. */
 void queue_add_claim(Queue *queue, Claim *claim, int64_t now_usec);
 
-void queue_notice(Queue *queue, const char *name, Notice notice, int64_t now_usec,
+void queue_notice(Queue *queue, const char *name, FileEvent notice, int64_t now_usec,
                   int64_t settle_usec);
 
 /* Call this before a scan, and give the result to queue_merge. What is noticed in between counts as
@@ -51,25 +51,25 @@ uint64_t queue_mark(Queue *queue);
 
 /* Adds new files and drops vanished ones. With `reorder`, events were missed, and the scan's order
  * replaces that of the files already waiting. */
-void queue_merge(Queue *queue, const Scan *scan, uint64_t mark, bool reorder, int64_t now_usec);
+void queue_merge(Queue *queue, const Listing *scan, uint64_t mark, bool reorder, int64_t now_usec);
 
 /* Whether a claim's load has died so often that it waits until there is no other work. */
 bool queue_is_suspect(const Claim *claim);
 
 /* The entry that would be taken next, or NULL. */
-const Entry *queue_peek(Queue *queue, int64_t now_usec);
+const QueueEntry *queue_peek(Queue *queue, int64_t now_usec);
 
 /* The next batch, of at most `limit` entries. Each must be given back or removed. */
 GPtrArray *queue_take(Queue *queue, int64_t now_usec, size_t limit);
 
 /* Gives an entry back, to be taken again at `due_usec`, or 0 for now. A changed file goes to
  * the back. */
-void queue_put_back(Queue *queue, Entry *entry, int64_t due_usec, bool holds_place);
-void queue_remove(Queue *queue, Entry *entry);
+void queue_put_back(Queue *queue, QueueEntry *entry, int64_t due_usec, bool holds_place);
+void queue_remove(Queue *queue, QueueEntry *entry);
 
 /* Removes an entry whose file stays, and with it those of its name that must not pass it. Returns
  * how many that makes. */
-unsigned queue_abandon(Queue *queue, Entry *entry);
+unsigned queue_abandon(Queue *queue, QueueEntry *entry);
 
 /* When queue_peek may next have something new, or INT64_MAX. */
 int64_t queue_next_due(const Queue *queue);

@@ -9,18 +9,18 @@ typedef struct {
     uint64_t stamp;
     uint64_t size;
     int64_t modified_nsec;
-} Sighting;
+} ListedFile;
 
 typedef struct {
-    GArray *files;      /* of Sighting, by modification time and then name */
-    GHashTable *strays; /* what is left alone: name -> why */
+    GArray *files;         /* of ListedFile, by modification time and then name */
+    GHashTable *unmatched; /* what is left alone: name -> why */
     bool remote;
-} Scan;
+} Listing;
 
 /* Called with each folder, open, before it is read. `name` is "" for `incoming` itself. */
 typedef void (*ScanVisitor)(void *context, int folder, const char *name);
 
 /* `visit` may be NULL. */
-Scan *scan_incoming(const Route *route, ScanVisitor visit, void *context, GError **error);
-void scan_free(Scan *scan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scan, scan_free)
+Listing *scan_incoming(const FeedScope *scope, ScanVisitor visit, void *context, GError **error);
+void listing_free(Listing *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)

@@ -1,10 +1,45 @@
 #include "spool/spool.h"
 
 #include "spool/folder.h"
-#include "spool/note.h"
 #include "spool/workdir.h"
 
+#include <limits.h>
 #include <stdatomic.h>
+
+#define NOTE_PREFIX "elsewhere-"
+
+/* A note in the home names another folder where the feed may have claims. It is durable. */
+static bool note_write(int home, const char *path, GError **error)
+{
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA1, path, -1);
+    g_autofree char *name = g_strconcat(NOTE_PREFIX, digest, NULL);
+    FolderEntry note = {home, name};
+    return file_exists(note) || (file_write(note, text_of(path), WRITE_DURABLE, error) &&
+                                 folder_sync(home, "for work", error));
+}
+
+/* Each note's name -> the path that it holds. */
+static GHashTable *note_read_all(int home, GError **error)
+{
+    g_autoptr(GPtrArray) names = folder_list(home);
+    if (!names) {
+        error_set_errno(error, "cannot read the work folder");
+        return NULL;
+    }
+    g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = 0; i < names->len; i++) {
+        const char *name = names->pdata[i];
+        if (!g_str_has_prefix(name, NOTE_PREFIX))
+            continue;
+        GString *path = file_read((FolderEntry){home, name}, PATH_MAX);
+        if (!path) {
+            error_set_errno(error, "cannot read %s in the work folder", name);
+            return NULL;
+        }
+        g_hash_table_insert(notes, g_strdup(name), g_string_free(path, FALSE));
+    }
+    return g_steal_pointer(&notes);
+}
 
 struct Spool {
     GPtrArray *workdirs; /* of Workdir; the first is the home */
@@ -162,4 +197,51 @@ bool spool_is_intact(const Spool *spool, const Feed *feed)
 Claim *spool_new_claim(Spool *spool, const char *name)
 {
     return claim_new(spool->current->fd, spool->next_order++, name);
+}
+
+static unsigned count_under(int home)
+{
+    unsigned count = claim_count(home);
+    g_autoptr(GHashTable) notes = note_read_all(home, NULL);
+    g_autoptr(GList) paths = notes ? g_hash_table_get_values(notes) : NULL;
+    for (const GList *path = paths; path; path = path->next) {
+        g_auto(Fd) folder = folder_open(path->data, path->data, FOLDER_EXISTING, NULL);
+        count += folder < 0 ? 0 : claim_count(folder);
+    }
+    return count;
+}
+
+unsigned spool_count_claims(const Feed *feed)
+{
+    g_autofree char *path = spool_home_path(feed);
+    g_auto(Fd) home = folder_open(path, feed->incoming, FOLDER_EXISTING, NULL);
+    return home < 0 ? 0 : count_under(home);
+}
+
+static bool has_feed(const FeedScope *scope, const char *name)
+{
+    for (const Feed *feed = scope->feeds; feed < scope->feeds + scope->feed_count; feed++)
+        if (g_str_equal(feed->name, name) && g_str_equal(feed->folder, scope->feed->folder))
+            return true;
+    return false;
+}
+
+GPtrArray *spool_find_orphans(const FeedScope *scope)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *path = spool_work_root(scope->feed);
+    g_auto(Fd) root = folder_open(path, scope->feed->incoming, FOLDER_EXISTING, NULL);
+    g_autoptr(GPtrArray) names = root < 0 ? NULL : folder_list(root);
+    for (guint i = 0; names && i < names->len; i++) {
+        const char *name = names->pdata[i];
+        g_auto(Fd) home =
+            has_feed(scope, name) ? -1 : folder_open_below(root, name, FOLDER_EXISTING);
+        unsigned count = home < 0 ? 0 : count_under(home);
+        if (count > 0 && !workdir_is_held(home))
+            g_ptr_array_add(lines,
+                            g_strdup_printf("%u claimed file%s under %s/%s will not load until "
+                                            "a feed named \"%s\" has this `folder` again",
+                                            count, count == 1 ? "" : "s", path, name, name));
+    }
+    return lines;
 }

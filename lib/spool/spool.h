@@ -9,6 +9,13 @@
 #include "model/feed.h"
 #include "spool/claim.h"
 
+/* A feed among all those configured, some of which may share its folders. */
+typedef struct {
+    const Feed *feed; /* one of `feeds` */
+    const Feed *feeds;
+    size_t feed_count;
+} FeedScope;
+
 /* FOLDER/work and FOLDER/work/FEED. The caller frees them. */
 char *spool_work_root(const Feed *feed);
 char *spool_home_path(const Feed *feed);
@@ -34,3 +41,11 @@ bool spool_is_remote(const Spool *spool);
 
 /* A claim that is later in line than any before it. It has no file yet. */
 Claim *spool_new_claim(Spool *spool, const char *name);
+
+/* These two look from outside: they create, lock and move nothing. */
+
+/* How many files the feed has claimed. */
+unsigned spool_count_claims(const Feed *feed);
+
+/* A line for each work folder beside the feed's that has claims but no feed to take them up. */
+GPtrArray *spool_find_orphans(const FeedScope *scope);

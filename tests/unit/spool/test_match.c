@@ -17,9 +17,9 @@ static const Feed FEEDS[] = {
     FEED("nested", .incoming = "/in/nested", PATTERNS("*")),
 };
 
-static Route route_of(size_t index)
+static FeedScope route_of(size_t index)
 {
-    return (Route){&FEEDS[index], FEEDS, G_N_ELEMENTS(FEEDS)};
+    return (FeedScope){&FEEDS[index], FEEDS, G_N_ELEMENTS(FEEDS)};
 }
 
 static void test_each_name_concerns_at_most_one_feed_of_a_folder(void)
@@ -45,8 +45,8 @@ static void test_each_name_concerns_at_most_one_feed_of_a_folder(void)
         {"west/a.tmp", MATCH_SILENT, MATCH_SILENT},
         {"east/a.tmp", MATCH_SILENT, MATCH_FILE},
     };
-    Route sales = route_of(0);
-    Route rest = route_of(1);
+    FeedScope sales = route_of(0);
+    FeedScope rest = route_of(1);
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
         g_test_message("case %zu", i);
         g_assert_cmpint(match_name(&sales, CASES[i].name), ==, CASES[i].sales);
@@ -56,8 +56,8 @@ static void test_each_name_concerns_at_most_one_feed_of_a_folder(void)
 
 static void test_a_recursive_feed_stays_out_of_any_feeds_folders(void)
 {
-    Route flat = route_of(0);
-    Route deep = route_of(1);
+    FeedScope flat = route_of(0);
+    FeedScope deep = route_of(1);
     g_assert_false(match_folder(&flat, "sub"));
     g_assert_true(match_folder(&deep, "sub"));
     g_assert_true(match_folder(&deep, "sub/done"));

@@ -1,5 +1,5 @@
+#include "base/name.h"
 #include "spool/marker.h"
-#include "spool/name.h"
 
 #include <limits.h>
 

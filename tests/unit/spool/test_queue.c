@@ -30,7 +30,7 @@ static void deliver(Play *play)
     const char *name = NAMES[g_rand_int_range(play->random, 0, G_N_ELEMENTS(NAMES))];
     if (!g_hash_table_add(play->in_folder, (char *)name))
         return;
-    queue_notice(play->queue, name, NOTICE_RENAMED, play->now, 0);
+    queue_notice(play->queue, name, FILE_RENAMED, play->now, 0);
     play->delivered++;
 }
 
@@ -40,7 +40,7 @@ static void start_batch(Play *play, GPtrArray **batch)
         return;
     *batch = queue_take(play->queue, play->now, (size_t)g_rand_int_range(play->random, 1, 4));
     for (guint i = 0; i < (*batch)->len; i++) {
-        Candidate *candidate = &((Entry *)(*batch)->pdata[i])->candidate;
+        Candidate *candidate = &((QueueEntry *)(*batch)->pdata[i])->candidate;
         if (candidate->claim)
             continue;
         g_assert_true(g_hash_table_remove(play->in_folder, candidate->name));
@@ -48,7 +48,7 @@ static void start_batch(Play *play, GPtrArray **batch)
     }
 }
 
-static void finish(Play *play, Entry *entry)
+static void finish(Play *play, QueueEntry *entry)
 {
     int group = play->ordered ? 0 : g_ascii_tolower(entry->candidate.name[0]) - 'a';
     g_assert_cmpint(entry->candidate.stamp_usec, >, play->last_done[group]);
@@ -103,7 +103,7 @@ static void assert_batch(Queue *queue, const char *expected)
     g_autoptr(GPtrArray) batch = queue_take(queue, 1, 10);
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < batch->len; i++)
-        g_string_append(names, ((Entry *)batch->pdata[i])->candidate.name);
+        g_string_append(names, ((QueueEntry *)batch->pdata[i])->candidate.name);
     for (guint i = 0; i < batch->len; i++)
         queue_remove(queue, batch->pdata[i]);
     g_assert_cmpstr(names->str, ==, expected);
@@ -111,17 +111,17 @@ static void assert_batch(Queue *queue, const char *expected)
 
 static void test_a_scan_orders_drops_and_sizes_batches(void)
 {
-    Sighting files[] = {{(char *)"b", .size = 1},
-                        {(char *)"c", .size = 1},
-                        {(char *)"d", .size = BATCH_MAX_BYTES + 1},
-                        {(char *)"e", .size = 1}};
-    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(Sighting));
+    ListedFile files[] = {{(char *)"b", .size = 1},
+                          {(char *)"c", .size = 1},
+                          {(char *)"d", .size = BATCH_MAX_BYTES + 1},
+                          {(char *)"e", .size = 1}};
+    g_autoptr(GArray) sightings = g_array_new(FALSE, FALSE, sizeof(ListedFile));
     g_array_append_vals(sightings, files, G_N_ELEMENTS(files));
     Queue *queue = queue_new(true);
-    queue_notice(queue, "vanished", NOTICE_RENAMED, 1, 0);
+    queue_notice(queue, "vanished", FILE_RENAMED, 1, 0);
     uint64_t mark = queue_mark(queue);
-    queue_notice(queue, "a", NOTICE_RENAMED, 1, 0);
-    queue_merge(queue, &(Scan){.files = sightings}, mark, false, 1);
+    queue_notice(queue, "a", FILE_RENAMED, 1, 0);
+    queue_merge(queue, &(Listing){.files = sightings}, mark, false, 1);
     assert_batch(queue, "bc");
     assert_batch(queue, "d");
     assert_batch(queue, "ea");
@@ -137,8 +137,8 @@ static void test_suspects_go_last_and_alone_and_the_worst_last_of_all(void)
         claim->deaths = deaths[i];
         queue_add_claim(queue, claim, 1);
     }
-    queue_notice(queue, "e", NOTICE_RENAMED, 1, 0);
-    queue_notice(queue, "A", NOTICE_RENAMED, 1, 0);
+    queue_notice(queue, "e", FILE_RENAMED, 1, 0);
+    queue_notice(queue, "A", FILE_RENAMED, 1, 0);
     const char *const batches[] = {"c", "de", "b", "a", "A"};
     for (size_t i = 0; i < G_N_ELEMENTS(batches); i++)
         assert_batch(queue, batches[i]);

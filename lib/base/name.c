@@ -1,4 +1,4 @@
-#include "spool/name.h"
+#include "base/name.h"
 
 #include <string.h>
 
@@ -53,5 +53,13 @@ char *name_fold(const char *name)
 {
     if (g_str_is_ascii(name) || !g_utf8_validate(name, -1, NULL))
         return g_ascii_strdown(name, -1);
-    return g_utf8_strdown(name, -1);
+    g_autofree char *folded = g_utf8_casefold(name, -1);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
+}
+
+bool name_equal(const char *a, const char *b)
+{
+    g_autofree char *first = name_fold(a);
+    g_autofree char *second = name_fold(b);
+    return g_str_equal(first, second);
 }

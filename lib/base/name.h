@@ -22,5 +22,9 @@ char *name_fit(const char *name, const char *tag, size_t limit);
 /* The name for an archived file's rejected lines. It may exceed NAME_MAX. */
 char *name_of_rejects(const char *name);
 
-/* Equal for names that differ only in letter case. */
+/* Equal for names that differ only in letter case, or in how their accents are composed. The status
+ * table stores a hash of it, so the rule is for good. */
 char *name_fold(const char *name);
+
+/* Whether the two fold to the same. */
+bool name_equal(const char *a, const char *b);
