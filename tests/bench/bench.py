@@ -10,6 +10,7 @@ import os
 import socket
 import sys
 import time
+from pathlib import Path
 
 import cases
 import cases_wide
@@ -37,6 +38,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--synced", action="store_true",
                         help="put the files on disk before the clock starts; otherwise they are "
                              "freshly written, and only pgchute waits for them to get there")
+    parser.add_argument("--against", type=lambda path: Path(path).resolve(), metavar="BINARY",
+                        help="compare with another pgchute, such as an earlier release")
     arguments = parser.parse_args()
     known = {"all", *GROUPS, *(case.name for make in GROUPS.values() for case in make(1))}
     if unknown := set(arguments.names) - known:
@@ -74,7 +77,8 @@ def run_case(case: cases.Case, postgres: Postgres, options: Options) -> list[Res
 
 def main() -> int:
     arguments = parse_arguments()
-    options = Options(arguments.runs, arguments.scale, arguments.pgloader, arguments.synced)
+    options = Options(arguments.runs, arguments.scale, arguments.pgloader, arguments.synced,
+                      arguments.against)
     chosen = [case for group, make in GROUPS.items() for case in make(options.scale)
               if {"all", group, case.name} & set(arguments.names)]
     outcomes = []

@@ -37,9 +37,10 @@ def at_once(commands: list[Command]) -> Command:
 @dataclass(frozen=True)
 class Pgchute:
     label: str = "pgchute"
+    binary: Path = BINARY
 
     def command(self, site: Site, work: Work, paths: list[Path]) -> Command:
-        return [BINARY, "run", "--once", "-c", site.config]
+        return [self.binary, "run", "--once", "-c", site.config]
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import median
 
 from contenders import Contender, Pgchute, Pgloader, Psql, ServerLimit
-from harness import Postgres, Site
+from harness import BINARY, Postgres, Site
 from report import ContestResult
 from work import Failure, Stage, Timing, Work, timed
 
@@ -19,6 +20,7 @@ class Options:
     scale: float
     pgloader: bool
     synced: bool
+    against: Path | None  # another pgchute, to take every rival's place
 
 
 @dataclass(frozen=True)
@@ -36,10 +38,17 @@ class Contest:
     tcp: bool = False
 
     def run(self, postgres: Postgres, options: Options) -> list[ContestResult]:
+        if not options.against:
+            return self.hold(postgres, options)
+        return replace(self, rival=Pgchute(f"`{options.against}`", options.against), target=0.95,
+                       rival_work=self.work, size_ratio=1, limit=None).hold(postgres, options)
+
+    def hold(self, postgres: Postgres, options: Options) -> list[ContestResult]:
         with ExitStack() as stack:
             ours = theirs = stack.enter_context(Stage(postgres, self.work, options.synced))
             if self.rival_work:
-                theirs = stack.enter_context(Stage(postgres, self.rival_work, options.synced))
+                theirs = stack.enter_context(Stage(postgres, self.rival_work, options.synced,
+                                                   options.against or BINARY))
             entries: dict[str, tuple[Contender, Stage]] = {
                 "ours": (Pgchute(), ours), "rival": (self.rival, theirs)}
             if self.limit:

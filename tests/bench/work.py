@@ -58,14 +58,15 @@ HISTORY = """
 
 
 class Stage:
-    """Sets the work up once, in a database that each attempt then copies."""
+    """Sets the work up once, in a database that each attempt then copies. `binary` makes the
+    status tables and the folders, since it may not know a later release's."""
 
-    def __init__(self, postgres: Postgres, work: Work, synced: bool):
+    def __init__(self, postgres: Postgres, work: Work, synced: bool, binary: Path = BINARY):
         self.postgres = postgres
         self.work = work
         self.synced = synced
         self.sources = work.data.make(postgres)
-        self.template = Site(postgres)
+        self.template = Site(postgres, binary=binary)
 
     def __enter__(self) -> Stage:
         site, work = self.template, self.work
@@ -88,7 +89,8 @@ class Stage:
 
     @contextmanager
     def fresh_site(self) -> Iterator[Site]:
-        with Site(self.postgres, f"TEMPLATE {self.template.database} STRATEGY file_copy") as site:
+        template = self.template
+        with Site(self.postgres, f"TEMPLATE {template.database}", template.binary) as site:
             if self.postgres.settings["listen_addresses"]:
                 site.conninfo = site.conninfo.replace(str(self.postgres.folder), "127.0.0.1")
             site.configure(feeds=[site.feed(name, settings=self.work.settings)

@@ -1,132 +1,158 @@
-"""Death at the Nth durable step, or an error from it, for every N."""
+"""Death at the Nth durable step, or an error from it, for every N: after recovery, everything must
+be as an undisturbed run leaves it. PGCHUTE_SWEEP_SEED picks the slice that is not marked slow."""
 
 import contextlib
 import itertools
+import os
+import random
 import signal
+from collections import Counter, namedtuple
+from pathlib import Path
 
 import pytest
 
+from crash_scenarios import SCENARIOS
+from harness import Site
 from harness.disks import other_filesystem
 from harness.inject import KILL, STEPS, Injection
-from harness.invariant import Ledger
+from harness.invariant import FOLDERS, Ledger, assert_same, files_below, unfinished
 from harness.power import PowerCut
 
-
-def loaded(ledger):
-    ledger.good()
+Point = namedtuple("Point", "step at error")
 
 
-def duplicate(ledger):
-    ledger.copy(ledger.deliveries[0])
+def as_bytes(content):
+    made = content() if callable(content) else content
+    return made.encode() if isinstance(made, str) else made
 
 
-def failed(ledger):
-    ledger.bad()
+class Trial:
+    """A new site, brought to the moment before the scenario's run or command."""
 
-
-def rejects(ledger):
-    ledger.blemished()
-
-
-def marked(ledger):
-    ledger.marker = ".sha256"
-    ledger.good()
-
-
-def long_name(ledger):
-    ledger.good(name=f"{len(ledger.deliveries):0240}.csv")
-
-
-def batch(ledger):
-    for _ in range(8):
-        ledger.good()
-
-
-def mixed_batch(ledger):
-    ledger.copy(ledger.good())
-    ledger.bad()
-    ledger.blemished()
-
-
-def case(deliver, place="beside", steps=tuple(STEPS), marks=()):
-    some = "" if len(steps) == len(STEPS) else "-some"
-    name = f"{deliver.__name__}-{place}{some}"
-    return pytest.param((deliver, place, steps), id=name, marks=marks)
-
-
-FILE_STEPS = ("write", "fsync", "rename", "unlink")
-CASES = [
-    *(case(deliver) for deliver in (loaded, duplicate, failed, rejects)),
-    *(case(deliver, steps=FILE_STEPS) for deliver in (marked, long_name)),
-    *(case(deliver, "across", FILE_STEPS) for deliver in (failed, rejects)),
-    case(batch, steps=("syncfs", "commit", "committed", "rename")),
-    case(mixed_batch, steps=("commit", "committed", "rename")),
-    *(case(deliver, marks=pytest.mark.slow) for deliver in (marked, long_name, batch, mixed_batch)),
-    *(case(deliver, "across", marks=pytest.mark.slow)
-      for deliver in (loaded, duplicate, failed, rejects, mixed_batch)),
-]
-
-
-class Rounds:
-    """Each round makes the same deliveries, and archives them in folders that do not exist yet."""
-
-    def __init__(self, site, deliver, archive, steps):
-        self.site, self.deliver, self.steps = site, deliver, steps
-        self.ledger = Ledger(site, archive=archive)
-        self.ledger.good()
-        site.configure(self.ledger.settings())
+    def __init__(self, site, scenario, archive):
+        self.site, self.scenario, self.archive = site, scenario, archive or site.folder
+        self.folder, self.incoming = site.folder, site.incoming
+        self.sent = set()
+        site.sql(scenario.schema)
+        scenario.prepare(site)
+        self.configure("earlier")
         site.run_once()
+        for name, content in scenario.earlier.items():
+            self.send(name, content)
+            site.run_once()
+        if scenario.mend:
+            site.sql(scenario.mend)
+        self.action = ((scenario.command, site.statuses()[-1].id) if scenario.command
+                       else ("run", "--once"))
+        self.rows_before = self.rows()
+        self.configure("not/made")
+        for name, content in scenario.files.items():
+            self.send(name, content)
 
-    def run(self, injection):
-        ledger = self.ledger
-        self.deliver(ledger)
-        marker = f'done_file = "{ledger.marker}";' if ledger.marker else ""
-        self.site.configure(f'{ledger.settings()} {marker} max_rejects = 1;'
-                            f'archive_layout = "{len(ledger.deliveries)}/day";', top="workers = 1;")
-        return self.site.run_once(env=injection.env)
+    def configure(self, layout):
+        folders = " ".join(f'{name} = "{self.archive / name}";' for name in set(FOLDERS.values()))
+        self.site.configure(f'{self.scenario.settings} {folders} archive_layout = "{layout}";',
+                            top="workers = 1;")
 
-    def spoil_each_step(self, error_of):
-        """Yields each spoilt run's exit status, then recovers and checks. Power may fail at any
-        point of either run."""
-        for step in self.steps:
-            for at in itertools.count(1):
-                print(f"--- {step} {at}")
-                injection = Injection(self.site, step, at, error_of(step))
-                result = self.run(injection)
-                if not injection.spoilt():
-                    break
-                yield result.returncode
-                power = PowerCut(self.ledger).follow(injection.calls())
-                recovery = Injection(self.site)
-                assert self.site.run_once(env=recovery.env).returncode in (0, 1)
-                power.follow(recovery.calls())
-                self.ledger.check()
+    def send(self, name, content):
+        self.sent.add((name, self.site.drop(name, as_bytes(content)).read_bytes()))
 
+    def rows(self):
+        return Counter(self.site.sql(self.scenario.query))
 
-@pytest.fixture(params=CASES)
-def rounds(request, site):
-    deliver, place, steps = request.param
-    with other_filesystem() if place == "across" else contextlib.nullcontext() as archive:
-        yield Rounds(site, deliver, archive, steps)
+    def act(self, injection):
+        return self.site.command(*self.action, env=injection.env).returncode
 
-
-def test_death_at_any_step_loses_and_doubles_nothing(rounds):
-    ends = list(rounds.spoil_each_step(lambda step: KILL))
-    assert len(ends) >= 8 and set(ends) == {-signal.SIGKILL}
+    def check(self):
+        """Checks what the scenario states, and returns the rest of what was left."""
+        statuses = self.site.statuses()
+        assert_same([row.status for row in statuses], self.scenario.statuses.split(), "outcomes")
+        assert_same(self.rows(), self.scenario.rows, "rows")
+        assert_same(unfinished(self.folder), [], "unfinished files")
+        archived = {path for name in FOLDERS.values() for path in files_below(self.archive / name)}
+        rejected = Counter(row.file_id for row in self.site.rejects())
+        left = []
+        for row in statuses:
+            path = Path(row.archive_path)
+            assert path.is_relative_to(self.archive / FOLDERS.get(row.status, "processed")), row
+            assert (row.file_name, path.read_bytes()) in self.sent, row
+            own = {other for other in archived if str(other).startswith(str(path))}
+            archived -= own
+            left.append((row.status, row.rows_read, row.rows_loaded, row.rows_duplicate,
+                         row.rows_rejected, rejected[row.id], row.former_path,
+                         frozenset(side_file(row, other) for other in own - {path})))
+        assert_same(archived, [], "files that no status row accounts for")
+        return [*left, *(row.file_name for row in statuses)]
 
 
-def test_an_error_from_any_step_is_heeded_and_fails_no_file(rounds):
-    ends = list(rounds.spoil_each_step(STEPS.get))
-    assert len(ends) >= 8 and set(ends) <= {0, 1, 3}
+def side_file(row, path):
+    """A reason or a rejects file, less what differs from run to run."""
+    suffix = str(path).removeprefix(row.archive_path)
+    if suffix == ".reason.txt":
+        assert row.reason in path.read_text(), row
+        return suffix
+    return suffix, path.read_bytes()
 
 
-def test_steps_come_in_the_order_that_a_power_cut_needs(rounds):
-    injection = Injection(rounds.site)
-    rounds.run(injection)
-    power = PowerCut(rounds.ledger).follow(injection.calls())
-    assert power.safe and power.safe == set(power.claims.values())
-    assert not power.unsynced_archive()
-    rounds.ledger.check()
+@contextlib.contextmanager
+def new_trial(postgres, scenario):
+    with other_filesystem() if scenario.across else contextlib.nullcontext() as archive:
+        with Site(postgres) as site:
+            yield Trial(site, scenario, archive)
+
+
+def run_undisturbed(postgres, scenario):
+    """Returns what the run leaves, and each way of disturbing it."""
+    with new_trial(postgres, scenario) as trial:
+        injection = Injection(trial.site)
+        assert trial.act(injection) in (0, 1)
+        if not scenario.command:
+            power = PowerCut(trial).follow(injection.calls())
+            assert power.safe and power.safe == set(power.claims.values())
+            assert not power.unsynced_archive()
+        return trial.check(), [Point(step, at, error) for step, count in injection.tries().items()
+                               for at in range(1, count + 1) for error in (KILL, STEPS[step])]
+
+
+def run_disturbed(trial, point):
+    """Returns whether the run got as far as the point. Power may fail at any step of that run, or
+    of the one that recovers."""
+    scenario = trial.scenario
+    injection = Injection(trial.site, *point)
+    status = trial.act(injection)
+    calls, spoilt = injection.calls(), injection.spoilt()
+    assert status in ((-signal.SIGKILL,) if spoilt and point.error == KILL else (0, 1, 3))
+    if len(scenario.files) <= 1:
+        assert trial.rows() in (trial.rows_before, Counter(scenario.rows)), "half a change shows"
+
+    recovery = Injection(trial.site)
+    assert trial.act(recovery) in (0, 1)
+    if not scenario.command:
+        PowerCut(trial).follow(calls).follow(recovery.calls())
+    return bool(spoilt)
+
+
+def seeded_slice(scenario, points):
+    """Death on either side of the first COMMIT, and some of the other points."""
+    always = [Point("commit", 1, KILL), Point("committed", 1, KILL)]
+    others = sorted(set(points) - set(always))
+    chance = random.Random(f"{os.environ.get('PGCHUTE_SWEEP_SEED', 1)} {scenario.name}")
+    return always + chance.sample(others, min(scenario.sample, len(others)))
+
+
+@pytest.mark.parametrize("whole", [pytest.param(False, id="slice"),
+                                   pytest.param(True, id="all", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.name)
+def test_death_or_an_error_at_any_step_changes_no_outcome(postgres, scenario, whole):
+    expected, points = run_undisturbed(postgres, scenario)
+    reached = []
+    for point in points if whole else seeded_slice(scenario, points):
+        print(f"--- {point}")
+        with new_trial(postgres, scenario) as trial:
+            reached.append(run_disturbed(trial, point))
+            assert_same(trial.check(), expected, f"what is left after {point}")
+    # How often some steps occur depends on timing.
+    assert reached.count(True) > 0.7 * len(reached)
 
 
 @pytest.mark.parametrize("step", ["mkdir", "create", "write", "commit", "committed"])

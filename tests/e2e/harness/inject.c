@@ -3,6 +3,7 @@
  * the process at one of them or make it fail. The environment says what to do:
  *
  *   INJECT_TRACE  a file that receives a line for each step done: STEP, tab, path, tab, path
+ *   INJECT_TRIES  a file that receives such a line for each step tried, done or not
  *   INJECT_STEP   the step to spoil: a name in STEPS
  *   INJECT_AT     which of its occurrences, from 1; 0 is all of them
  *   INJECT_ERRNO  what the call fails with; 0 kills the process instead
@@ -54,10 +55,10 @@ static const char *setting(const char *name)
     return value ? value : "";
 }
 
-static void trace(const char *name, const Step *step)
+static void append_step(const char *file, const char *name, const Step *step)
 {
     int number = errno;
-    int fd = name ? open(setting("INJECT_TRACE"), O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+    int fd = name ? open(file, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
     if (fd >= 0) {
         char line[3 * PATH_MAX];
         int length = snprintf(line, sizeof line, "%s\t%s\t%s\n", name, step->path, step->target);
@@ -67,9 +68,15 @@ static void trace(const char *name, const Step *step)
     errno = number;
 }
 
+static void trace(const char *name, const Step *step)
+{
+    append_step(setting("INJECT_TRACE"), name, step);
+}
+
 static bool is_spoilt(const Step *step)
 {
     static atomic_long seen;
+    append_step(setting("INJECT_TRIES"), step->name, step);
     if (!step->name || strcmp(step->name, setting("INJECT_STEP")) != 0)
         return false;
     long at = strtol(setting("INJECT_AT"), NULL, 10);

@@ -25,6 +25,13 @@ def files_below(folder):
     return {Path(parent) / name for parent, _, names in os.walk(folder) for name in names}
 
 
+def unfinished(folder):
+    """Whatever lies in a feed's `incoming` or work folder, but for the latter's own files."""
+    claims = [path for path in files_below(folder / "work")
+              if not re.fullmatch(r"(retry\.)?lock|state\.json|\.pgchute-draft-.*", path.name)]
+    return sorted([*files_below(folder / "incoming"), *claims])
+
+
 def assert_same(found, expected, what):
     found, expected = Counter(found), Counter(expected)
     surplus, missing = list((found - expected).items()), list((expected - found).items())
@@ -95,10 +102,7 @@ class Ledger:
         return [row for row in self.site.statuses() if row.feed == self.feed]
 
     def unfinished(self):
-        """Whatever lies in `incoming` or in the work folder, but for the latter's own files."""
-        claims = [path for path in files_below(self.folder / "work")
-                  if not re.fullmatch(r"lock|state\.json|\.pgchute-draft-.*", path.name)]
-        return sorted([*files_below(self.incoming), *claims])
+        return unfinished(self.folder)
 
     def wait(self, timeout=60):
         """Waits for a running daemon to finish, and checks."""

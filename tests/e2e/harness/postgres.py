@@ -1,5 +1,7 @@
 """A private, throwaway PostgreSQL on a unix socket. PGCHUTE_PG_BIN picks its version."""
 
+import atexit
+import functools
 import os
 import pwd
 import shutil
@@ -29,26 +31,43 @@ def unprivileged():
     return {"user": user.pw_uid, "group": user.pw_gid, "extra_groups": []}
 
 
+def new_folder():
+    folder = Path(tempfile.mkdtemp(prefix="pgchute-pg-"))
+    folder.chmod(0o755)
+    if owner := unprivileged():
+        os.chown(folder, owner["user"], owner["group"])
+    return folder
+
+
+@functools.cache
+def empty_cluster():
+    """Copying a data folder takes a fifth of the time that making one does."""
+    folder = new_folder()
+    atexit.register(shutil.rmtree, folder)
+    subprocess.run([find_bin() / "initdb", "-D", folder / "data", "-U", "postgres", "-A", "trust",
+                    "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"],
+                   check=True, stdout=subprocess.DEVNULL, cwd=folder, **unprivileged())
+    return folder / "data"
+
+
+QUICK = {"fsync": "off", "full_page_writes": "off", "wal_level": "minimal", "max_wal_senders": 0,
+         "shared_buffers": "32MB"}
+
+
 class Postgres:
-    """Keyword arguments are server settings. Only a durable server calls fsync."""
+    """Keyword arguments are server settings. A durable server has stock settings otherwise."""
 
     def __init__(self, durable=False, **settings):
         self.bin = find_bin()
-        self.folder = Path(tempfile.mkdtemp(prefix="pgchute-pg-"))
+        self.folder = new_folder()
         self.data = self.folder / "data"
         self.log = self.folder / "log"
         self.process = None
         self.settings = {"listen_addresses": "", "unix_socket_directories": self.folder,
-                         "port": 5432, "timezone": "UTC", "fsync": "on" if durable else "off",
-                         **settings}
+                         "port": 5432, "timezone": "UTC", **({} if durable else QUICK), **settings}
 
     def __enter__(self):
-        self.folder.chmod(0o755)
-        if owner := unprivileged():
-            os.chown(self.folder, owner["user"], owner["group"])
-        subprocess.run([self.bin / "initdb", "-D", self.data, "-U", "postgres", "-A", "trust",
-                        "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"],
-                       check=True, stdout=subprocess.DEVNULL, cwd=self.folder, **unprivileged())
+        subprocess.run(["cp", "-a", empty_cluster(), self.data], check=True)
         self.start()
         return self
 
@@ -90,6 +109,12 @@ class Postgres:
         connection = psycopg2.connect(self.conninfo(database, user), client_encoding="UTF8")
         connection.autocommit = True
         return connection
+
+    def create_database(self, name, options=""):
+        # Since version 15 the default is to copy through the WAL, which takes twice as long.
+        if int((self.data / "PG_VERSION").read_text()) >= 15:
+            options += " STRATEGY file_copy"
+        self.sql(f"CREATE DATABASE {name} {options}")
 
     def sql(self, statement):
         connection = self.connect()

@@ -19,10 +19,11 @@ numbers = itertools.count()
 
 
 class Site:
-    def __init__(self, postgres, database_options=""):
+    def __init__(self, postgres, database_options="", binary=BINARY):
+        self.binary = binary
         self.postgres = postgres
         self.database = f"site_{next(numbers)}"
-        postgres.sql(f"CREATE DATABASE {self.database} {database_options}")
+        postgres.create_database(self.database, database_options)
         self.conninfo = postgres.conninfo(self.database)
         self.root = Path(tempfile.mkdtemp(prefix="pgchute-"))
         self.root.chmod(0o755)
@@ -126,7 +127,8 @@ class Site:
 
     def command(self, name, *arguments, env=None, prefix=(), timeout=120, **run):
         """Runs `pgchute NAME -c CONFIG ARGUMENTS` to its end."""
-        result = subprocess.run([*prefix, BINARY, name, "-c", self.config, *map(str, arguments)],
+        result = subprocess.run([*prefix, self.binary, name, "-c", self.config,
+                                 *map(str, arguments)],
                                 capture_output=True, encoding="utf-8", errors="replace",
                                 env={**os.environ, **(env or {})}, timeout=timeout, **run)
         print(result.stdout[-2000:], result.stderr[-4000:])
