@@ -12,6 +12,7 @@
 #define GIB(count) ((int64_t)(count) << 30)
 
 static Parser parse_columns;
+static Parser parse_extra_columns;
 
 const FeedDraft SETTINGS_DEFAULT_FEED = {
     .feed.archive_layout = "%Y-%m/%Y-%m-%d-%H%M%S",
@@ -75,8 +76,9 @@ static const Setting FEED_SETTINGS[] = {
     {"decimal_mark", parse_choice, TARGET(decimal_mark), .choices = DECIMAL_MARK_NAMES},
     {"date_order", parse_choice, TARGET(date_order), .choices = DATE_ORDER_NAMES},
     {"timezone", parse_timezone, TARGET(timezone)},
-    {"extra_columns", parse_choice, TARGET(extra_columns), CHOICES("ignore", "fail")},
-    {"missing_columns", parse_choice, TARGET(missing_columns), CHOICES("fail", "null")},
+    {"extra_columns", parse_extra_columns, .offset = offsetof(FeedDraft, target),
+     CHOICES("", "ignore", "fail")},
+    {"missing_columns", parse_choice, TARGET(missing_columns), CHOICES("", "fail", "null")},
     {"columns", parse_columns, .offset = offsetof(FeedDraft, target)},
     {"before_sql", parse_optional_string, FEED(before_sql)},
     {"after_sql", parse_optional_string, FEED(after_sql)},
@@ -170,4 +172,19 @@ static bool parse_columns(const Value *value, GError **error)
     target->columns = columns;
     target->column_count = count;
     return true;
+}
+
+/* A word, or a list of the names that may be left out. Its field is the whole Target. */
+static bool parse_extra_columns(const Value *value, GError **error)
+{
+    Target *target = value->field;
+    target->extra_columns = EXTRA_FAIL;
+    target->ignorable_columns = NULL;
+    Value part = *value;
+    if (config_setting_is_aggregate(value->node)) {
+        part.field = &target->ignorable_columns;
+        return parse_strings(&part, error);
+    }
+    part.field = &target->extra_columns;
+    return parse_choice(&part, error);
 }

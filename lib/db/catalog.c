@@ -72,6 +72,7 @@ static Column column_of(const Rows *rows, size_t row)
         .loose_equality = rows_bool(rows, row, "loose_equality"),
         .not_null = rows_bool(rows, row, "not_null"),
         .has_default = rows_bool(rows, row, "has_default"),
+        .default_sql = rows_text(rows, row, "default_sql"),
         .identity = identity[0] != '\0',
         .identity_always = identity[0] == 'a',
         .generated = rows_bool(rows, row, "generated"),

@@ -16,6 +16,7 @@ typedef struct {
     bool loose_equality;   /* its collation makes different text equal */
     bool not_null;
     bool has_default;
+    const char *default_sql; /* or NULL, as for an identity */
     bool identity;
     bool identity_always;
     bool generated;

@@ -3,6 +3,7 @@
 
 #include "ledger/dedupe.h"
 #include "ledger/fingerprint.h"
+#include "ledger/layouts.h"
 #include "load/delivery.h"
 #include "write/writer.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     bool dry_run;
     Bisection bisection; /* after FAULT_FILE it is higher if another transaction could say more */
     Writer *writers;     /* inside a transaction, one for each target */
+    Layouts *layouts;    /* inside a transaction */
 } LoadContext;
 
 /* A delivery, through all the transactions of one call of the loader. */

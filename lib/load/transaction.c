@@ -25,6 +25,7 @@ static void transaction_clear(Transaction *transaction)
     for (size_t i = 0; i < context->feed->target_count; i++)
         writer_clear(&context->writers[i]);
     g_clear_pointer(&context->writers, g_free);
+    g_clear_pointer(&context->layouts, layouts_free);
     db_rollback(context->db);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transaction, transaction_clear)
@@ -127,13 +128,14 @@ static bool lock(Transaction *transaction, FileLoad *const *files, size_t count,
 
 static bool load_rows(Transaction *transaction, GError **error)
 {
-    const LoadContext *context = transaction->context;
+    LoadContext *context = transaction->context;
     FileLoad *sound[BATCH_MAX_FILES];
     size_t count = 0;
     for (size_t i = 0; i < transaction->count; i++)
         if (transaction->files[i]->outcome->status != STATUS_FAILED)
             sound[count++] = transaction->files[i];
-    if (!duplicates_find(context, sound, count, error))
+    context->layouts = layouts_read(context->db, context->feed, error);
+    if (!context->layouts || !duplicates_find(context, sound, count, error))
         return false;
 
     Writer *first = context->writers;
@@ -183,7 +185,8 @@ static bool commit(Transaction *transaction, GError **error)
 
     if (!status_record(db, rows, transaction->count, error) ||
         !status_add_tables(db, rows, transaction->count, error) ||
-        !hooks->secure(hooks->context, deliveries, transaction->count, error))
+        !hooks->secure(hooks->context, deliveries, transaction->count, error) ||
+        !layouts_write(db, transaction->context->layouts, error))
         return false;
     for (size_t i = 0; i < transaction->count; i++)
         deliveries[i]->in_doubt = true;

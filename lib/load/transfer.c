@@ -1,6 +1,7 @@
 #include "load/transfer.h"
 
 #include "base/fd.h"
+#include "load/drift.h"
 #include "load/explain.h"
 #include "load/rejects.h"
 #include "mapping/converter.h"
@@ -23,11 +24,13 @@ typedef struct {
     Rejects *rejects;
     Route *route;
     Chunk chunk;
+    char *lacking; /* why the file may only update, though the plan would let it insert */
 } Transfer;
 
 static void transfer_clear(Transfer *transfer)
 {
     chunk_clear(&transfer->chunk);
+    g_free(transfer->lacking);
     g_clear_pointer(&transfer->route, route_free);
     g_clear_pointer(&transfer->rejects, rejects_free);
     g_clear_pointer(&transfer->converter, converter_free);
@@ -70,10 +73,11 @@ static bool start(Transfer *transfer, GError **error)
     const Layout *layout = reader_layout(transfer->reader);
     bool planned = writer_plan(writer, layout, error);
     explain(transfer, layout);
-    if (!planned)
+    if (!planned ||
+        !drift_check(transfer->context, writer, transfer->file, &transfer->lacking, error))
         return false;
     if (writer->plan->ignored)
-        outcome_add_note(transfer->outcome, "%s", writer->plan->ignored);
+        outcome_add_note(transfer->outcome, "ignored columns: %s", writer->plan->ignored);
 
     transfer->converter = converter_new(writer->mapping, writer->plan, &transfer->file->input,
                                         transfer->reader, transfer->outcome, error);
@@ -176,9 +180,9 @@ static bool finish(Transfer *transfer, GError **error)
     if (!conventions_check(&writer->mapping->conventions, error) || !send_chunk(transfer, error) ||
         !route->finish(route, error) || !rejects_finish(transfer->rejects, error))
         return false;
-    if (writer->plan->lacking && route->counts.inserted)
-        return error_fail(error, FAILURE_MISSING_COLUMNS, "the file has new rows, but %s",
-                          writer->plan->lacking);
+    const char *lacking = writer->plan->lacking ? writer->plan->lacking : transfer->lacking;
+    if (lacking && route->counts.inserted)
+        return error_fail(error, FAILURE_MISSING_COLUMNS, "the file has new rows, but %s", lacking);
     count(transfer, &route->counts);
     return true;
 }

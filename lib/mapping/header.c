@@ -2,6 +2,7 @@
 
 /* PostgreSQL cuts a name to 63 bytes, at the start of a character. */
 #define CUT_NAME_BYTES 60
+#define LISTED_NAMES 20
 
 /* How well a header spells a name that folds as it does. The bits add up, and more is better. */
 enum {
@@ -116,4 +117,39 @@ bool header_equal(const char *a, const char *b)
     g_autofree char *folded_a = text_fold_name(text_of(a));
     g_autofree char *folded_b = text_fold_name(text_of(b));
     return g_str_equal(folded_a, folded_b) && agree_in(is_symbol, a, b);
+}
+
+static char *fold_glob(const char *glob)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("([*?])", glob, 0, 0);
+    for (char **part = parts; *part; part++) {
+        g_autofree char *written = *part;
+        *part = g_regex_match_simple("^[\\s_-]+$", written, 0, 0)
+                    ? g_strdup("")
+                    : text_fold_name(text_of(written));
+    }
+    return g_strjoinv("", parts);
+}
+
+bool header_matches(const char *header, const char *const *globs)
+{
+    g_autofree char *folded = text_fold_name(text_of(header));
+    for (; *globs; globs++) {
+        g_autofree char *folded_glob = fold_glob(*globs);
+        if (g_pattern_match_simple(*globs, header) || g_pattern_match_simple(folded_glob, folded))
+            return true;
+    }
+    return false;
+}
+
+char *header_list(const GPtrArray *names)
+{
+    GString *list = g_string_new(NULL);
+    for (guint i = 0; i < MIN(names->len, LISTED_NAMES); i++) {
+        g_autofree char *quoted = text_quote(text_of(names->pdata[i]));
+        g_string_append_printf(list, "%s%s", i ? ", " : "", quoted);
+    }
+    if (names->len > LISTED_NAMES)
+        g_string_append(list, " and more");
+    return g_string_free(list, names->len == 0);
 }

@@ -1,4 +1,4 @@
-/* Which of a file's headers names a column. */
+/* The names in a file's header: which column each one means, and how to compare them. */
 #pragma once
 
 #include "mapping/mapping.h"
@@ -11,3 +11,9 @@ MUST_CHECK bool header_find(const Mapping *mapping, const Binding *binding,
 
 /* Whether two headers say the same, perhaps in another case or with other punctuation. */
 bool header_equal(const char *a, const char *b);
+
+/* Whether a header matches one of the globs, as written or in the way that names are compared. */
+bool header_matches(const char *header, const char *const *globs);
+
+/* The first few names, quoted, for a message; NULL if there are none. The caller frees it. */
+char *header_list(const GPtrArray *names);

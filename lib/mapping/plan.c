@@ -2,13 +2,10 @@
 
 #include "mapping/header.h"
 
-#define LISTED_NAMES 20
-
 /* The header, while columns are matched to it. */
 typedef struct {
     const Layout *layout;
     GPtrArray *folded;
-    bool *taken;
     GPtrArray *lacking; /* of Binding */
 } Matching;
 
@@ -16,13 +13,14 @@ static void matching_clear(Matching *matching)
 {
     g_ptr_array_unref(matching->folded);
     g_ptr_array_unref(matching->lacking);
-    g_free(matching->taken);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Matching, matching_clear)
 
 void plan_free(Plan *plan)
 {
     g_free(plan->sources);
+    g_free(plan->taken);
+    g_ptr_array_unref(plan->defaulted);
     g_free(plan->ignored);
     g_free(plan->lacking);
     g_array_unref(plan->unnamed);
@@ -51,8 +49,9 @@ static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
                          &source.field, error))
             return false;
         if (source.field == NO_FIELD) {
-            if (binding->key_place ||
-                (!binding->column->has_default && mapping->target->missing_columns == MISSING_FAIL))
+            if (binding->column->has_default && !binding->key_place)
+                g_ptr_array_add(plan->defaulted, (void *)binding);
+            else if (binding->key_place || mapping->target->missing_columns != MISSING_NULL)
                 g_ptr_array_add(matching->lacking, (void *)binding);
             return true;
         }
@@ -61,45 +60,36 @@ static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
     }
 
     if (source.field < matching->folded->len)
-        matching->taken[source.field] = true;
+        plan->taken[source.field] = true;
     plan->sources[plan->count++] = source;
     return true;
 }
 
-static void append_name(GString *list, size_t *count, const char *name)
+/* The headers that no column takes and none of the globs covers, or NULL. Spreadsheets leave empty
+ * ones behind. */
+static char *list_untaken(const Plan *plan, const char *const *globs)
 {
-    g_autofree char *quoted = text_quote(text_of(name));
-    if (++*count <= LISTED_NAMES)
-        g_string_append_printf(list, "%s%s", list->len ? ", " : "", quoted);
-    else if (*count == LISTED_NAMES + 1)
-        g_string_append(list, " and more");
-}
-
-/* The headers that no column takes, or NULL. Spreadsheets leave empty ones behind. */
-static char *list_extra(const Matching *matching)
-{
-    GString *list = g_string_new(NULL);
-    size_t count = 0;
-    for (size_t i = 0; matching->layout && i < matching->folded->len; i++)
-        if (!matching->taken[i] && matching->layout->header[i][0])
-            append_name(list, &count, matching->layout->header[i]);
-    return g_string_free(list, count == 0);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; plan->header && plan->header[i]; i++)
+        if (!plan->taken[i] && plan->header[i][0] &&
+            !(globs && header_matches(plan->header[i], globs)))
+            g_ptr_array_add(names, plan->header[i]);
+    return header_list(names);
 }
 
 static char *describe_lacking(const Matching *matching, const char *extra, bool *lacks_key)
 {
-    g_autoptr(GString) list = g_string_new(NULL);
-    size_t count = 0;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < matching->lacking->len; i++) {
         const Binding *binding = matching->lacking->pdata[i];
-        append_name(list, &count, binding->header);
+        g_ptr_array_add(names, (void *)binding->header);
         *lacks_key |= binding->key_place > 0;
     }
+    g_autofree char *list = header_list(names);
     return g_strdup_printf("the header lacks %s%s%s%s. Give %s a source in `columns` (`from` for "
-                           "another header, `meta` "
-                           "for a fact about the file)%s",
-                           list->str, extra ? " (unmatched: " : "", extra ? extra : "",
-                           extra ? ")" : "", count == 1 ? "it" : "each",
+                           "another header, `meta` for a fact about the file)%s",
+                           list, extra ? " (unmatched: " : "", extra ? extra : "", extra ? ")" : "",
+                           names->len == 1 ? "it" : "each",
                            *lacks_key ? ", or change `key`"
                                       : ", or set missing_columns = \"null\"");
 }
@@ -107,24 +97,25 @@ static char *describe_lacking(const Matching *matching, const char *extra, bool 
 static bool check_columns(Plan *plan, const Mapping *mapping, const Matching *matching,
                           GError **error)
 {
-    g_autofree char *extra = list_extra(matching);
+    const Target *target = mapping->target;
+    g_autofree char *extra = list_untaken(plan, target->ignorable_columns);
     if (matching->lacking->len) {
         bool lacks_key = false;
         plan->lacking = describe_lacking(matching, extra, &lacks_key);
         /* An unmatched header beside a missing column looks like a misspelling. */
-        if (!target_rules(mapping->target)->updates || lacks_key || extra)
+        if (!target_rules(target)->updates || lacks_key || extra)
             return error_fail(error, FAILURE_MISSING_COLUMNS, "%s", plan->lacking);
     }
-    if (extra && mapping->target->extra_columns == EXTRA_FAIL)
-        return error_fail(error, FAILURE_EXTRA_COLUMNS,
-                          "%s takes no column %s, and extra_columns = \"fail\"",
-                          mapping->table->name, extra);
+    if (extra && target->extra_columns == EXTRA_FAIL)
+        return error_fail(error, FAILURE_EXTRA_COLUMNS, "%s takes no column %s, and %s",
+                          mapping->table->name, extra,
+                          target->ignorable_columns ? "`extra_columns` does not list that name"
+                                                    : "extra_columns = \"fail\"");
     if (plan->count == 0)
         return error_fail(error, FAILURE_MISSING_COLUMNS,
                           "no field of the file fills a column of %s: see `header` and `columns`",
                           mapping->table->name);
-    if (extra)
-        plan->ignored = g_strconcat("ignored columns: ", extra, NULL);
+    plan->ignored = list_untaken(plan, NULL);
     return true;
 }
 
@@ -160,10 +151,11 @@ static void arrange(Plan *plan, const Mapping *mapping)
 Plan *plan_new(const Mapping *mapping, const Layout *layout, GError **error)
 {
     size_t header_count = layout && layout->header ? layout->field_count : 0;
-    g_auto(Matching) matching = {layout, g_ptr_array_new_with_free_func(g_free),
-                                 g_new0(bool, header_count + 1), g_ptr_array_new()};
+    g_auto(Matching) matching = {layout, g_ptr_array_new_with_free_func(g_free), g_ptr_array_new()};
     g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->sources = g_new(ColumnSource, mapping->table->column_count);
+    plan->taken = g_new0(bool, header_count + 1);
+    plan->defaulted = g_ptr_array_new();
     plan->unnamed = g_array_new(FALSE, FALSE, sizeof(size_t));
     plan->header = header_count ? g_new0(char *, header_count + 1) : NULL;
     for (size_t i = 0; i < header_count; i++) {
@@ -177,7 +169,7 @@ Plan *plan_new(const Mapping *mapping, const Layout *layout, GError **error)
     if (!check_columns(plan, mapping, &matching, error))
         return NULL;
     for (size_t i = 0; i < header_count; i++)
-        if (!matching.taken[i] && !plan->header[i][0])
+        if (!plan->taken[i] && !plan->header[i][0])
             g_array_append_val(plan->unnamed, i);
     arrange(plan, mapping);
     return !plan->staged || mapping_require(mapping, MAY_STAGE, error) ? g_steal_pointer(&plan)

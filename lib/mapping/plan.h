@@ -17,7 +17,9 @@ typedef struct {
     size_t compared_count; /* the first two kinds: what makes two rows the same */
     bool staged;           /* COPY alone cannot put these rows in the table */
     bool computed_key;     /* `sql` makes part of the key */
-    char *ignored;         /* a note of headers that no column takes, or NULL */
+    bool *taken;           /* for each header, whether a column takes it */
+    char *ignored;         /* a list of those that none takes, or NULL */
+    GPtrArray *defaulted;  /* of Binding: not in the file, and so left to their defaults */
     char *lacking;         /* why an upsert of this file may update but not insert, or NULL */
     GArray *unnamed;       /* size_t: fields under an empty header, which no column takes */
     char **header;         /* the one that the plan was made for, or NULL */

@@ -78,6 +78,7 @@ void outcome_free(Outcome *outcome)
     g_free(outcome->archive_path);
     g_free(outcome->reason);
     g_free(outcome->notes);
+    g_free(outcome->drift);
     g_ptr_array_unref(outcome->problems);
     g_ptr_array_unref(outcome->tables);
     g_free(outcome);

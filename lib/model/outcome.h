@@ -64,6 +64,7 @@ typedef struct {
     Failure failure;      /* set with STATUS_FAILED */
     char *reason;         /* one line; NULL when loaded */
     char *notes;          /* or NULL */
+    char *drift;          /* what is new in the file's header, or NULL */
     int64_t started_usec; /* since 1970 */
     int64_t finished_usec;
     GPtrArray *problems; /* of Problem: the first of `rows_rejected`, in order */

@@ -5,11 +5,13 @@
 #include "model/mode.h"
 
 typedef enum {
+    EXTRA_UNSET, /* ignores them, unless one may be a renamed column */
     EXTRA_IGNORE,
     EXTRA_FAIL,
 } ExtraColumns;
 
 typedef enum {
+    MISSING_UNSET, /* fails */
     MISSING_FAIL,
     MISSING_NULL,
 } MissingColumns;
@@ -49,6 +51,7 @@ typedef struct {
     DateOrder date_order;
     const char *timezone;
     ExtraColumns extra_columns;
+    const char *const *ignorable_columns; /* globs that EXTRA_FAIL lets through */
     MissingColumns missing_columns;
     const ColumnSettings *columns;
     size_t column_count;

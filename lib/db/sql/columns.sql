@@ -16,7 +16,10 @@ SELECT c.oid, c.relkind AS kind, c.relpersistence = 'p' AS logged,
            (SELECT NOT collisdeterministic FROM pg_collation WHERE oid = a.attcollation)
        END AS loose_equality,
        a.attnotnull AS not_null, a.attidentity AS identity, a.attgenerated <> '' AS generated,
-       a.atthasdef OR a.attidentity <> '' OR base.has_default AS has_default,
+       a.atthasdef OR a.attidentity <> '' OR base.default_sql IS NOT NULL AS has_default,
+       CASE WHEN a.atthasdef THEN (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef
+                                   WHERE adrelid = c.oid AND adnum = a.attnum)
+       ELSE base.default_sql END AS default_sql,
        array_position((SELECT conkey FROM pg_constraint
                        WHERE conrelid = (SELECT to_regclass($1)) AND contype = 'p'), a.attnum)
            AS primary_key_place
@@ -26,10 +29,10 @@ CROSS JOIN LATERAL (
     -- Down through domains to the base type.
     WITH RECURSIVE layer AS (
         SELECT oid, typbasetype, typtypmod, a.atttypmod AS typmod,
-               typdefaultbin IS NOT NULL AS has_default
+               typdefault AS default_sql
         FROM pg_type WHERE oid = a.atttypid
         UNION ALL
-        SELECT b.oid, b.typbasetype, b.typtypmod, layer.typtypmod, layer.has_default
+        SELECT b.oid, b.typbasetype, b.typtypmod, layer.typtypmod, layer.default_sql
         FROM layer, LATERAL (SELECT * FROM pg_type WHERE oid = layer.typbasetype OFFSET 0) b
         WHERE layer.typbasetype <> 0
     )

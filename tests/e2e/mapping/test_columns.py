@@ -196,6 +196,7 @@ def test_settings_that_do_not_fit_the_table_pause_the_feed(site, settings, named
 
 def test_files_with_other_headers_share_a_batch(site):
     site.sql("CREATE TABLE t (a int, b text DEFAULT 'none')")
+    site.configure('missing_columns = "null";')
     texts = ["a,b\n1,x\n", "b;a\ny;2\n", "a\n3\n", "", "a,b\n", "a,b\n4,z\n"]
     for number, text in enumerate(texts):
         site.drop(f"{number}.csv", text)
