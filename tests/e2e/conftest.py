@@ -1,11 +1,24 @@
 """Fixtures: one private PostgreSQL per test process, and a fresh database and folder per test."""
 
+import itertools
 import os
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
 
 from harness import Postgres, Site
+
+
+def pytest_addoption(parser):
+    parser.addoption("--one-in", type=int, default=1, metavar="N",
+                     help="run only every Nth test of each file, starting with its first")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    places = defaultdict(itertools.count)
+    items[:] = [item for item in items if next(places[item.path]) % config.option.one_in == 0]
 
 
 @pytest.fixture(scope="session")

@@ -11,14 +11,10 @@ import pytest
 
 from harness.inject import Injection
 from harness.invariant import HEADER, Ledger
-from harness.process import peak_kb
+from harness.process import peak_kb, under_cap
 
 MEGABYTE = 1 << 20
 ROWS = b"1,2,some text to fill the row up\n" * (MEGABYTE // 33)
-
-
-def under_cap(megabytes):
-    return ["prlimit", f"--data={megabytes * MEGABYTE}"]
 
 
 def zipped(data, times):
