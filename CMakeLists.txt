@@ -9,7 +9,7 @@ include(cmake/flags.cmake)
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-foreach(package glib-2.0 jansson libarchive libconfig libcrypto liblzma libpq libsystemd
+foreach(package expat glib-2.0 jansson libarchive libconfig libcrypto liblzma libpq libsystemd
                 smartcols zlib)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
@@ -31,7 +31,7 @@ add_layer(value model)
 add_layer(config value PkgConfig::libconfig)
 add_layer(spool model)
 add_layer(input base PkgConfig::libarchive PkgConfig::liblzma PkgConfig::zlib)
-add_layer(format input model)
+add_layer(format input model PkgConfig::expat PkgConfig::jansson)
 add_layer(db model PkgConfig::libpq)
 add_layer(mapping format value db)
 add_layer(write mapping)

@@ -3,8 +3,6 @@
 #include "admin/infer_type.h"
 #include "format/format.h"
 
-#include <inttypes.h>
-
 /* PostgreSQL's limit, less one for the file's id. */
 #define MAX_COLUMNS 1599
 
@@ -51,11 +49,12 @@ static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
     Record record;
     ReadStep step = READ_END;
     for (; (step = reader_next(pass->reader, &record, error)) == READ_RECORD; pass->row_count++) {
-        if (record.problem)
-            return error_fail(error, FAILURE_BAD_ROWS, "line %" PRId64 ": %s", record.place,
-                              record.problem);
+        if (record.problem) {
+            g_autofree char *place = reader_describe(pass->reader, record.place, NO_FIELD);
+            return error_fail(error, FAILURE_BAD_ROWS, "%s: %s", place, record.problem);
+        }
         for (size_t i = 0; i < count; i++)
-            type_guess_add(pass->guesses->pdata[i], record.fields[i].text);
+            type_guess_add(pass->guesses->pdata[i], &record.fields[i]);
     }
     return step == READ_END;
 }

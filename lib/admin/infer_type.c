@@ -70,16 +70,17 @@ static bool is_uuid(Text text)
 static const struct {
     const char *name;
     uint32_t oid;
+    FieldKind typed_as; /* the one kind of typed field that it takes */
     bool (*suits)(Text text);
 } types[] = {
-    {"bigint", OID_BIGINT, is_whole},
-    {"numeric", OID_NUMERIC, is_quantity},
-    {"boolean", OID_BOOLEAN, is_word},
-    {"date", OID_DATE, is_day},
-    {"timestamp", OID_TIMESTAMP, is_local_moment},
-    {"timestamptz", OID_TIMESTAMPTZ, is_moment},
-    {"time", OID_TIME, has_clock},
-    {"uuid", OID_UUID, is_uuid},
+    {"bigint", OID_BIGINT, FIELD_NUMBER, is_whole},
+    {"numeric", OID_NUMERIC, FIELD_NUMBER, is_quantity},
+    {"boolean", OID_BOOLEAN, FIELD_BOOLEAN, is_word},
+    {"date", OID_DATE, FIELD_DATE, is_day},
+    {"timestamp", OID_TIMESTAMP, FIELD_DATE, is_local_moment},
+    {"timestamptz", OID_TIMESTAMPTZ, FIELD_DATE, is_moment},
+    {"time", OID_TIME, FIELD_DATE, has_clock},
+    {"uuid", OID_UUID, FIELD_BARE, is_uuid},
 };
 
 /* The first two are NULL in text as well. */
@@ -90,11 +91,14 @@ typedef struct {
     ValueType type;
     Conventions conventions;
     Encoder *encoder; /* NULL once a value has ruled the type out */
-    char *doubt;      /* why the first ambiguous value was */
+    Encoder *typed_encoder;
+    char *doubt; /* why the first ambiguous value was */
 } Candidate;
 
 struct TypeGuess {
     Candidate candidates[G_N_ELEMENTS(types)];
+    Conventions typed_conventions;
+    bool has_nested;
     unsigned nulls_seen; /* a bit for each of `null_spellings` */
     bool has_values;
     bool has_digits;
@@ -106,11 +110,14 @@ struct TypeGuess {
 TypeGuess *type_guess_new(const Conventions *conventions)
 {
     TypeGuess *guess = g_new0(TypeGuess, 1);
+    conventions_start(&guess->typed_conventions, DECIMAL_POINT, ORDER_YMD, conventions->zone);
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
         Candidate *candidate = &guess->candidates[i];
         candidate->type = (ValueType){.oid = types[i].oid, .typmod = -1};
         candidate->conventions = *conventions;
         candidate->encoder = encoder_new(&candidate->type, NULL, &candidate->conventions, NULL);
+        candidate->typed_encoder =
+            encoder_new(&candidate->type, NULL, &guess->typed_conventions, NULL);
     }
     return guess;
 }
@@ -119,6 +126,7 @@ void type_guess_free(TypeGuess *guess)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
         g_clear_pointer(&guess->candidates[i].encoder, encoder_free);
+        encoder_free(guess->candidates[i].typed_encoder);
         g_free(guess->candidates[i].doubt);
     }
     buffer_clear(&guess->encoded);
@@ -136,34 +144,36 @@ static bool note_null(TypeGuess *guess, Text text)
     return false;
 }
 
-static void try_type(TypeGuess *guess, size_t type, Text text)
+static void try_type(TypeGuess *guess, size_t type, Text text, FieldKind kind)
 {
     Candidate *candidate = &guess->candidates[type];
-    Encoder *encoder = candidate->encoder;
+    bool typed = kind > FIELD_QUOTED;
+    Encoder *encoder = typed ? candidate->typed_encoder : candidate->encoder;
+    bool suits = (!typed || kind == types[type].typed_as) && types[type].suits(text);
     guess->encoded.length = 0;
-    Verdict verdict =
-        types[type].suits(text) ? encoder->encode(encoder, text, &guess->encoded) : VALUE_BAD;
+    Verdict verdict = suits ? encoder->encode(encoder, text, &guess->encoded) : VALUE_BAD;
     if (verdict == VALUE_BAD)
         g_clear_pointer(&candidate->encoder, encoder_free);
     else if (verdict == VALUE_AMBIGUOUS && !candidate->doubt)
         candidate->doubt = encoder_explain(encoder, text);
 }
 
-void type_guess_add(TypeGuess *guess, Text text)
+void type_guess_add(TypeGuess *guess, const Field *field)
 {
-    if (note_null(guess, text))
+    if (field->kind == FIELD_ERROR || note_null(guess, field->text))
         return;
-    text = blanks_trim(text);
+    Text text = blanks_trim(field->text);
     if (text.length == 0)
         return;
     guess->has_values = true;
+    guess->has_nested |= field->kind == FIELD_NESTED || field->kind == FIELD_MARKUP;
     guess->has_digits = guess->has_digits || has(text, "0123456789");
     guess->has_long_words |= text.length >= strlen("yes");
     if (is_word(text))
         guess->initials |= 1U << (g_ascii_tolower(text.data[0]) - 'a');
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
         if (guess->candidates[i].encoder)
-            try_type(guess, i, text);
+            try_type(guess, i, text, field->kind);
 }
 
 bool type_guess_is_empty(const TypeGuess *guess)
@@ -197,7 +207,8 @@ void type_guess_conclude(const TypeGuess *guess, InferredColumn *column)
 {
     int type = find_type(guess);
     const char *doubt = type < 0 ? NULL : guess->candidates[type].doubt;
-    column->type = type < 0 || doubt ? "text" : types[type].name;
+    const char *otherwise = guess->has_nested ? "jsonb" : "text";
+    column->type = type < 0 || doubt ? otherwise : types[type].name;
     if (doubt)
         column->note = g_strdup_printf("ambiguous, or it would be %s: %s", types[type].name, doubt);
     else if (!guess->has_values)

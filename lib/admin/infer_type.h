@@ -2,6 +2,7 @@
 #pragma once
 
 #include "admin/infer.h"
+#include "format/format.h"
 #include "value/conventions.h"
 
 typedef struct TypeGuess TypeGuess;
@@ -10,8 +11,7 @@ typedef struct TypeGuess TypeGuess;
 TypeGuess *type_guess_new(const Conventions *conventions);
 void type_guess_free(TypeGuess *guess);
 
-/* The text is a Field's. */
-void type_guess_add(TypeGuess *guess, Text text);
+void type_guess_add(TypeGuess *guess, const Field *field);
 
 bool type_guess_is_empty(const TypeGuess *guess);
 

@@ -60,6 +60,8 @@ static const Setting FEED_SETTINGS[] = {
     {"key", parse_strings, TARGET(key), .min = 1},
     {"max_rejects", parse_reject_limit, FEED(max_rejects)},
 
+    {"file_type", parse_choice, TARGET(dialect.file_type), .choices = FILE_TYPE_NAMES},
+    {"records", parse_filled_string, TARGET(dialect.records)},
     {"encoding", parse_encoding, TARGET(dialect.encoding)},
     {"delimiter", parse_filled_string, TARGET(dialect.delimiter)},
     {"row_end", parse_string, TARGET(dialect.row_end)},

@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const Dialect *dialect;
     const char *const *names; /* headers to look for, folded by text_fold_name; none for a sample */
+    const char *const *spellings; /* the same as the table or `from` writes them */
     size_t name_count;
     size_t field_count;     /* fields taken by position: a record has at least this many */
     bool field_count_exact; /* and no more, but for surplus empty ones */
@@ -41,6 +42,10 @@ typedef enum {
     FIELD_BOOLEAN, /* true or false */
     FIELD_DATE,    /* a date, a time or both, in ISO 8601 */
     FIELD_NESTED,  /* an object or an array, as JSON */
+    FIELD_MARKUP,  /* one or more XML elements, as written */
+
+    /* No value can be read, and the text says why. The row is bad if a column takes the field. */
+    FIELD_ERROR,
 } FieldKind;
 
 /* The text is valid UTF-8 with no NUL, unquoted, unescaped and trimmed. TEXT_PADDING readable
@@ -79,6 +84,8 @@ typedef struct {
     const char *compression; /* "gzip", "zip" and so on, or NULL */
     const char *delimiter;   /* NULL unless it is delimited text of several columns */
     const char *row_end;
+    const char *records;    /* the path to them, if fields are found by their paths; else NULL */
+    bool is_sparse;         /* a column that it has no field for is not missing, only absent */
     bool quotes_everything; /* even the header, so that "" is just an empty field */
 } Layout;
 
@@ -110,7 +117,8 @@ struct RejectsWriter {
 
 /* Each member does what the reader_ function of its name promises. */
 struct Format {
-    bool (*recognizes)(const Input *input); /* NULL: any file */
+    FileType type;
+    bool (*recognizes)(const Input *input); /* NULL for text, which takes what no other does */
     Reader *(*open)(const Input *input, const ReadOptions *options, GError **error);
     ReadStep (*next)(Reader *reader, Record *record, GError **error); /* leaves out the ordinal */
     uint64_t (*position)(const Reader *reader);

@@ -149,6 +149,13 @@ static Encoder *typed_encoder(const Converter *converter, const Step *step, Fiel
     return mapping_typed_encoder(converter->mapping, step->binding);
 }
 
+static RowResult refuse_unreadable(const Step *step, Text reason, RowProblem *problem)
+{
+    *problem = (RowProblem){step->binding->column->name, step->field,
+                            g_strndup(reason.data, reason.length)};
+    return ROW_BAD;
+}
+
 static Text line_text(char digits[static 2 * TEXT_PADDING], int64_t line)
 {
     char *end = digits + TEXT_PADDING;
@@ -206,8 +213,13 @@ RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
             if (may_be_null(step, text) &&
                 put_if_null(converter, step, record, out, problem, &row, error))
                 continue;
-            if (G_UNLIKELY(field->kind > FIELD_QUOTED))
+            if (G_UNLIKELY(field->kind > FIELD_QUOTED)) {
+                if (field->kind == FIELD_ERROR) {
+                    row = refuse_unreadable(step, text, problem);
+                    continue;
+                }
                 encoder = typed_encoder(converter, step, field->kind);
+            }
         } else if (step->constant.length) {
             buffer_append(out, step->constant.data, step->constant.length);
             continue;

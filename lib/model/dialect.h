@@ -5,7 +5,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef enum {
+    FILE_TYPE_UNKNOWN,
+    FILE_TYPE_TEXT,
+    FILE_TYPE_XLSX,
+    FILE_TYPE_JSON,
+    FILE_TYPE_XML,
+} FileType;
+
 typedef struct {
+    FileType file_type;
+    const char *records;   /* the path to the rows of JSON or XML; NULL: found */
     const char *encoding;  /* an iconv name */
     const char *delimiter; /* NULL: found */
     const char *row_end;   /* NULL: found */
@@ -32,5 +42,6 @@ typedef enum {
 } DateOrder;
 
 /* As settings spell them, by value, with "" for the unknown one and NULL at the end. */
+extern const char *const FILE_TYPE_NAMES[];
 extern const char *const DECIMAL_MARK_NAMES[];
 extern const char *const DATE_ORDER_NAMES[];
