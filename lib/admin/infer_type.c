@@ -1,8 +1,7 @@
 #include "admin/infer_type.h"
 
 #include "value/cursor.h"
-#include "value/encoder.h"
-#include "value/oid.h"
+#include "value/types.h"
 
 /* A sign and this many digits is a telephone number. */
 #define PHONE_MIN_DIGITS 8
@@ -93,10 +92,10 @@ typedef struct {
     Encoder *encoder; /* NULL once a value has ruled the type out */
     Encoder *typed_encoder;
     char *doubt; /* why the first ambiguous value was */
-} Candidate;
+} TypeTrial;
 
 struct TypeGuess {
-    Candidate candidates[G_N_ELEMENTS(types)];
+    TypeTrial trials[G_N_ELEMENTS(types)];
     Conventions typed_conventions;
     bool has_nested;
     unsigned nulls_seen; /* a bit for each of `null_spellings` */
@@ -112,12 +111,11 @@ TypeGuess *type_guess_new(const Conventions *conventions)
     TypeGuess *guess = g_new0(TypeGuess, 1);
     conventions_start(&guess->typed_conventions, DECIMAL_POINT, ORDER_YMD, conventions->zone);
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        Candidate *candidate = &guess->candidates[i];
-        candidate->type = (ValueType){.oid = types[i].oid, .typmod = -1};
-        candidate->conventions = *conventions;
-        candidate->encoder = encoder_new(&candidate->type, NULL, &candidate->conventions, NULL);
-        candidate->typed_encoder =
-            encoder_new(&candidate->type, NULL, &guess->typed_conventions, NULL);
+        TypeTrial *trial = &guess->trials[i];
+        trial->type = (ValueType){.oid = types[i].oid, .typmod = -1};
+        trial->conventions = *conventions;
+        trial->encoder = encoder_new(&trial->type, NULL, &trial->conventions, NULL);
+        trial->typed_encoder = encoder_new(&trial->type, NULL, &guess->typed_conventions, NULL);
     }
     return guess;
 }
@@ -125,9 +123,9 @@ TypeGuess *type_guess_new(const Conventions *conventions)
 void type_guess_free(TypeGuess *guess)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
-        g_clear_pointer(&guess->candidates[i].encoder, encoder_free);
-        encoder_free(guess->candidates[i].typed_encoder);
-        g_free(guess->candidates[i].doubt);
+        g_clear_pointer(&guess->trials[i].encoder, encoder_free);
+        encoder_free(guess->trials[i].typed_encoder);
+        g_free(guess->trials[i].doubt);
     }
     buffer_clear(&guess->encoded);
     g_free(guess);
@@ -146,16 +144,16 @@ static bool note_null(TypeGuess *guess, Text text)
 
 static void try_type(TypeGuess *guess, size_t type, Text text, FieldKind kind)
 {
-    Candidate *candidate = &guess->candidates[type];
+    TypeTrial *trial = &guess->trials[type];
     bool typed = kind > FIELD_QUOTED;
-    Encoder *encoder = typed ? candidate->typed_encoder : candidate->encoder;
+    Encoder *encoder = typed ? trial->typed_encoder : trial->encoder;
     bool suits = (!typed || kind == types[type].typed_as) && types[type].suits(text);
     guess->encoded.length = 0;
-    Verdict verdict = suits ? encoder->encode(encoder, text, &guess->encoded) : VALUE_BAD;
-    if (verdict == VALUE_BAD)
-        g_clear_pointer(&candidate->encoder, encoder_free);
-    else if (verdict == VALUE_AMBIGUOUS && !candidate->doubt)
-        candidate->doubt = encoder_explain(encoder, text);
+    EncodeResult result = suits ? encoder->encode(encoder, text, &guess->encoded) : VALUE_BAD;
+    if (result == VALUE_BAD)
+        g_clear_pointer(&trial->encoder, encoder_free);
+    else if (result == VALUE_AMBIGUOUS && !trial->doubt)
+        trial->doubt = encoder_explain(encoder, text);
 }
 
 void type_guess_add(TypeGuess *guess, const Field *field)
@@ -172,7 +170,7 @@ void type_guess_add(TypeGuess *guess, const Field *field)
     if (is_word(text))
         guess->initials |= 1U << (g_ascii_tolower(text.data[0]) - 'a');
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (guess->candidates[i].encoder)
+        if (guess->trials[i].encoder)
             try_type(guess, i, text, field->kind);
 }
 
@@ -187,7 +185,7 @@ static int find_type(const TypeGuess *guess)
 {
     bool varies = (guess->initials & (guess->initials - 1)) != 0;
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
-        if (guess->candidates[i].encoder &&
+        if (guess->trials[i].encoder &&
             (types[i].oid == OID_BOOLEAN ? varies || guess->has_long_words : guess->has_digits))
             return (int)i;
     return -1;
@@ -198,15 +196,15 @@ bool type_guess_testify(const TypeGuess *guess, Conventions *conventions)
     int type = find_type(guess);
     if (type < 0)
         return true;
-    const Candidate *candidate = &guess->candidates[type];
-    const Conventions *own = &candidate->conventions;
-    return conventions_merge(conventions, own) && !candidate->doubt;
+    const TypeTrial *trial = &guess->trials[type];
+    const Conventions *own = &trial->conventions;
+    return conventions_merge(conventions, own) && !trial->doubt;
 }
 
 void type_guess_conclude(const TypeGuess *guess, InferredColumn *column)
 {
     int type = find_type(guess);
-    const char *doubt = type < 0 ? NULL : guess->candidates[type].doubt;
+    const char *doubt = type < 0 ? NULL : guess->trials[type].doubt;
     const char *otherwise = guess->has_nested ? "jsonb" : "text";
     column->type = type < 0 || doubt ? otherwise : types[type].name;
     if (doubt)

@@ -1,6 +1,6 @@
 #include "mapping/constants.h"
 
-#include "value/oid.h"
+#include "value/types.h"
 
 char *constant_from_name(const GRegex *from_name, const char *name)
 {

@@ -82,7 +82,7 @@ static RowResult put_null(const Step *step, Buffer *out, RowProblem *problem)
 
 /* What to do with a value that its encoder did not take at once. */
 static RowResult put_doubtful(Converter *converter, const Step *step, Encoder *encoder, Text text,
-                              Verdict verdict, Place place, Buffer *out, RowProblem *problem,
+                              EncodeResult result, Place place, Buffer *out, RowProblem *problem,
                               GError **error)
 {
     Text bare = blanks_trim(text);
@@ -90,18 +90,18 @@ static RowResult put_doubtful(Converter *converter, const Step *step, Encoder *e
         (bare.length == 0 || binding_is_null(step->binding, bare) || text_is_null_word(bare)))
         return put_null(step, out, problem);
 
-    while (verdict == VALUE_AMBIGUOUS && !converter->survey.finished) {
+    while (result == VALUE_AMBIGUOUS && !converter->survey.finished) {
         if (!survey_advance(&converter->survey, converter->plan, &converter->mapping->conventions,
                             error))
             return ROW_ERROR;
-        verdict = encoder->encode(encoder, text, out);
+        result = encoder->encode(encoder, text, out);
     }
-    if (verdict == VALUE_OK)
+    if (result == VALUE_OK)
         return ROW_GOOD;
 
     const char *column = step->binding->column->name;
     g_autofree char *why = encoder_explain(encoder, text);
-    if (verdict == VALUE_AMBIGUOUS) {
+    if (result == VALUE_AMBIGUOUS) {
         g_autofree char *where = reader_describe(converter->reader, place, step->field);
         error_fail(error, FAILURE_AMBIGUOUS_VALUE, "%s, column \"%s\": %s", where, column, why);
         return ROW_ERROR;
@@ -227,9 +227,9 @@ RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
             text = line_text(digits, place_line(record->place));
         }
 
-        Verdict verdict = encoder->encode(encoder, text, out);
-        if (G_UNLIKELY(verdict != VALUE_OK))
-            row = put_doubtful(converter, step, encoder, text, verdict, record->place, out, problem,
+        EncodeResult result = encoder->encode(encoder, text, out);
+        if (G_UNLIKELY(result != VALUE_OK))
+            row = put_doubtful(converter, step, encoder, text, result, record->place, out, problem,
                                error);
     }
     if (G_UNLIKELY(row != ROW_GOOD))

@@ -1,6 +1,6 @@
 #include "mapping/mapping.h"
 
-#include "value/oid.h"
+#include "value/types.h"
 
 static const ColumnSettings UNLISTED = {0};
 

@@ -3,7 +3,7 @@
 
 #include "db/catalog.h"
 #include "format/format.h"
-#include "value/encoder.h"
+#include "value/types.h"
 
 typedef enum {
     ORIGIN_NONE, /* the server fills the column, or its `sql` needs no value */

@@ -1,6 +1,6 @@
 #include "mapping/nulls.h"
 
-#include "value/oid.h"
+#include "value/types.h"
 
 /* One spelling of NULL, and how the file has been seen to write it. */
 typedef struct {

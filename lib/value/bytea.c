@@ -1,8 +1,7 @@
 /* bytea: hexadecimal after PostgreSQL's \x or SQL Server's 0x, or else PostgreSQL's escape format.
  * The decoders return the end of what they wrote, or NULL. */
+#include "value/constructors.h"
 #include "value/cursor.h"
-#include "value/family.h"
-#include "value/hex.h"
 
 static char *decode_hex(Cursor cursor, char *out)
 {
@@ -43,14 +42,14 @@ static char *decode_escapes(Cursor cursor, char *out)
     return out;
 }
 
-static Verdict encode(Encoder *encoder, Text text, Buffer *out)
+static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 {
-    char *value = field_begin(out, text.length);
+    char *value = datum_begin(out, text.length);
     Cursor cursor = cursor_of(blanks_trim(text));
     bool hex = cursor_take_string(&cursor, "\\x") || cursor_take_string(&cursor, "0x");
     const char *end = hex ? decode_hex(cursor, value) : decode_escapes(cursor_of(text), value);
     if (end)
-        return field_end(out, (size_t)(end - value));
+        return datum_end(out, (size_t)(end - value));
     return encoder_refuse(encoder, "is not bytea: %s",
                           hex ? "pairs of hexadecimal digits must follow the x"
                               : "a backslash must be doubled or start three octal digits");
@@ -58,6 +57,6 @@ static Verdict encode(Encoder *encoder, Text text, Buffer *out)
 
 Encoder *bytea_encoder_new(void)
 {
-    Encoder traits = {.encode = encode, .canonical = true, .exact = true};
-    return encoder_allocate(sizeof traits, &traits);
+    Encoder base = {.encode = encode, .canonical = true, .exact = true};
+    return encoder_allocate(sizeof base, &base);
 }

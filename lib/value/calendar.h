@@ -1,4 +1,4 @@
-/* The Gregorian calendar and the clock: the one judge of every date and time, however parsed. */
+/* The Gregorian calendar and the clock: every date and time is checked here, however parsed. */
 #pragma once
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-/* Decimal digits, eight at a time. Everything here reads past its text, into the padding. */
+/* Decimal and hexadecimal digits, eight at a time. These read past their text, into the padding. */
 #pragma once
 
 #include <endian.h>
@@ -29,7 +29,7 @@ static inline uint64_t digits_load_values(const char *at)
 }
 
 /* The top bit of each byte that is not a digit's value; reliable up to the first such byte. */
-static inline uint64_t digits_flaws(uint64_t values)
+static inline uint64_t digits_non_digits(uint64_t values)
 {
     return ((values + EACH_BYTE(0x7f - 9)) | values) & EACH_BYTE(0x80);
 }
@@ -38,10 +38,10 @@ static inline uint64_t digits_flaws(uint64_t values)
 static inline size_t digits_count(const char *at, size_t length)
 {
     size_t count = 0;
-    uint64_t flaws;
-    while (!(flaws = digits_flaws(digits_load_values(at + count))) && count + 8 < length)
+    uint64_t others;
+    while (!(others = digits_non_digits(digits_load_values(at + count))) && count + 8 < length)
         count += 8;
-    count += flaws ? (unsigned)__builtin_ctzll(flaws) / 8 : 8;
+    count += others ? (unsigned)__builtin_ctzll(others) / 8 : 8;
     return MIN(count, length);
 }
 
@@ -93,7 +93,7 @@ static inline bool digits_three_pairs(const char *at, char separator, int pairs[
     pairs[0] = (uint8_t)twos;
     pairs[1] = (uint8_t)(twos >> 24);
     pairs[2] = (uint8_t)(twos >> 48);
-    return (digits_flaws(values) | (values & between)) == 0;
+    return (digits_non_digits(values) | (values & between)) == 0;
 }
 
 /* The number that two digits spell, or -1. */
@@ -102,4 +102,23 @@ static inline int digits_pair(const char *at)
     unsigned tens = (unsigned char)at[0] ^ (unsigned)'0';
     unsigned ones = (unsigned char)at[1] ^ (unsigned)'0';
     return tens <= 9 && ones <= 9 ? (int)(tens * 10 + ones) : -1;
+}
+
+/* The top bit of each byte that lies in this range of ASCII. */
+static inline uint64_t hex_in_range(uint64_t word, char first, char last)
+{
+    return (word + EACH_BYTE(0x80 - first)) & ~(word + EACH_BYTE(0x7f - last)) & ~word &
+           EACH_BYTE(0x80);
+}
+
+/* Stores the four bytes that a word of digits spells. Returns false if they are not all digits. */
+static inline bool hex_decode(uint64_t word, char out[static 4])
+{
+    uint64_t letters = hex_in_range(word | EACH_BYTE(0x20), 'a', 'f');
+    uint64_t nibbles = (word & EACH_BYTE(0x0f)) + (letters >> 7) * 9;
+    uint64_t bytes = (nibbles << 4 | nibbles >> 8) & UINT64_C(0x00ff00ff00ff00ff);
+    bytes = (bytes | bytes >> 8) & UINT64_C(0x0000ffff0000ffff);
+    uint32_t packed = htole32((uint32_t)(bytes | bytes >> 16));
+    memcpy(out, &packed, sizeof packed);
+    return (letters | hex_in_range(word, '0', '9')) == EACH_BYTE(0x80);
 }

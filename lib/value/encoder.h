@@ -1,31 +1,25 @@
-/* Field text > PostgreSQL's binary value. No I/O, and no allocation per value. */
+/* An encoder turns a field's text into a datum: a value in PostgreSQL's binary format. It does no
+ * I/O, and allocates nothing per value. types.h makes the one for a column's type. */
 #pragma once
 
 #include "base/buffer.h"
 #include "base/text.h"
 #include "value/conventions.h"
 
-/* A column's type, with domains resolved to their base. */
-typedef struct {
-    uint32_t oid;
-    int32_t typmod;
-    const char *const *labels; /* an enum's labels, ending with NULL; NULL for other types */
-    bool is_string;            /* of pg_type's category S, as citext is: its blanks are data */
-} ValueType;
-
 typedef enum {
     VALUE_OK,
     VALUE_BAD,
     VALUE_AMBIGUOUS, /* an unproven convention would change it: survey the file, then ask again */
-} Verdict;
+} EncodeResult;
 
 typedef struct Encoder Encoder;
 
 /* Appends a COPY field (a 32-bit length, then the value), or nothing unless VALUE_OK. A value
  * that can be read by only one convention proves it. The text is as a Field's: UTF-8 and padded. */
-typedef Verdict EncodeFunction(Encoder *encoder, Text text, Buffer *out);
+typedef EncodeResult EncodeFunction(Encoder *encoder, Text text, Buffer *out);
 
-/* What the loader needs to know of an encoder. Each type family keeps its own state after this. */
+/* What the loader needs to know of an encoder. Each type's encoder keeps its own state after this.
+ */
 struct Encoder {
     EncodeFunction *encode;
     const char *staged_as; /* NULL if the bytes are the column's own type; else their SQL type, from
@@ -41,13 +35,62 @@ struct Encoder {
     char problem[320]; /* what follows the quoted value in an explanation */
 };
 
-/* Works for every type. `format` is strptime's, or NULL. Everything is borrowed; the conventions
- * may be started afresh for each file. Returns NULL with FAULT_SETUP if `format` does not fit. */
-Encoder *encoder_new(const ValueType *type, const char *format, Conventions *conventions,
-                     GError **error);
 void encoder_free(Encoder *encoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoder, encoder_free)
 
 /* Why the latest call of `encode`, with this text, was not VALUE_OK: `"12,3O" is not a number`.
  * It names the setting that would help, if one would. The caller frees it. */
 char *encoder_explain(const Encoder *encoder, Text text);
+
+/* The rest is for writing encoders. */
+
+/* A block of `size` bytes that starts with a copy of `encoder`. */
+void *encoder_allocate(size_t size, const Encoder *encoder);
+
+/* Each records what is wrong, in words that follow the quoted value, and returns its result. */
+EncodeResult encoder_refuse(Encoder *encoder, const char *format, ...) G_GNUC_PRINTF(2, 3);
+EncodeResult encoder_ambiguous(Encoder *encoder, const char *problem);
+
+/* Refuses a value that goes against a convention, saying where that convention came from. */
+EncodeResult encoder_refuse_contrary(Encoder *encoder, const Evidence *evidence, const char *what,
+                                     const char *setting);
+
+/* Where the value of the next field goes, with `room` bytes free. */
+static inline char *datum_begin(Buffer *out, size_t room)
+{
+    return buffer_reserve(out, sizeof(uint32_t) + room) + sizeof(uint32_t);
+}
+
+/* Keeps the first `length` bytes of the field that was begun. */
+static inline EncodeResult datum_end(Buffer *out, size_t length)
+{
+    uint32_t prefix = htobe32((uint32_t)length);
+    char *field = out->data + out->length;
+    out->length += sizeof prefix + length;
+    memcpy(field, &prefix, sizeof prefix);
+    return VALUE_OK;
+}
+
+static inline void datum_store_64(char *at, uint64_t value)
+{
+    value = htobe64(value);
+    memcpy(at, &value, sizeof value);
+}
+
+/* A whole field, from the low `bytes` bytes of `value`. */
+static inline EncodeResult datum_put_integer(Buffer *out, uint64_t value, size_t bytes)
+{
+    datum_store_64(datum_begin(out, sizeof value), value << (64 - 8 * bytes));
+    return datum_end(out, bytes);
+}
+
+static inline EncodeResult datum_put_text(Buffer *out, Text text)
+{
+    char *value = datum_begin(out, text.length + 32);
+    /* A copy of fixed size is two moves, and the padding makes it safe. */
+    if (text.length <= 32)
+        memcpy(value, text.data, 32);
+    else
+        memcpy(value, text.data, text.length);
+    return datum_end(out, text.length);
+}

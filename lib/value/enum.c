@@ -1,6 +1,6 @@
 /* Enums: the value is the label, which must be one of the type's. */
+#include "value/constructors.h"
 #include "value/cursor.h"
-#include "value/family.h"
 
 #include <stdlib.h>
 
@@ -27,7 +27,7 @@ static bool has_label(const EnumEncoder *self, Text text)
     return bsearch(&text, self->sorted, self->count, sizeof text, compare_labels) != NULL;
 }
 
-static Verdict refuse_label(EnumEncoder *self)
+static EncodeResult refuse_label(EnumEncoder *self)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     size_t listed = 0;
@@ -37,14 +37,14 @@ static Verdict refuse_label(EnumEncoder *self)
                           listed < self->count ? ", ..." : "");
 }
 
-static Verdict encode(Encoder *encoder, Text text, Buffer *out)
+static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 {
     EnumEncoder *self = (EnumEncoder *)encoder;
     /* A label may itself begin or end with blanks. */
     if (has_label(self, text))
-        return field_put_text(out, text);
+        return datum_put_text(out, text);
     Text trimmed = blanks_trim(text);
-    return has_label(self, trimmed) ? field_put_text(out, trimmed) : refuse_label(self);
+    return has_label(self, trimmed) ? datum_put_text(out, trimmed) : refuse_label(self);
 }
 
 Encoder *enum_encoder_new(const char *const *labels)
@@ -52,8 +52,8 @@ Encoder *enum_encoder_new(const char *const *labels)
     size_t count = 0;
     while (labels[count])
         count++;
-    Encoder traits = {.encode = encode, .canonical = true, .exact = true};
-    EnumEncoder *self = encoder_allocate(sizeof *self + count * sizeof(Text), &traits);
+    Encoder base = {.encode = encode, .canonical = true, .exact = true};
+    EnumEncoder *self = encoder_allocate(sizeof *self + count * sizeof(Text), &base);
     self->labels = labels;
     self->count = count;
     for (size_t i = 0; i < count; i++)

@@ -1,4 +1,5 @@
 /* smallint, integer and bigint. */
+#include "value/constructors.h"
 #include "value/number.h"
 
 /* From this power of ten up, a spreadsheet shows a number rounded, and saves what it shows. */
@@ -10,30 +11,30 @@ typedef struct {
     uint64_t largest;
 } IntegerEncoder;
 
-static Verdict refuse_range(IntegerEncoder *self)
+static EncodeResult refuse_range(IntegerEncoder *self)
 {
     const char *wide = self->bytes == sizeof(int32_t) ? "integer" : "bigint";
     return encoder_refuse(&self->encoder, "is out of range for %s",
                           self->bytes == sizeof(int16_t) ? "smallint" : wide);
 }
 
-static inline Verdict put(IntegerEncoder *self, uint64_t magnitude, bool negative, Buffer *out)
+static inline EncodeResult put(IntegerEncoder *self, uint64_t magnitude, bool negative, Buffer *out)
 {
     if (magnitude > self->largest + negative)
         return refuse_range(self);
-    return field_put_integer(out, negative ? 0 - magnitude : magnitude, self->bytes);
+    return datum_put_integer(out, negative ? 0 - magnitude : magnitude, self->bytes);
 }
 
-G_GNUC_NO_INLINE static Verdict encode_any(IntegerEncoder *self, Text text, Buffer *out)
+G_GNUC_NO_INLINE static EncodeResult encode_any(IntegerEncoder *self, Text text, Buffer *out)
 {
     Number number;
     int64_t highest = 0;
     int64_t lowest = 0;
-    Verdict verdict = VALUE_OK;
+    EncodeResult result = VALUE_OK;
     if (!number_read_plain(self->encoder.conventions, text, &number))
-        verdict = number_read(&self->encoder, text, &number);
-    if (verdict != VALUE_OK)
-        return verdict;
+        result = number_read(&self->encoder, text, &number);
+    if (result != VALUE_OK)
+        return result;
     if (number.kind == NUMBER_FINITE && !number_extent(&number, &highest, &lowest))
         return put(self, 0, false, out);
     if (number.kind != NUMBER_FINITE || lowest < 0)
@@ -49,7 +50,7 @@ G_GNUC_NO_INLINE static Verdict encode_any(IntegerEncoder *self, Text text, Buff
     return put(self, magnitude, number.negative, out);
 }
 
-static Verdict encode(Encoder *encoder, Text text, Buffer *out)
+static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 {
     IntegerEncoder *self = (IntegerEncoder *)encoder;
     bool negative = text.data[0] == '-';
@@ -57,7 +58,7 @@ static Verdict encode(Encoder *encoder, Text text, Buffer *out)
     size_t count = text.length - negative;
     if (count >= 1 && count <= 8) {
         uint64_t values = digits_load_values(digits) << (64 - 8 * count);
-        if (!digits_flaws(values))
+        if (!digits_non_digits(values))
             return put(self, digits_eight(values), negative, out);
     } else if (count >= 1 && count <= DIGITS_MAX && digits_count(digits, count) == count) {
         return put(self, digits_value(digits, count), negative, out);
@@ -67,8 +68,8 @@ static Verdict encode(Encoder *encoder, Text text, Buffer *out)
 
 Encoder *integer_encoder_new(size_t bytes)
 {
-    Encoder traits = {.encode = encode, .surveyed = true, .canonical = true, .exact = true};
-    IntegerEncoder *self = encoder_allocate(sizeof *self, &traits);
+    Encoder base = {.encode = encode, .surveyed = true, .canonical = true, .exact = true};
+    IntegerEncoder *self = encoder_allocate(sizeof *self, &base);
     self->bytes = bytes;
     self->largest = (UINT64_C(1) << (8 * bytes - 1)) - 1;
     return &self->encoder;

@@ -1,44 +1,133 @@
-/*   ( $ - 1,234.50 e3 ) EUR
- *   `---' `------' `' `---'
- *   dress  figure  exponent, dress
+/*   ( $ -   1,234.50      e3      ) EUR
+ *   `---'   `------'   `------'   `---'
+ *  affixes  mantissa   exponent  affixes
  *
- * The figure is read once with each decimal mark, and the conventions choose between the readings.
- */
+ * The mantissa is read with each decimal mark, and the conventions choose between the readings. */
 #include "value/number.h"
 
 #include "value/currency.h"
-#include "value/figure.h"
 
-/* What stands around the figure. */
+/* Runs of digits with a mark between each two. The last mark is kept apart from those before it,
+ * since only it can be the decimal mark. */
+typedef struct {
+    Text digits; /* all of them, in the scratch */
+    size_t marks;
+    char last_mark;
+    size_t last_run;
+    char group_mark;  /* of the marks before the last, which are all alike */
+    size_t group_run; /* the run before the last mark */
+    size_t inner_run; /* of the runs between the first and that one, which are all alike */
+    size_t first_run;
+} Mantissa;
+
+/* Takes a mark that may stand between digits. Returns its ASCII kin, or NUL. */
+static char take_mark(Cursor *cursor)
+{
+    char next = cursor_peek(cursor, 0);
+    if (next == '.' || next == ',' || next == '\'' || next == ' ')
+        return *cursor->at++;
+    if (!(next & 0x80))
+        return '\0';
+    if (cursor_take_string(cursor, "\u2019"))
+        return '\'';
+    return cursor_take_blank(cursor) ? ' ' : '\0';
+}
+
+/* Notes a mark and the run after it. Fails if what came before is no grouping. */
+static bool mantissa_add(Mantissa *mantissa, char mark, size_t run)
+{
+    if (mantissa->marks >= 2 && mantissa->last_mark != mantissa->group_mark)
+        return false;
+    if (mantissa->marks >= 3 && mantissa->group_run != mantissa->inner_run)
+        return false;
+    if (mantissa->marks >= 2)
+        mantissa->inner_run = mantissa->group_run;
+    mantissa->group_mark = mantissa->last_mark;
+    mantissa->group_run = mantissa->last_run;
+    mantissa->last_mark = mark;
+    mantissa->last_run = run;
+    mantissa->marks++;
+    return true;
+}
+
+static size_t take_run(Cursor *cursor, char *digits, Mantissa *mantissa)
+{
+    size_t run = cursor_count_digits(cursor);
+    for (size_t i = 0; i < run; i++)
+        digits[mantissa->digits.length++] = *cursor->at++;
+    return run;
+}
+
+/* Fails if there is no digit, or if no decimal mark could make sense of the marks. */
+static bool mantissa_take(Cursor *cursor, Buffer *scratch, Mantissa *mantissa)
+{
+    char *digits = buffer_reserve(scratch, cursor_left(cursor) + TEXT_PADDING);
+    *mantissa = (Mantissa){.digits = {digits, 0}};
+    mantissa->first_run = mantissa->last_run = take_run(cursor, digits, mantissa);
+    for (;;) {
+        Cursor ahead = *cursor;
+        char mark = take_mark(&ahead);
+        bool ends = !g_ascii_isdigit(cursor_peek(&ahead, 0));
+        if (!mark || (ends && mark != '.'))
+            return mantissa->digits.length > 0;
+        *cursor = ahead;
+        if (!mantissa_add(mantissa, mark, take_run(cursor, digits, mantissa)))
+            return false;
+    }
+}
+
+/* Whether all the marks of `mantissa`, or all but the last, part thousands: by threes or, with
+ * commas, as in India's 12,34,567. */
+static bool mantissa_is_grouped(const Mantissa *mantissa, bool with_last)
+{
+    Mantissa whole = *mantissa;
+    if (with_last && !mantissa_add(&whole, '\0', 0))
+        return false;
+    bool indian = whole.inner_run == 2 && whole.group_mark == ',' && whole.first_run <= 2;
+    return digits_can_lead_groups((Text){whole.digits.data, whole.first_run}) &&
+           whole.group_run == 3 && (whole.marks == 2 || whole.inner_run == 3 || indian);
+}
+
+/* Whether digits with marks are a number, given this decimal mark. One with an exponent comes from
+ * a program, which writes no thousands marks. */
+static bool mantissa_fits(const Mantissa *mantissa, char decimal_mark, bool has_exponent)
+{
+    if (mantissa->last_mark != decimal_mark)
+        return !has_exponent && mantissa_is_grouped(mantissa, true);
+    return mantissa->marks == 1 || (!has_exponent && mantissa->group_mark != decimal_mark &&
+                                    mantissa_is_grouped(mantissa, false));
+}
+
+/* What stands around the mantissa. */
 typedef struct {
     bool plus;
     bool minus;
     bool currency;
     bool opened;
     bool closed;
-} Dress;
+} Affixes;
 
-static bool take_signs(Cursor *cursor, Dress *dress, bool before)
+static bool take_signs(Cursor *cursor, Affixes *affixes, bool before)
 {
-    if (dress->plus || dress->minus || dress->opened)
+    if (affixes->plus || affixes->minus || affixes->opened)
         return false;
-    dress->minus = cursor_take_minus(cursor);
-    dress->plus = before && !dress->minus && cursor_take(cursor, '+');
-    dress->opened = before && !dress->minus && !dress->plus && cursor_take(cursor, '(');
-    return dress->plus || dress->minus || dress->opened;
+    affixes->minus = cursor_take_minus(cursor);
+    affixes->plus = before && !affixes->minus && cursor_take(cursor, '+');
+    affixes->opened = before && !affixes->minus && !affixes->plus && cursor_take(cursor, '(');
+    return affixes->plus || affixes->minus || affixes->opened;
 }
 
-static void take_dress(Cursor *cursor, Dress *dress, bool before)
+static void take_affixes(Cursor *cursor, Affixes *affixes, bool before)
 {
     for (;;) {
         cursor_skip_blanks(cursor);
         if (cursor_done(cursor) || g_ascii_isdigit(*cursor->at))
             return;
-        if (!before && dress->opened && !dress->closed && cursor_take(cursor, ')'))
-            dress->closed = true;
-        else if (!dress->currency && currency_take(cursor))
-            dress->currency = true;
-        else if (!take_signs(cursor, dress, before))
+        if (!before && affixes->opened && !affixes->closed && cursor_take(cursor, ')'))
+            affixes->closed = true;
+        else if (!affixes->currency && currency_take(cursor))
+            affixes->currency = true;
+        else if (!take_signs(cursor, affixes, before))
             return;
     }
 }
@@ -57,75 +146,76 @@ static bool take_exponent(Cursor *cursor, int64_t *exponent)
     return true;
 }
 
-static Verdict refuse_spelling(Encoder *encoder, Text text)
+static EncodeResult refuse_spelling(Encoder *encoder, Text text)
 {
     bool percent = memchr(text.data, '%', text.length) != NULL;
     return encoder_refuse(encoder, "is not a number%s", percent ? ": % is a unit" : "");
 }
 
-/* Finds how many of the figure's digits are the fraction. */
-static Verdict choose_scale(Encoder *encoder, Text text, const Figure *figure, bool has_exponent,
-                            size_t *scale)
+/* Finds how many of the mantissa's digits are the fraction. */
+static EncodeResult choose_scale(Encoder *encoder, Text text, const Mantissa *mantissa,
+                                 bool has_exponent, size_t *scale)
 {
     Conventions *conventions = encoder->conventions;
-    bool point = figure_fits(figure, '.', has_exponent);
-    bool comma = figure_fits(figure, ',', has_exponent);
+    bool point = mantissa_fits(mantissa, '.', has_exponent);
+    bool comma = mantissa_fits(mantissa, ',', has_exponent);
     if (!point && !comma)
         return refuse_spelling(encoder, text);
-    if (figure->last_mark != '.' && figure->last_mark != ',')
+    if (mantissa->last_mark != '.' && mantissa->last_mark != ',')
         return VALUE_OK;
     Choices readable = (point ? CHOICE(DECIMAL_POINT) : 0) | (comma ? CHOICE(DECIMAL_COMMA) : 0);
     if (!conventions_weigh_mark(conventions, readable, text))
         return encoder_refuse_contrary(encoder, &conventions->marks, "decimal mark",
                                        "decimal_mark");
     if (conventions->decimal_mark == DECIMAL_UNKNOWN)
-        return encoder_doubt(encoder, "may have a decimal mark or a thousands mark, and nothing in "
-                                      "the file shows which: set decimal_mark to \".\" or \",\"");
+        return encoder_ambiguous(encoder,
+                                 "may have a decimal mark or a thousands mark, and nothing in "
+                                 "the file shows which: set decimal_mark to \".\" or \",\"");
     conventions->marks.relied |= point && comma;
-    if (figure->last_mark == number_mark(conventions))
-        *scale = figure->last_run;
+    if (mantissa->last_mark == number_mark(conventions))
+        *scale = mantissa->last_run;
     return VALUE_OK;
 }
 
 /* NaN, infinity, and the "$ -" by which accountants mean zero. */
-static bool read_without_figure(Cursor rest, const Dress *dress, Number *number)
+static bool read_without_mantissa(Cursor rest, const Affixes *affixes, Number *number)
 {
     Text word = blanks_trim((Text){rest.at, cursor_left(&rest)});
     *number = (Number){.whole = {rest.at, 0}, .fraction = {rest.at, 0}};
-    if (dress->currency || dress->opened)
-        return dress->currency && dress->minus && word.length == 0;
-    number->negative = dress->minus;
+    if (affixes->currency || affixes->opened)
+        return affixes->currency && affixes->minus && word.length == 0;
+    number->negative = affixes->minus;
     number->kind = word_is(word, "nan") ? NUMBER_NAN : NUMBER_INFINITE;
     if (number->kind == NUMBER_NAN)
-        return !dress->plus && !dress->minus;
+        return !affixes->plus && !affixes->minus;
     return word_is(word, "inf") || word_is(word, "infinity");
 }
 
-Verdict number_read(Encoder *encoder, Text text, Number *number)
+EncodeResult number_read(Encoder *encoder, Text text, Number *number)
 {
     Cursor cursor = cursor_of(text);
-    Dress dress = {0};
-    Figure figure;
-    take_dress(&cursor, &dress, true);
+    Affixes affixes = {0};
+    Mantissa mantissa;
+    take_affixes(&cursor, &affixes, true);
     Cursor start = cursor;
-    if (!figure_take(&cursor, &encoder->scratch, &figure))
-        return read_without_figure(start, &dress, number) ? VALUE_OK
-                                                          : refuse_spelling(encoder, text);
+    if (!mantissa_take(&cursor, &encoder->scratch, &mantissa))
+        return read_without_mantissa(start, &affixes, number) ? VALUE_OK
+                                                              : refuse_spelling(encoder, text);
     int64_t exponent = 0;
     bool has_exponent = take_exponent(&cursor, &exponent);
     /* "12.-" is a price with no cents in Switzerland, and a debit elsewhere. */
-    if (figure.last_run > 0 || !cursor_take_minus(&(Cursor){cursor.at, cursor.end}))
-        take_dress(&cursor, &dress, false);
-    if (!cursor_done(&cursor) || dress.opened != dress.closed)
+    if (mantissa.last_run > 0 || !cursor_take_minus(&(Cursor){cursor.at, cursor.end}))
+        take_affixes(&cursor, &affixes, false);
+    if (!cursor_done(&cursor) || affixes.opened != affixes.closed)
         return refuse_spelling(encoder, text);
 
     size_t scale = 0;
-    Verdict verdict =
-        figure.marks ? choose_scale(encoder, text, &figure, has_exponent, &scale) : VALUE_OK;
-    Text whole = {figure.digits.data, figure.digits.length - scale};
-    *number = (Number){NUMBER_FINITE, dress.minus || dress.opened, whole,
+    EncodeResult result =
+        mantissa.marks ? choose_scale(encoder, text, &mantissa, has_exponent, &scale) : VALUE_OK;
+    Text whole = {mantissa.digits.data, mantissa.digits.length - scale};
+    *number = (Number){NUMBER_FINITE, affixes.minus || affixes.opened, whole,
                        (Text){whole.data + whole.length, scale}, exponent};
-    return verdict;
+    return result;
 }
 
 unsigned number_digit(const Number *number, int64_t power)

@@ -1,8 +1,8 @@
-/* Text > a decimal number, however it is dressed. The numeric families all start here. */
+/* Text > a decimal number, however it is written. Every numeric type starts here. */
 #pragma once
 
-#include "value/family.h"
-#include "value/figure.h"
+#include "value/cursor.h"
+#include "value/encoder.h"
 
 typedef enum {
     NUMBER_FINITE,
@@ -21,7 +21,7 @@ typedef struct {
 } Number;
 
 /* Reads every spelling, and weighs it as evidence of the decimal mark. */
-Verdict number_read(Encoder *encoder, Text text, Number *number);
+EncodeResult number_read(Encoder *encoder, Text text, Number *number);
 
 /* The digit that counts this power of ten. */
 unsigned number_digit(const Number *number, int64_t power);
@@ -34,6 +34,12 @@ static inline char number_mark(const Conventions *conventions)
 {
     static const char marks[] = {[DECIMAL_POINT] = '.', [DECIMAL_COMMA] = ','};
     return marks[conventions->decimal_mark];
+}
+
+/* Whether these digits can stand before a thousands mark. */
+static inline bool digits_can_lead_groups(Text digits)
+{
+    return digits.length >= 1 && digits.length <= 3 && (digits.length > 1 || digits.data[0] != '0');
 }
 
 /* The fast path: reads "-12.5", if the file is known to use that mark. */
@@ -50,7 +56,7 @@ static inline bool number_read_plain(Conventions *conventions, Text text, Number
         if (fraction.length == 0 || whole.data[whole.length] != number_mark(conventions) ||
             digits_count(fraction.data, fraction.length) != fraction.length)
             return false;
-        if (!conventions->marks.relied && fraction.length == 3 && figure_can_lead_groups(whole))
+        if (!conventions->marks.relied && fraction.length == 3 && digits_can_lead_groups(whole))
             conventions->marks.relied = true;
     }
     *number = (Number){NUMBER_FINITE, negative, whole, fraction, 0};

@@ -1,5 +1,6 @@
 /* numeric. A value is four 16-bit words (count, weight, sign, scale) and then `count` groups of
  * four digits, the first of which counts 10000 to the weight. No group at either end is zero. */
+#include "value/constructors.h"
 #include "value/number.h"
 
 #define HEADER_BYTES 8
@@ -22,18 +23,18 @@ typedef struct {
     int short_scale;
 } NumericEncoder;
 
-static inline Verdict end_value(Buffer *out, int64_t count, int64_t weight, unsigned sign,
-                                int64_t scale)
+static inline EncodeResult end_value(Buffer *out, int64_t count, int64_t weight, unsigned sign,
+                                     int64_t scale)
 {
-    field_store_64(out->data + out->length + sizeof(uint32_t),
+    datum_store_64(out->data + out->length + sizeof(uint32_t),
                    (uint64_t)count << 48 | (uint64_t)(uint16_t)weight << 32 | (uint64_t)sign << 16 |
                        (uint64_t)scale);
-    return field_end(out, HEADER_BYTES + 2 * (size_t)count);
+    return datum_end(out, HEADER_BYTES + 2 * (size_t)count);
 }
 
-static Verdict put_header(Buffer *out, unsigned sign, int64_t scale)
+static EncodeResult put_header(Buffer *out, unsigned sign, int64_t scale)
 {
-    field_begin(out, HEADER_BYTES);
+    datum_begin(out, HEADER_BYTES);
     return end_value(out, 0, 0, sign, scale);
 }
 
@@ -61,8 +62,8 @@ static inline uint64_t fraction_groups(Text digits)
 }
 
 /* The fast path: each side of the decimal mark is four groups in one word. */
-G_ALWAYS_INLINE static inline Verdict put_short(const NumericEncoder *self, const Number *number,
-                                                Buffer *out)
+ALWAYS_INLINE static inline EncodeResult put_short(const NumericEncoder *self, const Number *number,
+                                                   Buffer *out)
 {
     uint64_t high = whole_groups(number->whole);
     uint64_t low = fraction_groups(number->fraction);
@@ -77,9 +78,9 @@ G_ALWAYS_INLINE static inline Verdict put_short(const NumericEncoder *self, cons
     }
     int64_t leading = __builtin_clzll(high) / 16;
     int64_t trailing = low ? __builtin_ctzll(low) / 16 : 4 + __builtin_ctzll(high) / 16;
-    char *groups = field_begin(out, HEADER_BYTES + 2 * sizeof high) + HEADER_BYTES;
-    field_store_64(groups, high << (16 * leading));
-    field_store_64(groups + 2 * (4 - leading), low);
+    char *groups = datum_begin(out, HEADER_BYTES + 2 * sizeof high) + HEADER_BYTES;
+    datum_store_64(groups, high << (16 * leading));
+    datum_store_64(groups + 2 * (4 - leading), low);
     return end_value(out, 8 - leading - trailing, weight - leading,
                      number->negative ? SIGN_NEGATIVE : 0, scale);
 }
@@ -90,7 +91,7 @@ static inline bool is_short(const NumericEncoder *self, const Number *number)
            (int64_t)number->fraction.length <= self->short_scale;
 }
 
-static Verdict refuse_range(NumericEncoder *self)
+static EncodeResult refuse_range(NumericEncoder *self)
 {
     if (!self->declared)
         return encoder_refuse(&self->encoder, "is out of range for numeric");
@@ -103,22 +104,22 @@ typedef struct {
     int64_t highest;
     int64_t lowest;
     bool up;
-} Kept;
+} Rounded;
 
 /* Rounds half away from zero. Returns false if nothing is left but zero. */
-static bool round_to_scale(const Number *number, int64_t scale, Kept *kept)
+static bool round_to_scale(const Number *number, int64_t scale, Rounded *rounded)
 {
-    if (!number_extent(number, &kept->highest, &kept->lowest))
+    if (!number_extent(number, &rounded->highest, &rounded->lowest))
         return false;
-    kept->up = number_digit(number, -scale - 1) >= 5;
-    kept->lowest = MAX(kept->lowest, -scale);
+    rounded->up = number_digit(number, -scale - 1) >= 5;
+    rounded->lowest = MAX(rounded->lowest, -scale);
     /* Rounding up turns the last nines into zeros, and no zero at the end is kept. */
-    unsigned dropped = kept->up ? 9 : 0;
-    while (kept->lowest <= kept->highest && number_digit(number, kept->lowest) == dropped)
-        kept->lowest++;
-    if (kept->up)
-        kept->highest = MAX(kept->highest, kept->lowest);
-    return kept->lowest <= kept->highest;
+    unsigned dropped = rounded->up ? 9 : 0;
+    while (rounded->lowest <= rounded->highest && number_digit(number, rounded->lowest) == dropped)
+        rounded->lowest++;
+    if (rounded->up)
+        rounded->highest = MAX(rounded->highest, rounded->lowest);
+    return rounded->lowest <= rounded->highest;
 }
 
 static int64_t weight_of(int64_t power)
@@ -126,47 +127,47 @@ static int64_t weight_of(int64_t power)
     return (power - (power < 0 ? 3 : 0)) / 4;
 }
 
-static unsigned kept_group(const Number *number, const Kept *kept, int64_t weight)
+static unsigned rounded_group(const Number *number, const Rounded *rounded, int64_t weight)
 {
     unsigned group = 0;
     for (int64_t power = 4 * weight + 3; power >= 4 * weight; power--) {
         group *= 10;
-        if (power >= kept->lowest)
-            group += number_digit(number, power) + (kept->up && power == kept->lowest);
+        if (power >= rounded->lowest)
+            group += number_digit(number, power) + (rounded->up && power == rounded->lowest);
     }
     return group;
 }
 
-static Verdict put_long(NumericEncoder *self, const Number *number, Buffer *out)
+static EncodeResult put_long(NumericEncoder *self, const Number *number, Buffer *out)
 {
     int64_t scale =
         self->declared ? self->scale : MAX((int64_t)number->fraction.length - number->exponent, 0);
-    Kept kept;
+    Rounded rounded;
     if (scale > MAX_SCALE)
         return refuse_range(self);
-    if (!round_to_scale(number, scale, &kept))
+    if (!round_to_scale(number, scale, &rounded))
         return put_header(out, 0, MAX(scale, 0));
-    if (kept.highest >= self->whole_digits)
+    if (rounded.highest >= self->whole_digits)
         return refuse_range(self);
 
-    int64_t weight = weight_of(kept.highest);
-    int64_t count = weight - weight_of(kept.lowest) + 1;
-    char *groups = field_begin(out, HEADER_BYTES + 2 * (size_t)count) + HEADER_BYTES;
+    int64_t weight = weight_of(rounded.highest);
+    int64_t count = weight - weight_of(rounded.lowest) + 1;
+    char *groups = datum_begin(out, HEADER_BYTES + 2 * (size_t)count) + HEADER_BYTES;
     for (int64_t i = 0; i < count; i++) {
-        uint16_t group = htobe16((uint16_t)kept_group(number, &kept, weight - i));
+        uint16_t group = htobe16((uint16_t)rounded_group(number, &rounded, weight - i));
         memcpy(groups + 2 * i, &group, sizeof group);
     }
     return end_value(out, count, weight, number->negative ? SIGN_NEGATIVE : 0, MAX(scale, 0));
 }
 
-G_GNUC_NO_INLINE static Verdict encode_any(NumericEncoder *self, Text text, Buffer *out)
+G_GNUC_NO_INLINE static EncodeResult encode_any(NumericEncoder *self, Text text, Buffer *out)
 {
     Number number;
-    Verdict verdict = VALUE_OK;
+    EncodeResult result = VALUE_OK;
     if (!number_read_plain(self->encoder.conventions, text, &number))
-        verdict = number_read(&self->encoder, text, &number);
-    if (verdict != VALUE_OK)
-        return verdict;
+        result = number_read(&self->encoder, text, &number);
+    if (result != VALUE_OK)
+        return result;
     if (number.kind == NUMBER_NAN)
         return put_header(out, SIGN_NAN, 0);
     if (number.kind == NUMBER_INFINITE && self->declared)
@@ -179,7 +180,7 @@ G_GNUC_NO_INLINE static Verdict encode_any(NumericEncoder *self, Text text, Buff
     return put_long(self, &number, out);
 }
 
-G_GNUC_NO_INLINE static Verdict encode_plain(NumericEncoder *self, Text text, Buffer *out)
+G_GNUC_NO_INLINE static EncodeResult encode_plain(NumericEncoder *self, Text text, Buffer *out)
 {
     Number number;
     if (number_read_plain(self->encoder.conventions, text, &number) && is_short(self, &number))
@@ -188,7 +189,7 @@ G_GNUC_NO_INLINE static Verdict encode_plain(NumericEncoder *self, Text text, Bu
 }
 
 /* Most amounts are like "-1234.50", and their mark need not be searched for. */
-static Verdict encode(Encoder *encoder, Text text, Buffer *out)
+static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 {
     NumericEncoder *self = (NumericEncoder *)encoder;
     bool negative = text.data[0] == '-';
@@ -199,11 +200,11 @@ static Verdict encode(Encoder *encoder, Text text, Buffer *out)
     uint64_t whole = digits_load_values(text.data + negative) << (64 - 8 * whole_length);
     int cents = digits_pair(text.data + text.length - 2);
     uint64_t groups = two_groups(whole) << 32 | (uint64_t)cents * 100 << 16;
-    if (digits_flaws(whole) || cents < 0 || groups == 0)
+    if (digits_non_digits(whole) || cents < 0 || groups == 0)
         return encode_plain(self, text, out);
     unsigned leading = (unsigned)__builtin_clzll(groups) / 16;
     unsigned trailing = (unsigned)__builtin_ctzll(groups) / 16;
-    field_store_64(field_begin(out, 16) + HEADER_BYTES, groups << (16 * leading));
+    datum_store_64(datum_begin(out, 16) + HEADER_BYTES, groups << (16 * leading));
     return end_value(out, 4 - leading - trailing, 1 - (int64_t)leading,
                      negative ? SIGN_NEGATIVE : 0, self->declared ? self->scale : 2);
 }
@@ -211,8 +212,8 @@ static Verdict encode(Encoder *encoder, Text text, Buffer *out)
 Encoder *numeric_encoder_new(int32_t typmod)
 {
     bool declared = typmod >= TYPMOD_HEADER;
-    Encoder traits = {.encode = encode, .surveyed = true, .canonical = true, .exact = declared};
-    NumericEncoder *self = encoder_allocate(sizeof *self, &traits);
+    Encoder base = {.encode = encode, .surveyed = true, .canonical = true, .exact = declared};
+    NumericEncoder *self = encoder_allocate(sizeof *self, &base);
     self->declared = declared;
     self->scale = MAX_SCALE;
     self->whole_digits = MAX_WHOLE_DIGITS;

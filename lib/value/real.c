@@ -3,6 +3,7 @@
  * One product or quotient of two exact numbers is rounded correctly. Rounding its result again, to
  * a narrower type, is also right unless it lies just halfway between two of that type's values.
  * Whatever that leaves in doubt goes to strtod. */
+#include "value/constructors.h"
 #include "value/number.h"
 
 #include <float.h>
@@ -90,25 +91,26 @@ static bool convert_long(const Number *number, bool single, double *value)
     return *value != 0 && !isinf(*value);
 }
 
-static inline Verdict put(const RealEncoder *self, double magnitude, bool negative, Buffer *out)
+static inline EncodeResult put(const RealEncoder *self, double magnitude, bool negative,
+                               Buffer *out)
 {
     if (self->single) {
         float narrow = (float)magnitude;
         uint32_t bits;
         memcpy(&bits, &narrow, sizeof bits);
-        return field_put_integer(out, bits | (uint32_t)negative << 31, sizeof bits);
+        return datum_put_integer(out, bits | (uint32_t)negative << 31, sizeof bits);
     }
     uint64_t bits;
     memcpy(&bits, &magnitude, sizeof bits);
-    return field_put_integer(out, bits | (uint64_t)negative << 63, sizeof bits);
+    return datum_put_integer(out, bits | (uint64_t)negative << 63, sizeof bits);
 }
 
-G_GNUC_NO_INLINE static Verdict encode_any(RealEncoder *self, Text text, Buffer *out)
+G_GNUC_NO_INLINE static EncodeResult encode_any(RealEncoder *self, Text text, Buffer *out)
 {
     Number number;
-    Verdict verdict = number_read(&self->encoder, text, &number);
-    if (verdict != VALUE_OK)
-        return verdict;
+    EncodeResult result = number_read(&self->encoder, text, &number);
+    if (result != VALUE_OK)
+        return result;
     double value = number.kind == NUMBER_NAN ? NAN : INFINITY;
     if (number.kind == NUMBER_FINITE && !convert_short(&number, self->single, &value) &&
         !convert_long(&number, self->single, &value))
@@ -117,7 +119,7 @@ G_GNUC_NO_INLINE static Verdict encode_any(RealEncoder *self, Text text, Buffer 
     return put(self, value, number.negative, out);
 }
 
-static Verdict encode(Encoder *encoder, Text text, Buffer *out)
+static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 {
     RealEncoder *self = (RealEncoder *)encoder;
     Number number;
@@ -130,8 +132,8 @@ static Verdict encode(Encoder *encoder, Text text, Buffer *out)
 
 Encoder *real_encoder_new(size_t bytes)
 {
-    Encoder traits = {.encode = encode, .surveyed = true, .canonical = true};
-    RealEncoder *self = encoder_allocate(sizeof *self, &traits);
+    Encoder base = {.encode = encode, .surveyed = true, .canonical = true};
+    RealEncoder *self = encoder_allocate(sizeof *self, &base);
     self->single = bytes == sizeof(float);
     return &self->encoder;
 }

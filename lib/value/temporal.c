@@ -1,6 +1,6 @@
 /* date, time, timestamp and timestamptz: days or microseconds from 2000, or from midnight. */
-#include "value/format.h"
-#include "value/moment_plain.h"
+#include "value/constructors.h"
+#include "value/datetime_format.h"
 
 #define MAX_PRECISION 6
 
@@ -20,51 +20,133 @@ typedef struct {
     int64_t unit_usec; /* what the column's precision rounds to */
 } TemporalEncoder;
 
+#define PLAIN_DATE_LENGTH 10
+#define PLAIN_TIME_LENGTH 8
+
+/* The fast paths read dates and times whose digits are in fixed places. They refuse nothing. */
+
+static inline bool is_plain_separator(char byte)
+{
+    return byte >= '-' && byte <= '/';
+}
+
+/* 31/01/2024 or 01/31/2024, once the file's order is known. */
+static inline bool read_plain_year_last(Conventions *conventions, const char *at, int64_t *days)
+{
+    bool day_first = conventions->date_order == ORDER_DMY;
+    int pairs[3];
+    int year = digits_pair(at + 8);
+    if ((!day_first && conventions->date_order != ORDER_MDY) || !is_plain_separator(at[2]) ||
+        !digits_three_pairs(at, at[2], pairs) || year < 0 || pairs[2] == 0)
+        return false;
+    int day = day_first ? pairs[0] : pairs[1];
+    int month = day_first ? pairs[1] : pairs[0];
+    if (!calendar_days(pairs[2] * 100 + year, month, day, days))
+        return false;
+    conventions->orders.relied |= (day <= 12) & (day != month);
+    return true;
+}
+
+static inline bool read_plain_date(Conventions *conventions, const char *at, int64_t *days)
+{
+    if (!is_plain_separator(at[4]))
+        return read_plain_year_last(conventions, at, days);
+    int pairs[3];
+    int century = digits_pair(at);
+    return century > 0 && digits_three_pairs(at + 2, at[4], pairs) &&
+           calendar_days(century * 100 + pairs[0], pairs[1], pairs[2], days);
+}
+
+/* 10:30, or 10:30:00 with any fraction and offset. */
+ALWAYS_INLINE static inline bool read_plain_time(Text text, DateTime *datetime)
+{
+    int pairs[3];
+    if (text.length == strlen("10:30") && text.data[2] == ':') {
+        int hour = digits_pair(text.data);
+        int minute = digits_pair(text.data + 3);
+        return hour >= 0 && minute >= 0 && calendar_time(hour, minute, 0, 0, &datetime->usec);
+    }
+    if (text.length < PLAIN_TIME_LENGTH || !digits_three_pairs(text.data, ':', pairs))
+        return false;
+    int64_t fraction_usec = 0;
+    datetime->has_offset = text.length == PLAIN_TIME_LENGTH + 1 && text.data[8] == 'Z';
+    if (text.length > PLAIN_TIME_LENGTH && !datetime->has_offset) {
+        Cursor rest = {text.data + PLAIN_TIME_LENGTH, text.data + text.length};
+        TimeOfDay time = {0};
+        if (cursor_take(&rest, '.') && !time_take_fraction(&rest, &time))
+            return false;
+        datetime->has_offset =
+            !cursor_done(&rest) && (cursor_take(&rest, 'Z') || time_take_offset(&rest, &time));
+        if (!cursor_done(&rest))
+            return false;
+        fraction_usec = time.fraction_usec;
+        datetime->offset = time.offset;
+    }
+    return calendar_time(pairs[0], pairs[1], pairs[2], fraction_usec, &datetime->usec);
+}
+
+/* A plain date, alone or with a plain time. `datetime` starts zeroed. */
+ALWAYS_INLINE static inline bool read_plain(Conventions *conventions, Text text, DateTime *datetime)
+{
+    if (text.length < PLAIN_DATE_LENGTH)
+        return false;
+    if (text.length > PLAIN_DATE_LENGTH) {
+        char joint = text.data[PLAIN_DATE_LENGTH];
+        Text time = {text.data + PLAIN_DATE_LENGTH + 1, text.length - PLAIN_DATE_LENGTH - 1};
+        if ((joint != ' ' && joint != 'T') || !read_plain_time(time, datetime))
+            return false;
+    }
+    return read_plain_date(conventions, text.data, &datetime->days);
+}
+
 static inline int64_t round_to_unit(int64_t usec, int64_t unit)
 {
     return unit == 1 ? usec : (usec + (usec < 0 ? -unit : unit) / 2) / unit * unit;
 }
 
-static Verdict refuse_range(TemporalEncoder *self)
+static EncodeResult refuse_range(TemporalEncoder *self)
 {
     return encoder_refuse(&self->encoder, "is outside the years that PostgreSQL can store");
 }
 
-static inline Verdict put_date(TemporalEncoder *self, const Moment *moment, Buffer *out)
+static inline EncodeResult put_date(TemporalEncoder *self, const DateTime *datetime, Buffer *out)
 {
-    if (moment->usec != 0)
+    if (datetime->usec != 0)
         return encoder_refuse(&self->encoder, "has a time of day, which a date column would lose");
-    if (moment->days < FIRST_DAY || moment->days >= END_OF_DATES)
+    if (datetime->days < FIRST_DAY || datetime->days >= END_OF_DATES)
         return refuse_range(self);
-    return field_put_integer(out, (uint64_t)moment->days, sizeof(int32_t));
+    return datum_put_integer(out, (uint64_t)datetime->days, sizeof(int32_t));
 }
 
-static inline Verdict put_time(TemporalEncoder *self, const Moment *moment, Buffer *out)
+static inline EncodeResult put_time(TemporalEncoder *self, const DateTime *datetime, Buffer *out)
 {
-    if (moment->has_offset)
+    if (datetime->has_offset)
         return encoder_refuse(&self->encoder, "has an offset, which a time column would lose");
-    int64_t usec = round_to_unit(moment->usec, self->unit_usec);
-    return field_put_integer(out, (uint64_t)usec, sizeof usec);
+    int64_t usec = round_to_unit(datetime->usec, self->unit_usec);
+    return datum_put_integer(out, (uint64_t)usec, sizeof usec);
 }
 
-static inline Verdict put_timestamp(TemporalEncoder *self, const Moment *moment, Buffer *out)
+static inline EncodeResult put_timestamp(TemporalEncoder *self, const DateTime *datetime,
+                                         Buffer *out)
 {
-    if (moment->days < FIRST_DAY - 1 || moment->days > END_OF_TIMESTAMPS)
+    if (datetime->days < FIRST_DAY - 1 || datetime->days > END_OF_TIMESTAMPS)
         return refuse_range(self);
-    int64_t usec = moment->days * USEC_PER_DAY + moment->usec - moment->offset * USEC_PER_SECOND;
-    if (moment->has_offset != (self->kind == TEMPORAL_TIMESTAMPTZ)) {
+    int64_t usec =
+        datetime->days * USEC_PER_DAY + datetime->usec - datetime->offset * USEC_PER_SECOND;
+    if (datetime->has_offset != (self->kind == TEMPORAL_TIMESTAMPTZ)) {
         Zone *zone = self->encoder.conventions->zone;
         if (!zone)
-            return encoder_doubt(&self->encoder, "needs a time zone, and the database's is not an "
-                                                 "IANA name: set timezone");
+            return encoder_ambiguous(&self->encoder,
+                                     "needs a time zone, and the database's is not an "
+                                     "IANA name: set timezone");
         int64_t seconds = calendar_floor(usec, USEC_PER_SECOND);
-        usec += USEC_PER_SECOND * (moment->has_offset ? zone_offset_at_utc(zone, seconds)
-                                                      : -zone_offset_at_local(zone, seconds));
+        usec += USEC_PER_SECOND * (datetime->has_offset ? zone_offset_at_utc(zone, seconds)
+                                                        : -zone_offset_at_local(zone, seconds));
     }
     usec = round_to_unit(usec, self->unit_usec);
     if (usec < FIRST_DAY * USEC_PER_DAY || usec >= END_OF_TIMESTAMPS * USEC_PER_DAY)
         return refuse_range(self);
-    return field_put_integer(out, (uint64_t)usec, sizeof usec);
+    return datum_put_integer(out, (uint64_t)usec, sizeof usec);
 }
 
 static bool put_infinity(const TemporalEncoder *self, Text text, Buffer *out)
@@ -74,79 +156,81 @@ static bool put_infinity(const TemporalEncoder *self, Text text, Buffer *out)
     if (!cursor_take_word(&cursor, "infinity") || !cursor_done(&cursor))
         return false;
     if (self->kind == TEMPORAL_DATE)
-        field_put_integer(out, (uint64_t)INT32_MAX + negative, sizeof(int32_t));
+        datum_put_integer(out, (uint64_t)INT32_MAX + negative, sizeof(int32_t));
     else
-        field_put_integer(out, (uint64_t)INT64_MAX + negative, sizeof(int64_t));
+        datum_put_integer(out, (uint64_t)INT64_MAX + negative, sizeof(int64_t));
     return true;
 }
 
-G_GNUC_NO_INLINE static Verdict encode_any_date(Encoder *encoder, Text text, Buffer *out)
+G_GNUC_NO_INLINE static EncodeResult encode_any_date(Encoder *encoder, Text text, Buffer *out)
 {
     TemporalEncoder *self = (TemporalEncoder *)encoder;
-    Moment moment = {0};
+    DateTime datetime = {0};
     text = blanks_trim(text);
     if (put_infinity(self, text, out))
         return VALUE_OK;
-    Verdict verdict = self->format ? format_read(encoder, self->format, text, &moment)
-                                   : moment_read(encoder, text, &moment);
-    if (verdict != VALUE_OK)
-        return verdict;
-    return self->kind == TEMPORAL_DATE ? put_date(self, &moment, out)
-                                       : put_timestamp(self, &moment, out);
+    EncodeResult result = self->format
+                              ? datetime_format_read(encoder, self->format, text, &datetime)
+                              : datetime_read(encoder, text, &datetime);
+    if (result != VALUE_OK)
+        return result;
+    return self->kind == TEMPORAL_DATE ? put_date(self, &datetime, out)
+                                       : put_timestamp(self, &datetime, out);
 }
 
-static Verdict read_time(Encoder *encoder, Text text, Moment *moment)
+static EncodeResult read_time(Encoder *encoder, Text text, DateTime *datetime)
 {
     Cursor cursor = cursor_of(text);
-    Clock clock = {0};
+    TimeOfDay time = {0};
     cursor_take(&cursor, 'T');
-    if (clock_take(&cursor, CLOCK_COMPACT, &clock) && cursor_done(&cursor))
-        return moment_set_clock(encoder, &clock, moment);
+    if (time_take(&cursor, TIME_COMPACT, &time) && cursor_done(&cursor))
+        return datetime_set_time(encoder, &time, datetime);
 
     /* A date here is no evidence for the file, so it is tried in both orders, apart from it. */
     for (DateOrder order = ORDER_DMY; order <= ORDER_MDY; order++) {
         Conventions apart;
         conventions_start(&apart, DECIMAL_UNKNOWN, order, NULL);
-        if (moment_read(&(Encoder){.conventions = &apart}, text, moment) != VALUE_OK)
+        if (datetime_read(&(Encoder){.conventions = &apart}, text, datetime) != VALUE_OK)
             continue;
-        if (moment->days >= FIRST_STAND_IN_DAY && moment->days <= LAST_STAND_IN_DAY)
+        if (datetime->days >= FIRST_STAND_IN_DAY && datetime->days <= LAST_STAND_IN_DAY)
             return VALUE_OK;
         return encoder_refuse(encoder, "has a date, which a time column would lose");
     }
     return encoder_refuse(encoder, "is not a time of day");
 }
 
-G_GNUC_NO_INLINE static Verdict encode_any_time(Encoder *encoder, Text text, Buffer *out)
+G_GNUC_NO_INLINE static EncodeResult encode_any_time(Encoder *encoder, Text text, Buffer *out)
 {
     TemporalEncoder *self = (TemporalEncoder *)encoder;
-    Moment moment = {0};
+    DateTime datetime = {0};
     text = blanks_trim(text);
-    Verdict verdict = self->format ? format_read(encoder, self->format, text, &moment)
-                                   : read_time(encoder, text, &moment);
-    return verdict == VALUE_OK ? put_time(self, &moment, out) : verdict;
+    EncodeResult result = self->format
+                              ? datetime_format_read(encoder, self->format, text, &datetime)
+                              : read_time(encoder, text, &datetime);
+    return result == VALUE_OK ? put_time(self, &datetime, out) : result;
 }
 
-static Verdict encode_date(Encoder *encoder, Text text, Buffer *out)
+static EncodeResult encode_date(Encoder *encoder, Text text, Buffer *out)
 {
-    Moment moment = {0};
-    if (moment_read_plain(encoder->conventions, text, &moment))
-        return put_date((TemporalEncoder *)encoder, &moment, out);
+    DateTime datetime = {0};
+    if (read_plain(encoder->conventions, text, &datetime))
+        return put_date((TemporalEncoder *)encoder, &datetime, out);
     return encode_any_date(encoder, text, out);
 }
 
-static Verdict encode_time(Encoder *encoder, Text text, Buffer *out)
+static EncodeResult encode_time(Encoder *encoder, Text text, Buffer *out)
 {
-    Moment moment = {0};
-    if (moment_read_plain_time(text, &moment))
-        return put_time((TemporalEncoder *)encoder, &moment, out);
+    DateTime datetime = {0};
+    if (read_plain_time(text, &datetime))
+        return put_time((TemporalEncoder *)encoder, &datetime, out);
     return encode_any_time(encoder, text, out);
 }
 
-static Verdict encode_timestamp(Encoder *encoder, Text text, Buffer *out)
+static EncodeResult encode_timestamp(Encoder *encoder, Text text, Buffer *out)
 {
-    Moment moment = {0};
-    if (moment_read_plain(encoder->conventions, text, &moment))
-        return put_timestamp((TemporalEncoder *)encoder, &moment, out);
+    DateTime datetime = {0};
+    if (read_plain(encoder->conventions, text, &datetime))
+        return put_timestamp((TemporalEncoder *)encoder, &datetime, out);
     return encode_any_date(encoder, text, out);
 }
 
@@ -161,13 +245,13 @@ static EncodeFunction *choose_function(Temporal kind, const char *format)
 
 Encoder *temporal_encoder_new(Temporal kind, int32_t typmod, const char *format, GError **error)
 {
-    if (format && !format_check(format, kind, error))
+    if (format && !datetime_format_check(format, kind == TEMPORAL_TIME, error))
         return NULL;
-    Encoder traits = {.encode = choose_function(kind, format),
-                      .surveyed = kind != TEMPORAL_TIME && !format,
-                      .canonical = true,
-                      .exact = true};
-    TemporalEncoder *self = encoder_allocate(sizeof *self, &traits);
+    Encoder base = {.encode = choose_function(kind, format),
+                    .surveyed = kind != TEMPORAL_TIME && !format,
+                    .canonical = true,
+                    .exact = true};
+    TemporalEncoder *self = encoder_allocate(sizeof *self, &base);
     int precision = typmod >= 0 ? MIN(typmod, MAX_PRECISION) : MAX_PRECISION;
     self->kind = kind;
     self->format = format;

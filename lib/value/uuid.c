@@ -1,7 +1,6 @@
 /* uuid: 32 hexadecimal digits, perhaps in braces, with a hyphen allowed after any four. */
+#include "value/constructors.h"
 #include "value/cursor.h"
-#include "value/family.h"
-#include "value/hex.h"
 
 #define UUID_BYTES 16
 #define USUAL_LENGTH 36
@@ -40,16 +39,16 @@ static bool decode_any(Text text, char *out)
     return cursor_take(&cursor, '}') == braced && cursor_done(&cursor);
 }
 
-static Verdict encode(Encoder *encoder, Text text, Buffer *out)
+static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 {
-    char *value = field_begin(out, UUID_BYTES);
+    char *value = datum_begin(out, UUID_BYTES);
     if (decode_usual(text, value) || decode_any(text, value))
-        return field_end(out, UUID_BYTES);
+        return datum_end(out, UUID_BYTES);
     return encoder_refuse(encoder, "is not a UUID");
 }
 
 Encoder *uuid_encoder_new(void)
 {
-    Encoder traits = {.encode = encode, .canonical = true, .exact = true};
-    return encoder_allocate(sizeof traits, &traits);
+    Encoder base = {.encode = encode, .canonical = true, .exact = true};
+    return encoder_allocate(sizeof base, &base);
 }

@@ -10,7 +10,7 @@
 #include "write/route.h"
 
 #include "db/copy.h"
-#include "value/oid.h"
+#include "value/types.h"
 #include "write/keyset.h"
 #include "write/stage.h"
 #include "write/statements.h"

@@ -2,7 +2,7 @@
  * and prints the rows and the seconds of CPU that it took, reading included. */
 #include "base/fd.h"
 #include "format/format.h"
-#include "value/encoder.h"
+#include "value/types.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,8 +1,7 @@
 /* The first bytes pick a type and conventions; the rest is a value, with a format after a newline.
  * Beyond not crashing: a field is well formed, the padding has no say, and a blank before a value,
  * which sends it past every fast path, changes neither the result nor the evidence. */
-#include "value/encoder.h"
-#include "value/oid.h"
+#include "value/types.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -40,7 +39,7 @@ static const ValueType types[] = {
 };
 
 typedef struct {
-    Verdict verdict;
+    EncodeResult code;
     Buffer out;
     Conventions conventions;
 } Result;
@@ -54,10 +53,10 @@ static void run(Encoder *encoder, const char *blank, Text value, char padding, R
     Text text = {padded, length};
 
     Conventions start = *encoder->conventions;
-    result->verdict = encoder->encode(encoder, text, &result->out);
+    result->code = encoder->encode(encoder, text, &result->out);
     result->conventions = *encoder->conventions;
     *encoder->conventions = start;
-    if (result->verdict == VALUE_OK) {
+    if (result->code == VALUE_OK) {
         uint32_t prefix;
         memcpy(&prefix, result->out.data, sizeof prefix);
         g_assert_cmpuint(be32toh(prefix) + sizeof prefix, ==, result->out.length);
@@ -69,7 +68,7 @@ static void run(Encoder *encoder, const char *blank, Text value, char padding, R
 
 static void compare(const Result *a, const Result *b)
 {
-    g_assert_cmpint(a->verdict, ==, b->verdict);
+    g_assert_cmpint(a->code, ==, b->code);
     g_assert_cmpmem(a->out.data, (int)a->out.length, b->out.data, (int)b->out.length);
     g_assert_cmpuint(a->conventions.marks.possible, ==, b->conventions.marks.possible);
     g_assert_cmpuint(a->conventions.orders.possible, ==, b->conventions.orders.possible);

@@ -87,14 +87,14 @@ char *probe(ValueType type, const char *format, Conventions *conventions, const 
     g_autofree char *padded = g_strnfill(strlen(text) + TEXT_PADDING - 1, '1');
     Text field = {memcpy(padded, text, strlen(text)), strlen(text)};
     g_auto(Buffer) out = {0};
-    Verdict verdict = encoder->encode(encoder, field, &out);
-    if (verdict == VALUE_OK) {
+    EncodeResult result = encoder->encode(encoder, field, &out);
+    if (result == VALUE_OK) {
         g_assert_cmpint(signed_at(out.data, 4) + 4, ==, (int64_t)out.length);
         return show(type.oid, (Text){out.data + 4, out.length - 4});
     }
     g_assert_cmpuint(out.length, ==, 0);
     g_autofree char *why = encoder_explain(encoder, field);
-    return g_strconcat(verdict == VALUE_BAD ? "BAD: " : "AMBIGUOUS: ", why, NULL);
+    return g_strconcat(result == VALUE_BAD ? "BAD: " : "AMBIGUOUS: ", why, NULL);
 }
 
 static bool is_as_expected(const char *got, const char *expected)

@@ -1,8 +1,7 @@
 /* Encodes text, and shows the bytes as text again, so that tests can be tables of strings. */
 #pragma once
 
-#include "value/encoder.h"
-#include "value/oid.h"
+#include "value/types.h"
 
 #define TYPE(id) ((ValueType){.oid = (id), .typmod = -1})
 #define SIZED(id, modifier) ((ValueType){.oid = (id), .typmod = (modifier)})

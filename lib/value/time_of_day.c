@@ -1,4 +1,4 @@
-#include "value/clock.h"
+#include "value/time_of_day.h"
 
 #include <math.h>
 
@@ -16,7 +16,7 @@ static const struct {
     {"eest", 3}, {"jst", 9},  {"kst", 9},  {"aest", 10}, {"aedt", 11},
 };
 
-bool clock_take_fraction(Cursor *cursor, Clock *clock)
+bool time_take_fraction(Cursor *cursor, TimeOfDay *time)
 {
     size_t written = cursor_count_digits(cursor);
     size_t count = MIN(written, EXACT_DIGITS);
@@ -24,13 +24,13 @@ bool clock_take_fraction(Cursor *cursor, Clock *clock)
     cursor->at += written;
     /* PostgreSQL rounds by way of a double, which decides where a half goes. */
     if (count > USEC_DIGITS)
-        clock->fraction_usec = llrint((double)digits / (double)digits_power_of_ten[count] * 1e6);
+        time->fraction_usec = llrint((double)digits / (double)digits_power_of_ten[count] * 1e6);
     else
-        clock->fraction_usec = (int64_t)(digits * digits_power_of_ten[USEC_DIGITS - count]);
+        time->fraction_usec = (int64_t)(digits * digits_power_of_ten[USEC_DIGITS - count]);
     return count > 0;
 }
 
-bool clock_take_meridiem(Cursor *cursor, Clock *clock)
+bool time_take_meridiem(Cursor *cursor, TimeOfDay *time)
 {
     Cursor ahead = *cursor;
     cursor_skip_blanks(&ahead);
@@ -45,7 +45,7 @@ bool clock_take_meridiem(Cursor *cursor, Clock *clock)
         return false;
     if (dotted)
         cursor_take(&ahead, '.');
-    clock->meridiem = half == 'a' ? MERIDIEM_AM : MERIDIEM_PM;
+    time->meridiem = half == 'a' ? MERIDIEM_AM : MERIDIEM_PM;
     *cursor = ahead;
     return true;
 }
@@ -98,76 +98,75 @@ static bool take_named_offset(Cursor *cursor, int32_t *offset)
     return false;
 }
 
-bool clock_take_offset(Cursor *cursor, Clock *clock)
+bool time_take_offset(Cursor *cursor, TimeOfDay *time)
 {
     Cursor ahead = *cursor;
     cursor_skip_blanks(&ahead);
     if (cursor_done(&ahead) ||
-        !(take_signed_offset(&ahead, &clock->offset) || take_named_offset(&ahead, &clock->offset)))
+        !(take_signed_offset(&ahead, &time->offset) || take_named_offset(&ahead, &time->offset)))
         return false;
-    clock->has_offset = true;
+    time->has_offset = true;
     *cursor = ahead;
     return true;
 }
 
-static bool take_marked_fraction(Cursor *cursor, Clock *clock)
+static bool take_marked_fraction(Cursor *cursor, TimeOfDay *time)
 {
     if (!g_ascii_isdigit(cursor_peek(cursor, 1)))
         return true;
     /* SQL Server puts a colon before milliseconds, and always writes three digits of them. */
     if (cursor_take(cursor, ':'))
-        return cursor_count_digits(cursor) == 3 && clock_take_fraction(cursor, clock);
+        return cursor_count_digits(cursor) == 3 && time_take_fraction(cursor, time);
     if (cursor_take(cursor, '.') || cursor_take(cursor, ','))
-        return clock_take_fraction(cursor, clock);
+        return time_take_fraction(cursor, time);
     return true;
 }
 
-static bool take_compact(Cursor *cursor, size_t count, Clock *clock)
+static bool take_compact(Cursor *cursor, size_t count, TimeOfDay *time)
 {
-    clock->hour = cursor_take_number(cursor, 2);
-    clock->minute = cursor_take_number(cursor, 2);
+    time->hour = cursor_take_number(cursor, 2);
+    time->minute = cursor_take_number(cursor, 2);
     if (count == 4)
         return true;
-    clock->second = cursor_take_number(cursor, 2);
-    return take_marked_fraction(cursor, clock);
+    time->second = cursor_take_number(cursor, 2);
+    return take_marked_fraction(cursor, time);
 }
 
-static bool take_parts(Cursor *cursor, unsigned spellings, Clock *clock)
+static bool take_parts(Cursor *cursor, unsigned spellings, TimeOfDay *time)
 {
     size_t count = cursor_count_digits(cursor);
-    if ((count == 4 || count == 6) && (spellings & CLOCK_COMPACT))
-        return take_compact(cursor, count, clock);
+    if ((count == 4 || count == 6) && (spellings & TIME_COMPACT))
+        return take_compact(cursor, count, time);
     if (count == 0 || count > 2)
         return false;
-    clock->hour = cursor_take_number(cursor, count);
+    time->hour = cursor_take_number(cursor, count);
     char separator = cursor_peek(cursor, 0) == '.' ? '.' : ':';
     const char *after_hour = cursor->at;
-    if (!take_part(cursor, separator, &clock->minute))
-        return clock_take_meridiem(cursor, clock);
-    if (take_part(cursor, separator, &clock->second))
-        return take_marked_fraction(cursor, clock);
-    return separator == ':' ||
-           (cursor->at - after_hour == 3 &&
-            ((spellings & CLOCK_SHORT_DOTTED) || clock_take_meridiem(cursor, clock)));
+    if (!take_part(cursor, separator, &time->minute))
+        return time_take_meridiem(cursor, time);
+    if (take_part(cursor, separator, &time->second))
+        return take_marked_fraction(cursor, time);
+    return separator == ':' || (cursor->at - after_hour == 3 && ((spellings & TIME_SHORT_DOTTED) ||
+                                                                 time_take_meridiem(cursor, time)));
 }
 
-bool clock_take(Cursor *cursor, unsigned spellings, Clock *clock)
+bool time_take(Cursor *cursor, unsigned spellings, TimeOfDay *time)
 {
-    if (!take_parts(cursor, spellings, clock))
+    if (!take_parts(cursor, spellings, time))
         return false;
-    if (clock->meridiem == MERIDIEM_NONE)
-        clock_take_meridiem(cursor, clock);
-    clock_take_offset(cursor, clock);
+    if (time->meridiem == MERIDIEM_NONE)
+        time_take_meridiem(cursor, time);
+    time_take_offset(cursor, time);
     return true;
 }
 
-bool clock_time(const Clock *clock, int64_t *usec)
+bool time_to_usec(const TimeOfDay *time, int64_t *usec)
 {
-    int hour = clock->hour;
-    if (clock->meridiem != MERIDIEM_NONE) {
+    int hour = time->hour;
+    if (time->meridiem != MERIDIEM_NONE) {
         if (hour > 12)
             return false;
-        hour = hour % 12 + (clock->meridiem == MERIDIEM_PM ? 12 : 0);
+        hour = hour % 12 + (time->meridiem == MERIDIEM_PM ? 12 : 0);
     }
-    return calendar_time(hour, clock->minute, clock->second, clock->fraction_usec, usec);
+    return calendar_time(hour, time->minute, time->second, time->fraction_usec, usec);
 }

@@ -1,9 +1,50 @@
 /* strptime is given one directive at a time. That leaves room for those that it lacks or reads
- * loosely, and the calendar judges the result. */
-#include "value/format.h"
+ * loosely, and the calendar checks the result. */
+#include "value/datetime_format.h"
 
 #include <locale.h>
 #include <time.h>
+
+/* Steps over "%" and the flags that matter only for writing, and returns the letter. */
+static char take_directive(const char **format)
+{
+    *format += 1 + strspn(*format + 1, "-_0^");
+    return (char)(**format ? *(*format)++ : '\0');
+}
+
+#define DIRECTIVES "YymbBhdejaAHkIlMSfpPzZsFDTRrnt%"
+
+static const char *find_mistake(const char *letters, bool time_only)
+{
+    bool has_hour = strpbrk(letters, "HkIlTRrs") != NULL;
+    if (time_only && !has_hour)
+        return "has no hour, such as %H";
+    if (!time_only && !strpbrk(letters, "YyFDs"))
+        return "has no year, such as %Y";
+    if (strpbrk(letters, "de") && !strpbrk(letters, "mbBh"))
+        return "has a day but no month, such as %m (%M is the minute)";
+    if (strchr(letters, 'M') && !has_hour)
+        return "has minutes but no hour (%m is the month)";
+    if (strpbrk(letters, "Il") && !strpbrk(letters, "pP"))
+        return "has a 12-hour clock but no %p (%H is the 24-hour clock)";
+    return NULL;
+}
+
+bool datetime_format_check(const char *format, bool time_only, GError **error)
+{
+    g_autofree char *quoted = text_quote(text_of(format));
+    g_autoptr(GString) letters = g_string_new(NULL);
+    for (const char *at = strchr(format, '%'); at; at = strchr(at, '%')) {
+        char letter = take_directive(&at);
+        if (!letter || !strchr(DIRECTIVES, letter))
+            return error_set(error, FAULT_SETUP,
+                             "format %s has a %% before something other than %s", quoted,
+                             "one of " DIRECTIVES);
+        g_string_append_c(letters, letter);
+    }
+    const char *mistake = find_mistake(letters->str, time_only);
+    return !mistake || error_set(error, FAULT_SETUP, "format %s %s", quoted, mistake);
+}
 
 typedef struct {
     int year;
@@ -14,10 +55,10 @@ typedef struct {
     bool has_seconds;
     int64_t seconds; /* from 1970 */
     bool before_1970;
-    Clock clock;
-} Parsed;
+    TimeOfDay time;
+} FormatParts;
 
-static void keep_field(char letter, const struct tm *fields, Parsed *parsed)
+static void keep_field(char letter, const struct tm *fields, FormatParts *parsed)
 {
     if (strchr("Yy", letter))
         parsed->year = fields->tm_year + 1900;
@@ -30,11 +71,11 @@ static void keep_field(char letter, const struct tm *fields, Parsed *parsed)
     else if (strchr("aA", letter))
         parsed->weekday = fields->tm_wday;
     else if (strchr("HkIl", letter))
-        parsed->clock.hour = fields->tm_hour;
+        parsed->time.hour = fields->tm_hour;
     else if (letter == 'M')
-        parsed->clock.minute = fields->tm_min;
+        parsed->time.minute = fields->tm_min;
     else if (letter == 'S')
-        parsed->clock.second = fields->tm_sec;
+        parsed->time.second = fields->tm_sec;
 }
 
 /* strptime would read 24 as a year of the first century, and would split 10224, whose first zero
@@ -49,7 +90,7 @@ static bool is_cut_short(char letter, const char *start, const char *end)
     return end - start < width && (g_ascii_isdigit(start[-1]) || g_ascii_isdigit(*end));
 }
 
-static bool take_field(Cursor *cursor, char letter, locale_t english, Parsed *parsed)
+static bool take_field(Cursor *cursor, char letter, locale_t english, FormatParts *parsed)
 {
     struct tm fields = {0};
     const char *end = strptime_l(cursor->at, (char[]){'%', letter, '\0'}, &fields, english);
@@ -60,7 +101,7 @@ static bool take_field(Cursor *cursor, char letter, locale_t english, Parsed *pa
     return true;
 }
 
-static bool take_epoch_seconds(Cursor *cursor, Parsed *parsed)
+static bool take_epoch_seconds(Cursor *cursor, FormatParts *parsed)
 {
     parsed->before_1970 = cursor_take(cursor, '-');
     size_t count = cursor_count_digits(cursor);
@@ -73,17 +114,17 @@ static bool take_epoch_seconds(Cursor *cursor, Parsed *parsed)
     return true;
 }
 
-static bool take_simple(Cursor *cursor, char letter, locale_t english, Parsed *parsed)
+static bool take_simple(Cursor *cursor, char letter, locale_t english, FormatParts *parsed)
 {
     switch (letter) {
     case 'f':
-        return clock_take_fraction(cursor, &parsed->clock);
+        return time_take_fraction(cursor, &parsed->time);
     case 'p':
     case 'P':
-        return clock_take_meridiem(cursor, &parsed->clock);
+        return time_take_meridiem(cursor, &parsed->time);
     case 'z':
     case 'Z':
-        return clock_take_offset(cursor, &parsed->clock);
+        return time_take_offset(cursor, &parsed->time);
     case 's':
         return take_epoch_seconds(cursor, parsed);
     default:
@@ -100,7 +141,7 @@ static const char *expansion_of(char letter)
     return found ? expansions[found - letters] : NULL;
 }
 
-static bool take_format(Cursor *cursor, const char *format, locale_t english, Parsed *parsed)
+static bool take_format(Cursor *cursor, const char *format, locale_t english, FormatParts *parsed)
 {
     const char *expansion = "";
     while (*expansion || *format) {
@@ -112,7 +153,7 @@ static bool take_format(Cursor *cursor, const char *format, locale_t english, Pa
             if (!cursor_take(cursor, *(*next)++))
                 return false;
         } else {
-            char letter = format_take_directive(next);
+            char letter = take_directive(next);
             if (expansion_of(letter))
                 expansion = expansion_of(letter);
             else if (!take_simple(cursor, letter, english, parsed))
@@ -122,7 +163,7 @@ static bool take_format(Cursor *cursor, const char *format, locale_t english, Pa
     return cursor_done(cursor);
 }
 
-static bool parse(Buffer *scratch, const char *format, Text text, Parsed *parsed)
+static bool parse(Buffer *scratch, const char *format, Text text, FormatParts *parsed)
 {
     /* With a NUL on each side, the bytes next to any field can be looked at. */
     char *terminated = buffer_reserve(scratch, 1 + text.length + TEXT_PADDING) + 1;
@@ -135,7 +176,7 @@ static bool parse(Buffer *scratch, const char *format, Text text, Parsed *parsed
     return matches;
 }
 
-static bool find_days(const Parsed *parsed, int64_t *days)
+static bool find_days(const FormatParts *parsed, int64_t *days)
 {
     int64_t last = 0;
     if (parsed->year == 0)
@@ -148,25 +189,26 @@ static bool find_days(const Parsed *parsed, int64_t *days)
     return *days <= last;
 }
 
-static Moment moment_of_epoch(const Parsed *parsed)
+static DateTime datetime_of_epoch(const FormatParts *parsed)
 {
-    int64_t usec = parsed->seconds * USEC_PER_SECOND + parsed->clock.fraction_usec;
+    int64_t usec = parsed->seconds * USEC_PER_SECOND + parsed->time.fraction_usec;
     usec = (parsed->before_1970 ? -usec : usec) + UNIX_EPOCH * USEC_PER_SECOND;
     int64_t days = calendar_floor(usec, USEC_PER_DAY);
-    return (Moment){.days = days, .usec = usec - days * USEC_PER_DAY, .has_offset = true};
+    return (DateTime){.days = days, .usec = usec - days * USEC_PER_DAY, .has_offset = true};
 }
 
-Verdict format_read(Encoder *encoder, const char *format, Text text, Moment *moment)
+EncodeResult datetime_format_read(Encoder *encoder, const char *format, Text text,
+                                  DateTime *datetime)
 {
-    Parsed parsed = {.year = 1900, .month = 1, .day = 1, .weekday = -1};
+    FormatParts parsed = {.year = 1900, .month = 1, .day = 1, .weekday = -1};
     if (!parse(&encoder->scratch, format, text, &parsed))
         return encoder_refuse(encoder, "does not match the column's format, \"%s\"", format);
     if (parsed.has_seconds) {
-        *moment = moment_of_epoch(&parsed);
+        *datetime = datetime_of_epoch(&parsed);
         return VALUE_OK;
     }
-    if (!find_days(&parsed, &moment->days))
-        return moment_refuse_day(encoder);
-    Verdict verdict = moment_set_clock(encoder, &parsed.clock, moment);
-    return verdict == VALUE_OK ? moment_check_weekday(encoder, moment, parsed.weekday) : verdict;
+    if (!find_days(&parsed, &datetime->days))
+        return datetime_refuse_day(encoder);
+    EncodeResult result = datetime_set_time(encoder, &parsed.time, datetime);
+    return result == VALUE_OK ? datetime_check_weekday(encoder, datetime, parsed.weekday) : result;
 }

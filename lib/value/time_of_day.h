@@ -10,7 +10,7 @@ typedef enum {
     MERIDIEM_PM,
 } Meridiem;
 
-/* As written, and not yet judged. */
+/* As written, and not yet checked. */
 typedef struct {
     int hour;
     int minute;
@@ -19,22 +19,22 @@ typedef struct {
     Meridiem meridiem;
     bool has_offset;
     int32_t offset; /* seconds east */
-} Clock;
+} TimeOfDay;
 
 /* Spellings that are a time only where nothing else could be meant. */
 typedef enum {
-    CLOCK_COMPACT = 1,      /* 1030 and 103000 */
-    CLOCK_SHORT_DOTTED = 2, /* 10.30 */
-} ClockSpellings;
+    TIME_COMPACT = 1,      /* 1030 and 103000 */
+    TIME_SHORT_DOTTED = 2, /* 10.30 */
+} TimeSpellings;
 
 /* Takes "10:30", "10:30:00,25 PM", "10.30.00Z", "10 am +01:00" and the like. After a failure the
  * cursor is of no use. */
-bool clock_take(Cursor *cursor, unsigned spellings, Clock *clock);
+bool time_take(Cursor *cursor, unsigned spellings, TimeOfDay *time);
 
 /* The parts of that. None moves the cursor if it fails. */
-bool clock_take_fraction(Cursor *cursor, Clock *clock);
-bool clock_take_meridiem(Cursor *cursor, Clock *clock);
-bool clock_take_offset(Cursor *cursor, Clock *clock);
+bool time_take_fraction(Cursor *cursor, TimeOfDay *time);
+bool time_take_meridiem(Cursor *cursor, TimeOfDay *time);
+bool time_take_offset(Cursor *cursor, TimeOfDay *time);
 
 /* Microseconds from midnight, or false if there is no such time. */
-bool clock_time(const Clock *clock, int64_t *usec);
+bool time_to_usec(const TimeOfDay *time, int64_t *usec);

@@ -1,0 +1,352 @@
+/* Two steps: the text is split into parts as they were written, and then the file's date order
+ * says which part is which. */
+#include "value/datetime.h"
+
+typedef struct {
+    int value;
+    size_t digits; /* 0 for a month's name */
+} DatePart;
+
+/* The parts of a date and time, before any is given a meaning. */
+typedef struct {
+    DatePart parts[3];
+    int weekday; /* from 0 for Sunday, or -1 if none is named */
+    bool before_christ;
+    TimeOfDay time; /* midnight if none is written */
+} WrittenDate;
+
+#define MAX_YEAR_DIGITS 7
+
+static const char *const months[] = {"january",  "february", "march",  "april",     "may",
+                                     "june",     "july",     "august", "september", "october",
+                                     "november", "december", NULL};
+static const char *const weekdays[] = {"sunday",   "monday", "tuesday",  "wednesday",
+                                       "thursday", "friday", "saturday", NULL};
+
+/* Takes one of the names, or three or more of its first letters. Returns its index, or -1. */
+static int take_name(Cursor *cursor, const char *const *names)
+{
+    Text word = cursor_peek_word(cursor);
+    for (int i = 0; word.length >= 3 && names[i]; i++)
+        if ((word.data[0] | 0x20) == names[i][0] && word_begins(word, names[i])) {
+            cursor->at += word.length;
+            return i;
+        }
+    return -1;
+}
+
+/* Takes what stands between two parts. Returns its mark, a space for blanks alone, or NUL. */
+static char take_separator(Cursor *cursor)
+{
+    bool blank = cursor_skip_blanks(cursor);
+    char mark = cursor_peek(cursor, 0);
+    if (mark != '-' && mark != '/' && mark != '.' && mark != ',')
+        return blank ? ' ' : '\0';
+    cursor->at++;
+    if (mark == '.')
+        cursor_take(cursor, ',');
+    cursor_skip_blanks(cursor);
+    return mark;
+}
+
+static void skip_ordinal(Cursor *cursor)
+{
+    if (cursor_peek_word(cursor).length == 2)
+        (void)(cursor_take_word(cursor, "th") || cursor_take_word(cursor, "st") ||
+               cursor_take_word(cursor, "nd") || cursor_take_word(cursor, "rd"));
+}
+
+static bool take_part(Cursor *cursor, DatePart *part)
+{
+    part->digits = cursor_count_digits(cursor);
+    if (part->digits > MAX_YEAR_DIGITS)
+        return false;
+    if (part->digits > 0) {
+        part->value = cursor_take_number(cursor, part->digits);
+        skip_ordinal(cursor);
+        return true;
+    }
+    if (cursor_take_word(cursor, "of"))
+        cursor_skip_blanks(cursor);
+    part->value = take_name(cursor, months) + 1;
+    return part->value > 0;
+}
+
+static bool has_month_name(const WrittenDate *written)
+{
+    return written->parts[0].digits == 0 || written->parts[1].digits == 0;
+}
+
+/* 20240131, or 31012024: no month is 19 or 20. */
+static void take_compact_date(Cursor *cursor, DatePart parts[static 3])
+{
+    int century = digits_pair(cursor->at + 4);
+    size_t year = century == 19 || century == 20 ? 2 : 0;
+    for (size_t i = 0; i < 3; i++) {
+        parts[i].digits = i == year ? 4 : 2;
+        parts[i].value = cursor_take_number(cursor, parts[i].digits);
+    }
+}
+
+/* Takes a time that follows a date, if one does. */
+static bool take_time(Cursor *cursor, WrittenDate *written)
+{
+    unsigned spellings = TIME_SHORT_DOTTED | (written->parts[0].digits >= 4 ? TIME_COMPACT : 0);
+    Cursor ahead = *cursor;
+    bool joined = cursor_take(&ahead, 'T') || cursor_take(&ahead, 't') ||
+                  cursor_take(&ahead, '_') ||
+                  (has_month_name(written) && cursor_take(&ahead, ':')) ||
+                  /* Db2's 2024-01-31-10.30.00, but not XML's date and offset, 2024-01-31-05:00. */
+                  (cursor_peek(&ahead, 3) == '.' && cursor_take(&ahead, '-'));
+    if (!joined) {
+        cursor_take(&ahead, ',');
+        joined = cursor_skip_blanks(&ahead);
+        if (cursor_take_word(&ahead, "at"))
+            cursor_skip_blanks(&ahead);
+    }
+    if (!joined || !g_ascii_isdigit(cursor_peek(&ahead, 0)))
+        return true;
+    *cursor = ahead;
+    return time_take(cursor, spellings, &written->time);
+}
+
+static bool take_compact(Cursor *cursor, size_t count, WrittenDate *written)
+{
+    take_compact_date(cursor, written->parts);
+    if (count == 8)
+        return take_time(cursor, written);
+    return written->parts[0].digits == 4 && time_take(cursor, TIME_COMPACT, &written->time);
+}
+
+/* The end of "Wed Jan 31 10:30:00 2024". */
+static bool take_time_then_year(Cursor *cursor, WrittenDate *written)
+{
+    return has_month_name(written) && time_take(cursor, 0, &written->time) &&
+           cursor_skip_blanks(cursor) && take_part(cursor, &written->parts[2]) &&
+           written->parts[2].digits == 4;
+}
+
+static bool take_separated(Cursor *cursor, WrittenDate *written)
+{
+    DatePart *parts = written->parts;
+    if (!take_part(cursor, &parts[0]))
+        return false;
+    char first = take_separator(cursor);
+    if (!take_part(cursor, &parts[1]))
+        return false;
+    char second = take_separator(cursor);
+    size_t count = cursor_count_digits(cursor);
+    if (count <= 2 && cursor_peek(cursor, count) == ':' && g_ascii_isspace(cursor->at[-1]))
+        return take_time_then_year(cursor, written);
+    if (count == 0 || !take_part(cursor, &parts[2]))
+        return false;
+    if (!has_month_name(written) && (first != second || first == ',' || first == '\0'))
+        return false;
+    if (first == '.')
+        cursor_take(cursor, '.');
+    return take_time(cursor, written);
+}
+
+/* What JavaScript, Java and Go add to an offset: "(Central European Time)", "[Europe/Paris]" or
+ * "CET". The offset has said it all. */
+static bool is_zone_label(Cursor rest)
+{
+    if (!g_ascii_isdigit(rest.at[-1]) && rest.at[-1] != 'Z')
+        return false;
+    cursor_skip_blanks(&rest);
+    Text word = cursor_peek_word(&rest);
+    size_t letters = word.length;
+    if (letters == cursor_left(&rest))
+        return (letters == 3 || letters == 4) && (rest.end[-1] == 'T' || word_is(word, "utc"));
+    return (*rest.at == '(' && rest.end[-1] == ')') || (*rest.at == '[' && rest.end[-1] == ']');
+}
+
+/* Whether the whole of the text is a date, with or without a time. */
+static bool split_date(Text text, WrittenDate *written)
+{
+    Cursor cursor = cursor_of(text);
+    *written = (WrittenDate){.weekday = take_name(&cursor, weekdays)};
+    if (written->weekday >= 0)
+        take_separator(&cursor);
+    size_t count = cursor_count_digits(&cursor);
+    if (!(count >= 8 ? take_compact(&cursor, count, written) : take_separated(&cursor, written)))
+        return false;
+    if (written->time.has_offset && is_zone_label(cursor))
+        return true;
+    if (cursor_skip_blanks(&cursor)) {
+        written->before_christ = cursor_take_word(&cursor, "bc");
+        if (!written->before_christ)
+            cursor_take_word(&cursor, "ad");
+    }
+    return cursor_done(&cursor);
+}
+
+/* Which of the three parts is which. */
+static const struct {
+    size_t year;
+    size_t month;
+    size_t day;
+} places[] = {[ORDER_DMY] = {2, 1, 0}, [ORDER_MDY] = {2, 0, 1}, [ORDER_YMD] = {0, 1, 2}};
+
+/* Evidence goes by the look of a date and not by the calendar. Otherwise one slip, such as
+ * 30/02/24 or 32/01/24, would prove that a whole file has its years first. */
+#define DAY_LOOKS_UP_TO 39
+
+#define NO_SUCH_DAY INT64_MIN
+
+static bool looks_like(const WrittenDate *written, DateOrder order)
+{
+    const DatePart *year = &written->parts[places[order].year];
+    const DatePart *month = &written->parts[places[order].month];
+    const DatePart *day = &written->parts[places[order].day];
+    bool year_fits = year->digits == 4 || (year->digits > 4 && order == ORDER_YMD) ||
+                     (year->digits == 2 && !written->before_christ);
+    return year_fits && month->digits <= 2 && month->value <= 12 && day->digits >= 1 &&
+           day->digits <= 2 && day->value <= DAY_LOOKS_UP_TO;
+}
+
+static int64_t days_in_order(const WrittenDate *written, DateOrder order)
+{
+    const DatePart *parts = written->parts;
+    int year = parts[places[order].year].value;
+    if (parts[places[order].year].digits == 2)
+        year = calendar_year_of_two_digits(year);
+    int64_t days = 0;
+    bool exists = year > 0 && calendar_days(written->before_christ ? 1 - year : year,
+                                            parts[places[order].month].value,
+                                            parts[places[order].day].value, &days);
+    return exists ? days : NO_SUCH_DAY;
+}
+
+/* The order that a month's name or a leading year gives away, whatever the rest of the file has. */
+static DateOrder evident_order(const Conventions *conventions, const WrittenDate *written)
+{
+    const DatePart *parts = written->parts;
+    if (parts[0].digits > 2)
+        return ORDER_YMD;
+    if (parts[0].digits == 0)
+        return ORDER_MDY;
+    if (parts[1].digits > 0)
+        return ORDER_UNKNOWN;
+    bool years_first = conventions->orders.set && conventions->date_order == ORDER_YMD;
+    return years_first && parts[2].digits <= 2 ? ORDER_YMD : ORDER_DMY;
+}
+
+/* A date of three numbers, read in each order that it looks like. */
+typedef struct {
+    Choices orders;
+    int64_t days[G_N_ELEMENTS(places)];
+} Readings;
+
+/* Whether all of these orders give one result, which is then in `days`. */
+static bool readings_agree(const Readings *readings, Choices orders, int64_t *days)
+{
+    *days = orders ? readings->days[__builtin_ctz(orders)] : NO_SUCH_DAY;
+    for (DateOrder order = ORDER_DMY; order <= ORDER_YMD; order++)
+        if ((orders & CHOICE(order)) && readings->days[order] != *days)
+            return false;
+    return true;
+}
+
+static EncodeResult report_ambiguous_order(Encoder *encoder, Choices orders)
+{
+    if (!(orders & CHOICE(ORDER_YMD)))
+        return encoder_ambiguous(encoder, "may have the day or the month first, and nothing in the "
+                                          "file shows which: set date_order to \"dmy\" or \"mdy\"");
+    return encoder_ambiguous(encoder, "can be read in more than one order, and nothing in the file "
+                                      "shows which: set date_order to \"dmy\", \"mdy\" or \"ymd\"");
+}
+
+static void note_ends(DateEnds *ends, const WrittenDate *written, const Readings *readings)
+{
+    const Choices both = CHOICE(ORDER_DMY) | CHOICE(ORDER_YMD);
+    if ((readings->orders & both) != both)
+        return;
+
+    WrittenDate next_day = *written;
+    next_day.parts[2].value++;
+    bool month_ends = readings->days[ORDER_YMD] != NO_SUCH_DAY &&
+                      days_in_order(&next_day, ORDER_YMD) == NO_SUCH_DAY;
+    ends->first |= (uint64_t)1 << written->parts[0].value;
+    ends->last |= (uint64_t)1 << written->parts[2].value;
+    ends->mid_month |= written->parts[2].value != 1 && !month_ends;
+}
+
+static EncodeResult choose_reading(Encoder *encoder, Text text, const WrittenDate *written,
+                                   int64_t *days)
+{
+    Conventions *conventions = encoder->conventions;
+    Readings readings = {0};
+    for (DateOrder order = ORDER_DMY; order <= ORDER_YMD; order++)
+        if (looks_like(written, order)) {
+            readings.orders |= CHOICE(order);
+            readings.days[order] = days_in_order(written, order);
+        }
+    bool order_matters = !readings_agree(&readings, readings.orders, days);
+    if (!order_matters && *days == NO_SUCH_DAY)
+        return VALUE_OK;
+    if (conventions->date_order == ORDER_UNKNOWN)
+        note_ends(&conventions->ends, written, &readings);
+    Choices left = conventions_weigh_order(conventions, readings.orders, text);
+    if (!left)
+        return encoder_refuse_contrary(encoder, &conventions->orders, "date order", "date_order");
+    if (!readings_agree(&readings, left, days))
+        return report_ambiguous_order(encoder, left);
+    conventions->orders.relied |= order_matters;
+    return VALUE_OK;
+}
+
+static EncodeResult read_days(Encoder *encoder, Text text, const WrittenDate *written,
+                              int64_t *days)
+{
+    DateOrder order = evident_order(encoder->conventions, written);
+    EncodeResult result = VALUE_OK;
+    if (order == ORDER_UNKNOWN)
+        result = choose_reading(encoder, text, written, days);
+    else
+        *days = looks_like(written, order) ? days_in_order(written, order) : NO_SUCH_DAY;
+    return result == VALUE_OK && *days == NO_SUCH_DAY ? datetime_refuse_day(encoder) : result;
+}
+
+static EncodeResult refuse_unreadable(Encoder *encoder, Text text)
+{
+    bool serial = digits_count(text.data, text.length) == 5 &&
+                  (text.length == 5 || text.data[5] == '.' || text.data[5] == ',');
+    if (serial)
+        return encoder_refuse(encoder, "is not a date: if it is a spreadsheet's count of days, "
+                                       "save the column as dates");
+    return encoder_refuse(encoder, "is not a date in any usual spelling (a column's format can "
+                                   "describe others)");
+}
+
+EncodeResult datetime_read(Encoder *encoder, Text text, DateTime *datetime)
+{
+    WrittenDate written;
+    if (!split_date(text, &written))
+        return refuse_unreadable(encoder, text);
+    EncodeResult result = datetime_set_time(encoder, &written.time, datetime);
+    if (result == VALUE_OK)
+        result = read_days(encoder, text, &written, &datetime->days);
+    return result == VALUE_OK ? datetime_check_weekday(encoder, datetime, written.weekday) : result;
+}
+
+EncodeResult datetime_set_time(Encoder *encoder, const TimeOfDay *time, DateTime *datetime)
+{
+    datetime->has_offset = time->has_offset;
+    datetime->offset = time->offset;
+    if (!time_to_usec(time, &datetime->usec))
+        return encoder_refuse(encoder, "has a time of day that does not exist");
+    return VALUE_OK;
+}
+
+EncodeResult datetime_check_weekday(Encoder *encoder, const DateTime *datetime, int weekday)
+{
+    if (weekday >= 0 && weekday != calendar_weekday(datetime->days))
+        return encoder_refuse(encoder, "names a weekday on which that date does not fall");
+    return VALUE_OK;
+}
+
+EncodeResult datetime_refuse_day(Encoder *encoder)
+{
+    return encoder_refuse(encoder, "is not a date that exists");
+}

@@ -1,0 +1,41 @@
+/* Which encoder reads which SQL type. A new type is a file beside this one, its constructor in
+ * constructors.h, and a case in types.c. */
+#pragma once
+
+#include "value/encoder.h"
+
+/* The built-in types that have encoders. PostgreSQL never changes these numbers. */
+enum {
+    OID_BOOLEAN = 16,
+    OID_BYTEA = 17,
+    OID_BIGINT = 20,
+    OID_SMALLINT = 21,
+    OID_INTEGER = 23,
+    OID_TEXT = 25,
+    OID_JSON = 114,
+    OID_REAL = 700,
+    OID_DOUBLE = 701,
+    OID_MONEY = 790,
+    OID_CHAR = 1042,
+    OID_VARCHAR = 1043,
+    OID_DATE = 1082,
+    OID_TIME = 1083,
+    OID_TIMESTAMP = 1114,
+    OID_TIMESTAMPTZ = 1184,
+    OID_NUMERIC = 1700,
+    OID_UUID = 2950,
+    OID_JSONB = 3802,
+};
+
+/* A column's type, with domains resolved to their base. */
+typedef struct {
+    uint32_t oid;
+    int32_t typmod;
+    const char *const *labels; /* an enum's labels, ending with NULL; NULL for other types */
+    bool is_string;            /* of pg_type's category S, as citext is: its blanks are data */
+} ValueType;
+
+/* Works for every type. `format` is strptime's, or NULL. Everything is borrowed; the conventions
+ * may be started afresh for each file. Returns NULL with FAULT_SETUP if `format` does not fit. */
+Encoder *encoder_new(const ValueType *type, const char *format, Conventions *conventions,
+                     GError **error);
