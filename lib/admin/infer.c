@@ -1,20 +1,23 @@
 #include "admin/infer.h"
 
 #include "admin/infer_type.h"
-#include "format/format.h"
+#include "mapping/row_guard.h"
 
 /* PostgreSQL's limit, less one for the file's id. */
 #define MAX_COLUMNS 1599
 
 /* One reading of the sample. */
 typedef struct {
+    ReadOptions options;
     Reader *reader;
+    RowGuard *guard;
     GPtrArray *guesses; /* of TypeGuess, one for each field */
     int64_t row_count;
 } Pass;
 
 static void pass_clear(Pass *pass)
 {
+    g_clear_pointer(&pass->guard, row_guard_free);
     g_clear_pointer(&pass->reader, reader_free);
     g_clear_pointer(&pass->guesses, g_ptr_array_unref);
     pass->row_count = 0;
@@ -29,9 +32,11 @@ static void free_guess(void *guess)
 static bool pass_open(Pass *pass, const Input *input, const Dialect *dialect, GError **error)
 {
     pass_clear(pass);
-    pass->reader = reader_open(input, &(ReadOptions){.dialect = dialect}, error);
+    pass->options = (ReadOptions){.dialect = dialect};
+    pass->reader = reader_open(input, &pass->options, error);
     if (!pass->reader)
         return false;
+    pass->guard = row_guard_new(input, &pass->options, pass->reader);
     size_t count = reader_layout(pass->reader)->field_count;
     if (count == 0)
         return error_fail(error, FAILURE_NO_ROWS, "the file is empty");
@@ -53,10 +58,12 @@ static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
             g_autofree char *place = reader_describe(pass->reader, record.place, NO_FIELD);
             return error_fail(error, FAILURE_BAD_ROWS, "%s: %s", place, record.problem);
         }
+        if (!row_guard_check(pass->guard, &record, error))
+            return false;
         for (size_t i = 0; i < count; i++)
             type_guess_add(pass->guesses->pdata[i], &record.fields[i]);
     }
-    return step == READ_END;
+    return step == READ_END && row_guard_finish(pass->guard, error);
 }
 
 /* Starts `conventions` again with what the columns prove. Returns whether their types stand. */

@@ -74,6 +74,7 @@ typedef struct {
     Place place;
     Text raw;            /* the record as a person would know it, and as a rejects file takes it */
     const char *problem; /* NULL, or why this is a bad row: a wrong field count, a stray quote */
+    bool may_be_last;    /* in a grid: true for the last row, and for few others */
 } Record;
 
 /* What was found at the top of the file. */
@@ -117,6 +118,7 @@ struct RejectsWriter {
 
 /* Each member does what the reader_ function of its name promises. */
 struct Format {
+    bool is_grid; /* rows and columns as people read them, so perhaps with totals and notes */
     FileType type;
     bool (*recognizes)(const Input *input); /* NULL for text, which takes what no other does */
     Reader *(*open)(const Input *input, const ReadOptions *options, GError **error);

@@ -5,6 +5,7 @@
 #include "load/explain.h"
 #include "load/rejects.h"
 #include "mapping/converter.h"
+#include "mapping/row_guard.h"
 #include "write/route.h"
 
 #include <inttypes.h>
@@ -20,6 +21,7 @@ typedef struct {
     FileLoad *file;
     Outcome *outcome;
     Reader *reader;
+    RowGuard *guard;
     Converter *converter;
     Rejects *rejects;
     Route *route;
@@ -34,6 +36,7 @@ static void transfer_clear(Transfer *transfer)
     g_clear_pointer(&transfer->route, route_free);
     g_clear_pointer(&transfer->rejects, rejects_free);
     g_clear_pointer(&transfer->converter, converter_free);
+    g_clear_pointer(&transfer->guard, row_guard_free);
     g_clear_pointer(&transfer->reader, reader_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transfer, transfer_clear)
@@ -79,6 +82,8 @@ static bool start(Transfer *transfer, GError **error)
     if (writer->plan->ignored)
         outcome_add_note(transfer->outcome, "ignored columns: %s", writer->plan->ignored);
 
+    transfer->guard =
+        row_guard_new(&transfer->file->input, &writer->mapping->read, transfer->reader);
     transfer->converter = converter_new(writer->mapping, writer->plan, &transfer->file->input,
                                         transfer->reader, transfer->outcome, error);
     transfer->rejects = rejects_new(transfer->context, writer, transfer->file, transfer->reader);
@@ -140,6 +145,8 @@ static bool put_records(Transfer *transfer, GError **error)
     ReadStep step = READ_RECORD;
     for (size_t bytes = 0; (step = reader_next(transfer->reader, &record, error)) == READ_RECORD;) {
         transfer->outcome->rows_read++;
+        if (!row_guard_check(transfer->guard, &record, error))
+            return false;
         if (G_UNLIKELY(record.ordinal <= skip))
             converter_weigh(transfer->converter, &record);
         else if (!put_record(transfer, &record, error))
@@ -151,7 +158,7 @@ static bool put_records(Transfer *transfer, GError **error)
                 return false;
         }
     }
-    return step == READ_END;
+    return step == READ_END && row_guard_finish(transfer->guard, error);
 }
 
 static void count(const Transfer *transfer, const RowCounts *counts)

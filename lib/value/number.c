@@ -7,6 +7,10 @@
 
 #include "value/currency.h"
 
+#include <math.h>
+
+#define ESTIMATE_MAX_DIGITS 40
+
 /* Runs of digits with a mark between each two. The last mark is kept apart from those before it,
  * since only it can be the decimal mark. */
 typedef struct {
@@ -216,6 +220,40 @@ EncodeResult number_read(Encoder *encoder, Text text, Number *number)
     *number = (Number){NUMBER_FINITE, affixes.minus || affixes.opened, whole,
                        (Text){whole.data + whole.length, scale}, exponent};
     return result;
+}
+
+static size_t count_significant(Text digits)
+{
+    size_t first = 0;
+    while (first < digits.length && digits.data[first] == '0')
+        first++;
+    while (digits.length > first && digits.data[digits.length - 1] == '0')
+        digits.length--;
+    return digits.length - first;
+}
+
+bool number_estimate(Text text, Buffer *scratch, Estimate *estimate)
+{
+    Cursor cursor = cursor_of(text);
+    Affixes affixes = {0};
+    Mantissa mantissa;
+    take_affixes(&cursor, &affixes, true);
+    if (!mantissa_take(&cursor, scratch, &mantissa) || mantissa.digits.length > ESTIMATE_MAX_DIGITS)
+        return false;
+    take_affixes(&cursor, &affixes, false);
+    bool point = mantissa.marks == 0 || mantissa_fits(&mantissa, '.', false);
+    bool comma = mantissa.marks == 0 || mantissa_fits(&mantissa, ',', false);
+    const char marks[ESTIMATE_READINGS] = {point ? '.' : ',', comma ? ',' : '.'};
+    double digits = 0;
+    for (size_t i = 0; i < mantissa.digits.length; i++)
+        digits = digits * 10 + (mantissa.digits.data[i] - '0');
+    for (size_t i = 0; i < ESTIMATE_READINGS; i++) {
+        estimate->unit[i] = mantissa.last_mark == marks[i] ? exp10(-(double)mantissa.last_run) : 1;
+        estimate->value[i] =
+            (affixes.minus || affixes.opened ? -1 : 1) * digits * estimate->unit[i];
+    }
+    estimate->significant_digits = count_significant(mantissa.digits);
+    return cursor_done(&cursor) && (point || comma);
 }
 
 unsigned number_digit(const Number *number, int64_t power)

@@ -23,6 +23,19 @@ typedef struct {
 /* Reads every spelling, and weighs it as evidence of the decimal mark. */
 EncodeResult number_read(Encoder *encoder, Text text, Number *number);
 
+#define ESTIMATE_READINGS 2
+
+/* A number roughly, with no conventions to read it by: for judging rows, never for storing them. */
+typedef struct {
+    /* With a decimal point, and with a decimal comma. They differ only for the likes of 1,234. */
+    double value[ESTIMATE_READINGS];
+    double unit[ESTIMATE_READINGS]; /* what its last digit counts */
+    size_t significant_digits;
+} Estimate;
+
+/* False unless the text is digits with, at most, marks, a sign and a currency. */
+bool number_estimate(Text text, Buffer *scratch, Estimate *estimate);
+
 /* The digit that counts this power of ten. */
 unsigned number_digit(const Number *number, int64_t power);
 

@@ -1,0 +1,289 @@
+/* The first rows of a file are all judged. After them only a few are looked at: a thinning sample,
+ * the first with a gap in a field, and the last. If one of those is suspect, a second reader adds
+ * up the rows that were passed over. */
+#include "mapping/row_guard.h"
+
+#include "mapping/survey.h"
+#include "mapping/totals.h"
+#include "value/number.h"
+
+#define JUDGED_ROWS 24
+#define MAX_WATCHED_FIELDS 4
+#define SENTENCE_WORDS 5
+
+/* What the rows that were looked at have in one field. */
+typedef struct {
+    double squares; /* the sum of its numbers' squares */
+    size_t most_words;
+    bool has_gaps;
+} FieldSample;
+
+struct RowGuard {
+    int64_t next_look; /* an ordinal */
+    Place previous;
+    size_t watched_count;
+    size_t watched[MAX_WATCHED_FIELDS]; /* fields that have had no gap */
+    uint32_t name_lengths[32];          /* by a header name's initial: a bit for each length */
+
+    const Reader *reader;
+    size_t field_count;
+    GPtrArray *names; /* the header's, folded; made when first needed */
+    bool finds_totals;
+    bool finds_end; /* no `footer` says where the rows end */
+
+    Totals *totals;
+    int64_t judged; /* the ordinal up to which `totals` has seen the records */
+    Survey survey;
+    Place first;
+    Place total; /* of a total, if no row follows it; or 0 */
+    Place note;  /* likewise */
+    bool has_lone_values;
+    Buffer scratch;
+    FieldSample samples[];
+};
+
+static uint32_t *name_slot(RowGuard *guard, Text name)
+{
+    return &guard->name_lengths[(unsigned char)*name.data % G_N_ELEMENTS(guard->name_lengths)];
+}
+
+static uint32_t length_bit(Text name)
+{
+    return (uint32_t)1 << name.length % 32;
+}
+
+/* Years and letters head columns, and are also values. */
+static bool is_telling_name(Text name)
+{
+    return name.length > 1 && !g_ascii_isdigit(*name.data);
+}
+
+RowGuard *row_guard_new(const Input *input, const ReadOptions *options, const Reader *reader)
+{
+    const Layout *layout = reader_layout(reader);
+    const Dialect *dialect = options->dialect;
+    RowGuard *guard = g_malloc0(sizeof(RowGuard) + layout->field_count * sizeof(FieldSample));
+    guard->reader = reader;
+    guard->field_count = reader->format->is_grid ? layout->field_count : 0;
+    guard->finds_totals = !dialect->footer || *g_regex_get_pattern(dialect->footer);
+    guard->finds_end = !dialect->footer;
+    guard->totals = totals_new(guard->field_count);
+    guard->survey = (Survey){.input = *input, .options = options};
+    for (size_t i = 0; layout->header && i < guard->field_count; i++) {
+        Text name = text_of(layout->header[i]);
+        if (is_telling_name(name))
+            *name_slot(guard, name) |= length_bit(name);
+    }
+    return guard;
+}
+
+void row_guard_free(RowGuard *guard)
+{
+    g_clear_pointer(&guard->names, g_ptr_array_unref);
+    totals_free(guard->totals);
+    survey_clear(&guard->survey);
+    buffer_clear(&guard->scratch);
+    g_free(guard);
+}
+
+static bool refuse(const RowGuard *guard, Failure failure, Place place, const char *why,
+                   GError **error)
+{
+    g_autofree char *where = reader_describe(guard->reader, place, NO_FIELD);
+    return error_fail(error, failure, "%s: %s", where, why);
+}
+
+static inline bool may_be_name(RowGuard *guard, const Field *field)
+{
+    return *name_slot(guard, field->text) & length_bit(field->text);
+}
+
+/* Most of its fields are names from the header, each a different one. */
+static bool is_header(RowGuard *guard, const Record *record)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < guard->field_count; i++)
+        count += may_be_name(guard, &record->fields[i]);
+    if (count < 2 || count * 2 <= guard->field_count)
+        return false;
+
+    if (!guard->names) {
+        guard->names = g_ptr_array_new_with_free_func(g_free);
+        for (const char *const *name = reader_layout(guard->reader)->header;
+             guard->names->len < guard->field_count; name++)
+            g_ptr_array_add(guard->names, text_fold_name(text_of(*name)));
+    }
+    g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < guard->field_count; i++)
+        if (is_telling_name(record->fields[i].text))
+            g_hash_table_add(values, text_fold_name(record->fields[i].text));
+    count = 0;
+    for (size_t i = 0; i < guard->field_count; i++)
+        count += g_hash_table_remove(values, guard->names->pdata[i]) ? 1 : 0;
+    return count * 2 > guard->field_count;
+}
+
+static size_t count_words(Text text)
+{
+    size_t words = text.length > 0;
+    for (size_t i = 1; i < text.length; i++)
+        words += text.data[i] == ' ' && text.data[i - 1] != ' ';
+    return words;
+}
+
+/* A query tool's last line, such as "(2 rows affected)". */
+static bool is_row_count(Text text)
+{
+    if (*text.data != '(')
+        return false;
+    g_autofree char *line = g_strndup(text.data, text.length);
+    return g_regex_match_simple("^\\(\\d+ row(s|\\(s\\))?( affected)?\\) *$", line, 0, 0);
+}
+
+/* The record's only field with a value, or NO_FIELD. */
+static size_t find_lone_value(const RowGuard *guard, const Record *record)
+{
+    size_t lone = NO_FIELD;
+    for (size_t i = 0; i < guard->field_count; i++) {
+        if (record->fields[i].text.length > 0 && lone != NO_FIELD)
+            return NO_FIELD;
+        lone = record->fields[i].text.length > 0 ? i : lone;
+    }
+    return lone;
+}
+
+/* A value that stands alone, where none did before, is a note if it reads as one or is set apart.
+ * In a single column, where all stand alone, it takes both. */
+static bool is_note(const RowGuard *guard, const Record *record, size_t lone)
+{
+    Text text = record->fields[lone].text;
+    size_t words = count_words(text);
+    bool is_marked = *text.data == '*' || memmem(text.data, text.length, ": ", 2) ||
+                     memmem(text.data, text.length, "©", strlen("©"));
+    bool is_prose = words > guard->samples[lone].most_words * (is_marked ? 1 : 2) &&
+                    (is_marked || words >= SENTENCE_WORDS);
+    bool is_apart = guard->previous - guard->first == record->ordinal - 2 &&
+                    record->place > guard->previous + 1 && !g_ascii_isdigit(*text.data);
+    if (is_row_count(text))
+        return true;
+    if (guard->field_count == 1)
+        return record->ordinal > 1 && is_prose && is_apart;
+    return record->ordinal > 1 && !guard->has_lone_values && (is_prose || is_apart);
+}
+
+static bool judge(RowGuard *guard, const Record *record, TotalVerdict *verdict, GError **error)
+{
+    guard->judged = record->ordinal;
+    *verdict = record->problem ? TOTAL_NO : totals_judge(guard->totals, record);
+    return *verdict != TOTAL_YES ||
+           refuse(guard, FAILURE_TOTAL_ROW, record->place,
+                  "this is a total of the rows above it: set `footer` to a pattern that matches it "
+                  "if it ends the rows, or else `skip_lines`; or `footer = \"\"` if it is data",
+                  error);
+}
+
+/* Judges the records above `record` that were passed over, and then that one. */
+static bool judge_through(RowGuard *guard, const Record *record, TotalVerdict *verdict,
+                          GError **error)
+{
+    while (guard->judged < record->ordinal - 1) {
+        Record above;
+        ReadStep step = survey_next(&guard->survey, &above, error);
+        if (step != READ_RECORD)
+            return step == READ_END;
+        if (above.ordinal > guard->judged && !judge(guard, &above, verdict, error))
+            return false;
+    }
+    return judge(guard, record, verdict, error);
+}
+
+/* Adds the record to the samples, and returns whether it could be a total: it is last and has a new
+ * gap, or it has one of those signs and a label or a large number. No sum of numbers of one sign,
+ * and few others, are smaller than the root of the squares of some of those numbers. */
+static bool sample(RowGuard *guard, const Record *record)
+{
+    bool is_large = false;
+    bool has_new_gap = false;
+    guard->watched_count = 0;
+    for (size_t i = 0; i < guard->field_count; i++) {
+        FieldSample *field = &guard->samples[i];
+        Text text = record->fields[i].text;
+        Estimate number;
+        if (number_estimate(text, &guard->scratch, &number)) {
+            double square = number.value[0] * number.value[0];
+            is_large |= field->squares > 0 && square > field->squares;
+            field->squares += square;
+        }
+        field->most_words = MAX(field->most_words, count_words(text));
+        has_new_gap |= text.length == 0 && !field->has_gaps;
+        field->has_gaps |= text.length == 0;
+        if (!field->has_gaps && guard->watched_count < MAX_WATCHED_FIELDS)
+            guard->watched[guard->watched_count++] = i;
+    }
+    if (has_new_gap == record->may_be_last)
+        return has_new_gap;
+    return is_large || totals_is_labelled(record, guard->field_count);
+}
+
+static bool look(RowGuard *guard, const Record *record, GError **error)
+{
+    guard->first = guard->first ? guard->first : record->place;
+    size_t lone = find_lone_value(guard, record);
+    bool is_below_rows = guard->note || (guard->total && guard->field_count > 1);
+    if (guard->finds_end && lone != NO_FIELD && (is_below_rows || is_note(guard, record, lone))) {
+        guard->note = guard->note ? guard->note : record->place;
+        guard->next_look = 0;
+        return true;
+    }
+    guard->has_lone_values |= lone != NO_FIELD;
+
+    TotalVerdict verdict = TOTAL_NO;
+    bool is_early = record->ordinal <= JUDGED_ROWS;
+    if ((sample(guard, record) || is_early) && !judge_through(guard, record, &verdict, error))
+        return false;
+    guard->note = 0;
+    guard->total = verdict == TOTAL_IF_LAST && guard->finds_end ? record->place : 0;
+    guard->next_look = guard->total || is_early ? 0 : record->ordinal + record->ordinal / 4;
+    return true;
+}
+
+static inline bool deserves_look(const RowGuard *guard, const Record *record)
+{
+    bool has_gap = false;
+    for (size_t i = 0; i < guard->watched_count; i++)
+        has_gap |= record->fields[guard->watched[i]].text.length == 0;
+    return (has_gap || record->may_be_last || record->ordinal >= guard->next_look) &&
+           guard->finds_totals;
+}
+
+bool row_guard_check(RowGuard *guard, const Record *record, GError **error)
+{
+    if (G_UNLIKELY(record->problem || guard->field_count == 0))
+        return true;
+    const Field *fields = record->fields;
+    if (G_UNLIKELY(may_be_name(guard, fields) ||
+                   may_be_name(guard, fields + guard->field_count - 1)) &&
+        is_header(guard, record))
+        return refuse(guard, FAILURE_LAYOUT, record->place,
+                      "a second header differs from the first, so the rows below it may have "
+                      "other columns: send them as a file of their own",
+                      error);
+    if (G_UNLIKELY(deserves_look(guard, record)) && !look(guard, record, error))
+        return false;
+    guard->previous = record->place;
+    return true;
+}
+
+bool row_guard_finish(const RowGuard *guard, GError **error)
+{
+    if (guard->total)
+        return refuse(guard, FAILURE_TOTAL_ROW, guard->total,
+                      "the last row is a total: set `footer` to a pattern that matches it, or "
+                      "`footer = \"\"` if it is data",
+                      error);
+    return !guard->note ||
+           refuse(guard, FAILURE_FOOTER, guard->note,
+                  "this is a note below the rows: set `footer` to a pattern that matches it, or "
+                  "`footer = \"\"` if it is data",
+                  error);
+}

@@ -1,0 +1,21 @@
+/* Finds the totals among a file's rows, by adding the rows up. */
+#pragma once
+
+#include "format/format.h"
+
+typedef struct Totals Totals;
+
+Totals *totals_new(size_t field_count);
+void totals_free(Totals *totals);
+
+typedef enum {
+    TOTAL_NO,
+    TOTAL_IF_LAST, /* a total, unless rows follow it */
+    TOTAL_YES,
+} TotalVerdict;
+
+/* Judges a record with no `problem` by those that were given before it. */
+TotalVerdict totals_judge(Totals *totals, const Record *record);
+
+/* Whether the record's first words, in some language that is known, call it a total. */
+bool totals_is_labelled(const Record *record, size_t field_count);
