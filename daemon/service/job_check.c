@@ -3,7 +3,6 @@
 #include "admin/retry.h"
 #include "ledger/history.h"
 #include "service/journal.h"
-#include "service/trouble.h"
 
 #define BUSY_RETRY_USEC 100000
 
@@ -13,7 +12,6 @@ typedef struct {
     Config *config;
     const Feed *feed;
     int stop_fd;
-    bool is_first; /* with these settings */
     bool wants_last_load;
 
     bool connected;
@@ -45,25 +43,26 @@ static void run(Job *base, void **kept)
 
 static void pass(Runner *runner, const CheckJob *job)
 {
-    for (guint i = 0; job->is_first && i < job->advice->len; i++)
+    bool advises = runner_should_advise(runner, ADVICE_SETUP);
+    for (guint i = 0; advises && i < job->advice->len; i++)
         journal_write(EVENT_ADVICE, job->feed->name, NULL, "%s",
                       (const char *)job->advice->pdata[i]);
     if (job->move_error)
-        journal_write(EVENT_TROUBLE, job->feed->name, NULL, "%s", job->move_error->message);
+        journal_write(EVENT_ERROR, job->feed->name, NULL, "%s", job->move_error->message);
     runner->last_load_usec = MAX(runner->last_load_usec, job->summary.last_load_usec);
-    runner->checked = runner->advised = runner->changed = true;
-    if (!runner->load_trouble.from_load)
-        trouble_clear(runner, &runner->load_trouble);
+    runner_set_check_state(runner, CHECK_PASSED);
+    if (!runner->load_pause.from_load)
+        runner_resume(runner, &runner->load_pause);
 }
 
 static void conclude(Runner *runner, const CheckJob *job)
 {
     if (!job->connected)
-        trouble_connecting(runner, job->error);
+        runner_pause_unconnected(runner, job->error);
     else if (error_is(job->error, FAULT_BUSY))
         runner->check_due_usec = g_get_monotonic_time() + BUSY_RETRY_USEC;
     else if (job->error)
-        runner->check_due_usec = trouble_pause(runner, &runner->load_trouble, job->error, 0);
+        runner->check_due_usec = runner_pause(runner, &runner->load_pause, job->error, 0);
     else
         pass(runner, job);
 }
@@ -71,7 +70,7 @@ static void conclude(Runner *runner, const CheckJob *job)
 static void done(Job *base)
 {
     g_autofree CheckJob *job = (CheckJob *)base;
-    job->runner->checking = false;
+    runner_set_check_state(job->runner, CHECK_DUE);
     if (job->config == job->runner->config)
         conclude(job->runner, job);
     g_ptr_array_unref(job->advice);
@@ -88,11 +87,10 @@ void job_check_start(Runner *runner)
         .runner = runner,
         .config = config_ref(runner->config),
         .feed = feed,
-        .stop_fd = runner->crew->stop_fd,
-        .is_first = !runner->advised,
+        .stop_fd = runner->runtime->stop_fd,
         .wants_last_load = feed->expect_every_usec || runner->config->metrics_file,
         .advice = g_ptr_array_new_with_free_func(g_free),
     };
-    runner->checking = true;
-    pool_start(runner->crew->workers, g_memdup2(&job, sizeof job));
+    runner_set_check_state(runner, CHECK_RUNNING);
+    pool_start(runner->runtime->workers, g_memdup2(&job, sizeof job));
 }

@@ -1,7 +1,62 @@
 #include "service/job.h"
 
 #include "ledger/status.h"
+#include "service/journal.h"
+#include "service/loop.h"
 #include "spool/intake.h"
+
+#define CLASH_FIRST_USEC 5000
+#define CLASH_DOUBLINGS 8
+#define RETRY_LIMIT_USEC 30000000
+#define ONCE_MAX_FAILURES 3
+
+typedef struct {
+    Config *config;
+    Loader *loader;
+} WorkerLoader;
+
+void worker_free_loader(void *kept)
+{
+    loader_free(((WorkerLoader *)kept)->loader);
+    config_unref(((WorkerLoader *)kept)->config);
+    g_free(kept);
+}
+
+/* A Loader may remember things about feeds, so it lives no longer than their configuration. */
+Loader *worker_loader(void **kept, Config *config, int stop_fd)
+{
+    if (*kept && ((WorkerLoader *)*kept)->config != config)
+        g_clear_pointer(kept, worker_free_loader);
+    if (!*kept) {
+        WorkerLoader fresh = {config_ref(config), loader_new(&config->database, stop_fd)};
+        *kept = g_memdup2(&fresh, sizeof fresh);
+    }
+    return ((WorkerLoader *)*kept)->loader;
+}
+
+/* What became of one entry: nothing, if it has neither outcome nor error. */
+typedef struct {
+    QueueEntry *entry;
+    Delivery delivery;
+    bool archived;
+} Attempt;
+
+typedef struct {
+    Job job;
+    Runner *runner;
+    Config *config;
+    const Feed *feed;
+    Spool *spool;
+    int stop_fd;
+    Attempt *attempts;
+    size_t count;
+    int64_t started_usec;
+    bool connected;
+    GError *error; /* what stopped the batch, and is no single file's */
+    LoadProgress progress;
+} LoadJob;
+
+/* On the worker: claim, load, archive. */
 
 typedef struct {
     LoadJob *job;
@@ -46,10 +101,10 @@ static int open_rejects(void *context G_GNUC_UNUSED, Delivery *delivery, GError 
 
 static void progress(void *context, const Delivery *delivery, uint64_t bytes, int64_t rows)
 {
-    LoadJob *job = ((LoadBatch *)context)->job;
-    job->current = (size_t)(attempt_of(delivery) - job->attempts);
-    job->bytes = bytes;
-    job->rows = rows;
+    LoadProgress *shown = &((LoadBatch *)context)->job->progress;
+    shown->file_name = delivery->name;
+    shown->bytes = bytes;
+    shown->rows = rows;
 }
 
 static void add_delivery(LoadBatch *batch, Attempt *attempt, ClaimedFile *file)
@@ -67,9 +122,9 @@ static void add_delivery(LoadBatch *batch, Attempt *attempt, ClaimedFile *file)
         .owner = file,
     };
     if (batch->deliveries->len == 0)
-        batch->job->current = (size_t)(attempt - batch->job->attempts);
+        batch->job->progress.file_name = candidate->name;
     g_ptr_array_add(batch->deliveries, &attempt->delivery);
-    batch->job->total_bytes += attempt->delivery.size;
+    batch->job->progress.total_bytes += attempt->delivery.size;
     if (candidate->claim->recovered)
         claim_count_death(candidate->claim);
 }
@@ -80,7 +135,7 @@ static void take_files(LoadBatch *batch)
     LoadJob *job = batch->job;
     for (Attempt *attempt = job->attempts; attempt < job->attempts + job->count; attempt++) {
         Candidate *candidate = &attempt->entry->candidate;
-        uint64_t room = job->count == 1 ? UINT64_MAX : BATCH_MAX_BYTES - job->total_bytes;
+        uint64_t room = job->count == 1 ? UINT64_MAX : BATCH_MAX_BYTES - job->progress.total_bytes;
         ClaimedFile *file = NULL;
         if (!intake_take(batch->intake, candidate, room, &file, &attempt->delivery.error))
             break;
@@ -89,7 +144,7 @@ static void take_files(LoadBatch *batch)
         else if (feed_rules(job->feed).ordered && candidate_holds_place(candidate))
             break;
     }
-    job->files = batch->deliveries->len;
+    job->progress.files = batch->deliveries->len;
 }
 
 static bool conclude(const LoadBatch *batch, Delivery *delivery)
@@ -138,11 +193,181 @@ static void run(Job *base, void **kept)
         load(&batch, &job->error);
 }
 
+/* Back on the loop: outcomes are logged, and the other entries go back to the queue. */
+
+typedef struct {
+    Runner *runner;
+    const Feed *feed;
+    int64_t now_usec;
+    int64_t cost_usec;
+    bool progressed;
+    const GError *setup;   /* the first such fault */
+    const GError *passing; /* likewise */
+} BatchResult;
+
+/* Whether this has not been said of the entry already. */
+static bool is_news(QueueEntry *entry, const char *message)
+{
+    guint told = entry->told;
+    entry->told = g_str_hash(message);
+    return entry->told != told;
+}
+
+static void count_outcome(Runner *runner, const Outcome *outcome)
+{
+    FeedCounters *counters = &runner->counters;
+    counters->files[outcome->status]++;
+    counters->bytes += (uint64_t)MAX(outcome->size_bytes, 0);
+    if (outcome->status != STATUS_LOADED)
+        return;
+    counters->rows_loaded += (uint64_t)outcome->rows_loaded;
+    counters->rows_duplicate += (uint64_t)outcome->rows_duplicate;
+    counters->rows_rejected += (uint64_t)outcome->rows_rejected;
+    runner->last_load_usec = MAX(runner->last_load_usec, outcome->finished_usec);
+}
+
+/* For `once`. The files behind it in an ordered feed must stay too. */
+static void leave(const BatchResult *result, QueueEntry *entry, bool needs_mending)
+{
+    Runner *runner = result->runner;
+    runner->counters.unusable += needs_mending;
+    if (feed_rules(result->feed).ordered && candidate_holds_place(&entry->candidate))
+        runner_set_state(runner, RUNNER_GIVEN_UP);
+    runner->counters.left += queue_abandon(runner->queue, entry);
+}
+
+static void postpone(BatchResult *result, QueueEntry *entry, const GError *error)
+{
+    const char *name = entry->candidate.name;
+    bool is_last_try = ++entry->failures >= ONCE_MAX_FAILURES && result->runner->runtime->once;
+    if ((is_news(entry, error->message) && !result->passing) || is_last_try)
+        journal_write(EVENT_POSTPONED, result->feed->name, name, "%s %s: %s", name,
+                      is_last_try ? "is left for the next run" : "will be tried again",
+                      error->message);
+    if (!result->passing)
+        result->passing = error;
+    if (is_last_try)
+        leave(result, entry, true);
+    else
+        queue_put_back(result->runner->queue, entry,
+                       result->now_usec +
+                           loop_backoff_usec(entry->failures, RETRY_LIMIT_USEC, result->cost_usec),
+                       true);
+}
+
+static void handle_error(BatchResult *result, QueueEntry *entry, const GError *error)
+{
+    Queue *queue = result->runner->queue;
+    if (error_is(error, FAULT_PASSING)) {
+        postpone(result, entry, error);
+    } else if (error_is(error, FAULT_BUSY)) {
+        entry->clashes = MIN(entry->clashes + 1, CLASH_DOUBLINGS);
+        queue_put_back(queue, entry, result->now_usec + (CLASH_FIRST_USEC << entry->clashes), true);
+    } else {
+        result->setup = result->setup ? result->setup : error;
+        queue_put_back(queue, entry, 0, true);
+    }
+}
+
+static void handle_gone(const BatchResult *result, QueueEntry *entry)
+{
+    Runner *runner = result->runner;
+    if (entry->candidate.claim) {
+        journal_write(EVENT_ERROR, result->feed->name, entry->candidate.name,
+                      "%s has been taken out of the work folder", entry->candidate.name);
+        claim_discard(entry->candidate.claim);
+    }
+    /* If something else has the name, a scan says what. */
+    runner_scan_soon(runner);
+    queue_remove(runner->queue, entry);
+}
+
+static void handle_unready(const BatchResult *result, QueueEntry *entry)
+{
+    const Runtime *runtime = result->runner->runtime;
+    const Candidate *candidate = &entry->candidate;
+    bool blocked = candidate->readiness == READINESS_BLOCKED;
+    bool futile = runtime->once && candidate_is_futile(candidate, result->feed,
+                                                       result->now_usec - runtime->started_usec);
+    if (futile || (blocked && is_news(entry, candidate->obstacle)))
+        journal_write(EVENT_WAITING, result->feed->name, candidate->name, "%s is waiting: %s",
+                      candidate->name, candidate_reason(candidate));
+    if (futile)
+        leave(result, entry, blocked);
+    else
+        queue_put_back(result->runner->queue, entry,
+                       candidate->readiness == READINESS_UNSEEN ? 0 : candidate->again_usec,
+                       candidate_holds_place(candidate));
+}
+
+static void mention_unknown_writers(Runner *runner, const Candidate *candidate)
+{
+    if (!candidate->writers_unknown || runner->scope.feed->done_file ||
+        !runner_should_advise(runner, ADVICE_WRITERS))
+        return;
+    journal_write(EVENT_ADVICE, runner->scope.feed->name, candidate->name,
+                  "cannot tell whether files are still open for writing (%s), so each waits out "
+                  "`settle`; `done_file` is safer where uploads can stall for longer",
+                  spool_is_remote(runner->spool) ? "the folder is on a network share"
+                                                 : "another user's files need CAP_LEASE");
+}
+
+static void handle_attempt(BatchResult *result, const Attempt *attempt)
+{
+    QueueEntry *entry = attempt->entry;
+    mention_unknown_writers(result->runner, &entry->candidate);
+    if (attempt->archived) {
+        journal_outcome(attempt->delivery.outcome);
+        count_outcome(result->runner, attempt->delivery.outcome);
+        queue_remove(result->runner->queue, entry);
+        result->progressed = true;
+    } else if (attempt->delivery.error) {
+        handle_error(result, entry, attempt->delivery.error);
+    } else if (entry->candidate.readiness == READINESS_GONE) {
+        handle_gone(result, entry);
+    } else {
+        handle_unready(result, entry);
+    }
+}
+
+static void handle_batch(const BatchResult *result, const LoadJob *job)
+{
+    Runner *runner = result->runner;
+    Pause *pause = &runner->load_pause;
+    const GError *fault = job->error ? job->error : result->setup;
+    if (!job->connected) {
+        runner_pause_unconnected(runner, job->error);
+    } else if (fault) {
+        runner_require_check(runner, runner_pause(runner, pause, fault, result->cost_usec));
+        pause->from_load = !job->error;
+        runner_scan_soon(runner);
+    } else if (result->passing) {
+        runner_note_fault(runner, pause, result->passing);
+        pause->from_load = true;
+    } else if (runner->check_state == CHECK_PASSED &&
+               (result->progressed || queue_length(runner->queue) == 0)) {
+        runner_resume(runner, pause);
+    }
+}
+
+static void handle_results(Runner *runner, LoadJob *job)
+{
+    int64_t now = g_get_monotonic_time();
+    BatchResult result = {
+        .runner = runner, .feed = job->feed, .now_usec = now, .cost_usec = now - job->started_usec};
+    for (size_t i = 0; i < job->count; i++)
+        handle_attempt(&result, &job->attempts[i]);
+    runner->changed = true;
+    /* A fault under settings that have since been replaced says nothing about the new ones. */
+    if (job->config == runner->config)
+        handle_batch(&result, job);
+}
+
 static void done(Job *base)
 {
     g_autofree LoadJob *job = (LoadJob *)base;
-    g_ptr_array_remove(job->runner->loads, job);
-    aftermath_apply(job->runner, job);
+    g_ptr_array_remove(job->runner->loads, &job->progress);
+    handle_results(job->runner, job);
     for (Attempt *attempt = job->attempts; attempt < job->attempts + job->count; attempt++) {
         g_free((char *)attempt->delivery.path);
         g_clear_pointer(&attempt->delivery.outcome, outcome_free);
@@ -153,12 +378,6 @@ static void done(Job *base)
     config_unref(job->config);
 }
 
-const char *job_load_file_name(const LoadJob *job)
-{
-    size_t current = atomic_load(&job->current);
-    return job->attempts[current].entry->candidate.name;
-}
-
 void job_load_start(Runner *runner, GPtrArray *entries)
 {
     LoadJob *job = g_new0(LoadJob, 1);
@@ -166,14 +385,15 @@ void job_load_start(Runner *runner, GPtrArray *entries)
     job->runner = runner;
     job->config = config_ref(runner->config);
     job->feed = runner->scope.feed;
+    job->progress.feed = job->feed;
     job->spool = runner->spool;
-    job->stop_fd = runner->crew->stop_fd;
+    job->stop_fd = runner->runtime->stop_fd;
     job->started_usec = g_get_monotonic_time();
     job->count = entries->len;
     job->attempts = g_new0(Attempt, job->count);
     for (size_t i = 0; i < job->count; i++)
         job->attempts[i].entry = entries->pdata[i];
     g_ptr_array_unref(entries);
-    g_ptr_array_add(runner->loads, job);
-    pool_start(runner->crew->workers, &job->job);
+    g_ptr_array_add(runner->loads, &job->progress);
+    pool_start(runner->runtime->workers, &job->job);
 }

@@ -3,7 +3,6 @@
 #include "service/journal.h"
 #include "service/loop.h"
 #include "service/state.h"
-#include "service/trouble.h"
 #include "spool/spool.h"
 
 #include <errno.h>
@@ -25,7 +24,7 @@ typedef struct {
     Watcher *watcher;
     char *former_home;
     uint64_t mark;
-    unsigned upsets;
+    unsigned listing_version;
 
     Spool *spool;
     GPtrArray *claims;  /* set if this job opened the spool */
@@ -33,7 +32,7 @@ typedef struct {
     bool stale;
     bool held_by_daemon;
     int watch_errno;
-    Listing *scan;
+    Listing *listing;
     int64_t took_usec;
     GError *error;
 } ScanJob;
@@ -66,21 +65,21 @@ static void run(Job *base, void **kept G_GNUC_UNUSED)
     if (job->stale || (!job->spool && !open_spool(job)))
         return;
     int64_t start = g_get_monotonic_time();
-    job->scan = scan_incoming(&job->scope, watch, job, &job->error);
+    job->listing = scan_incoming(&job->scope, watch, job, &job->error);
     job->took_usec = g_get_monotonic_time() - start;
 }
 
 static void take_spool(Runner *runner, ScanJob *job)
 {
     const char *feed = job->scope.feed->name;
-    if (runner->standby)
+    if (runner->spool_state == SPOOL_STANDBY)
         journal_write(EVENT_RESUMED, feed, NULL, "taking over from the other pgchute");
     if (job->claims->len > 0)
         journal_write(EVENT_RECOVERED, feed, NULL,
                       "taking up %u file%s that an earlier run claimed", job->claims->len,
                       job->claims->len == 1 ? "" : "s");
     for (guint i = 0; i < job->orphans->len; i++)
-        journal_write(EVENT_TROUBLE, feed, NULL, "%s", (const char *)job->orphans->pdata[i]);
+        journal_write(EVENT_ERROR, feed, NULL, "%s", (const char *)job->orphans->pdata[i]);
     g_ptr_array_set_free_func(job->claims, NULL);
     for (guint i = 0; i < job->claims->len; i++) {
         Claim *claim = job->claims->pdata[i];
@@ -92,9 +91,9 @@ static void take_spool(Runner *runner, ScanJob *job)
         queue_add_claim(runner->queue, claim, g_get_monotonic_time());
     }
     runner->spool = job->spool;
-    runner->checked &= !runner->standby;
-    runner->standby = false;
-    runner->changed = true;
+    if (runner->spool_state == SPOOL_STANDBY)
+        runner_require_check(runner, 0);
+    runner_set_spool_state(runner, SPOOL_OPEN);
     if (job->former_home)
         g_clear_pointer(&runner->former_home, g_free);
 }
@@ -123,20 +122,21 @@ static void log_unmatched(Runner *runner, GHashTable *unmatched)
 
 static void plan_next(Runner *runner, const ScanJob *job, int64_t now_usec)
 {
-    if (job->watch_errno && !runner->told_of_watches)
+    if (job->watch_errno && runner_should_advise(runner, ADVICE_WATCHES))
         journal_write(EVENT_ADVICE, job->scope.feed->name, NULL,
                       "inotify cannot watch %s (%s), so it is scanned every second; raise "
                       "fs.inotify.max_user_watches and max_user_instances",
                       job->scope.feed->incoming, g_strerror(job->watch_errno));
-    runner->told_of_watches = job->watch_errno != 0;
-    bool watched = !job->scan->remote && !job->watch_errno;
+    if (!job->watch_errno)
+        runner->advised &= ~(Advice)ADVICE_WATCHES;
+    bool watched = !job->listing->remote && !job->watch_errno;
     int64_t interval = MAX(watched ? WATCHED_INTERVAL_USEC : UNWATCHED_INTERVAL_USEC,
                            job->took_usec * INTERVAL_PER_SCAN_TIME);
     /* On a whole second, so that the feeds share their wake-ups. */
     int64_t due = (now_usec + interval) / G_USEC_PER_SEC * G_USEC_PER_SEC;
-    if (!runner->crew->once)
+    if (!runner->runtime->once)
         runner->scan_due_usec = MIN(runner->scan_due_usec, due);
-    if (runner->scanned)
+    if (runner->listing_state == LISTING_CURRENT)
         runner->scan_allowed_usec = now_usec + job->took_usec * DISTANCE_PER_SCAN_TIME;
 }
 
@@ -147,34 +147,31 @@ static void take_scan(Runner *runner, const ScanJob *job)
     if (job->watcher)
         watcher_sweep(job->watcher, runner, job->mark);
     if (job->config == runner->config) {
-        queue_merge(runner->queue, job->scan, job->mark, runner->missed_events, now);
-        log_unmatched(runner, job->scan->unmatched);
+        queue_merge(runner->queue, job->listing, job->mark,
+                    runner->listing_state == LISTING_UNORDERED, now);
+        log_unmatched(runner, job->listing->unmatched);
     }
-    if (job->upsets == runner->upsets) {
-        runner->changed |= !runner->scanned;
-        runner->scanned = true;
-        runner->missed_events = false;
-    }
+    if (job->listing_version == runner->listing_version)
+        runner_set_listing_state(runner, LISTING_CURRENT);
     runner->changed |= waiting != queue_length(runner->queue);
-    trouble_clear(runner, &runner->folder_trouble);
+    runner_resume(runner, &runner->folder_pause);
     plan_next(runner, job, now);
 }
 
 static void stand_by(Runner *runner, const ScanJob *job)
 {
-    if (runner->crew->once && job->held_by_daemon) {
+    if (runner->runtime->once && job->held_by_daemon) {
         g_autoptr(GError) error = NULL;
         error_set(&error, FAULT_SETUP, "%s: a running daemon loads this feed's files",
                   job->error->message);
-        trouble_pause(runner, &runner->folder_trouble, error, 0);
+        runner_pause(runner, &runner->folder_pause, error, 0);
         return;
     }
-    if (!runner->standby)
+    if (runner->spool_state != SPOOL_STANDBY)
         journal_write(EVENT_STANDBY, job->scope.feed->name, NULL, "standing by: %s",
                       job->error->message);
-    runner->changed |= !runner->standby;
-    runner->standby = true;
-    trouble_clear(runner, &runner->folder_trouble);
+    runner_set_spool_state(runner, SPOOL_STANDBY);
+    runner_resume(runner, &runner->folder_pause);
     runner->scan_due_usec = g_get_monotonic_time() + STANDBY_INTERVAL_USEC;
 }
 
@@ -182,19 +179,20 @@ static void done(Job *base)
 {
     g_autofree ScanJob *job = (ScanJob *)base;
     Runner *runner = job->runner;
-    runner->scanning = false;
-    runner->stale |= job->stale;
+    runner->scan = NULL;
+    if (job->stale)
+        runner_set_spool_state(runner, SPOOL_STALE);
     if (job->claims)
         take_spool(runner, job);
-    if (job->scan)
+    if (job->listing)
         take_scan(runner, job);
     else if (error_is(job->error, FAULT_BUSY))
         stand_by(runner, job);
     else if (job->error)
-        runner->scan_due_usec = trouble_pause(runner, &runner->folder_trouble, job->error, 0);
+        runner->scan_due_usec = runner_pause(runner, &runner->folder_pause, job->error, 0);
     g_clear_pointer(&job->claims, g_ptr_array_unref);
     g_clear_pointer(&job->orphans, g_ptr_array_unref);
-    g_clear_pointer(&job->scan, listing_free);
+    g_clear_pointer(&job->listing, listing_free);
     g_clear_error(&job->error);
     g_free(job->former_home);
     config_unref(job->config);
@@ -207,13 +205,13 @@ void job_scan_start(Runner *runner)
         .runner = runner,
         .config = config_ref(runner->config),
         .scope = runner->scope,
-        .watcher = runner->crew->watcher,
+        .watcher = runner->runtime->watcher,
         .former_home = g_strdup(runner->former_home),
         .mark = queue_mark(runner->queue),
-        .upsets = runner->upsets,
+        .listing_version = runner->listing_version,
         .spool = runner->spool,
     };
-    runner->scanning = true;
+    runner->scan = g_memdup2(&job, sizeof job);
     runner->scan_due_usec = NEVER;
-    pool_start(runner->crew->chores, g_memdup2(&job, sizeof job));
+    pool_start(runner->runtime->background, runner->scan);
 }

@@ -33,7 +33,7 @@ static const struct {
     [EVENT_IGNORED] = {"6a4c9f57838246c983b1f6b8729504f1", LOG_NOTICE},
     [EVENT_OVERDUE] = {"47f356a3304e4841ab12cf4c93ac17a6", LOG_WARNING},
     [EVENT_ADVICE] = {"08826f6e76454564b6493bcae567f62d", LOG_NOTICE},
-    [EVENT_TROUBLE] = {"dfc3271009524debb3f9448bbf741390", LOG_ERR},
+    [EVENT_ERROR] = {"dfc3271009524debb3f9448bbf741390", LOG_ERR},
 };
 
 static bool to_journal;

@@ -24,7 +24,7 @@ typedef enum {
     EVENT_IGNORED,
     EVENT_OVERDUE,
     EVENT_ADVICE,
-    EVENT_TROUBLE,
+    EVENT_ERROR,
 } Event;
 
 void journal_open(void);

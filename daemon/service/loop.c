@@ -15,7 +15,7 @@ void loop_require(int result, const char *action)
 {
     if (result >= 0)
         return;
-    journal_write(EVENT_TROUBLE, NULL, NULL, "cannot %s: %s", action, g_strerror(-result));
+    journal_write(EVENT_ERROR, NULL, NULL, "cannot %s: %s", action, g_strerror(-result));
     journal_flush();
     _exit(EXIT_UNUSABLE);
 }

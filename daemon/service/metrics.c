@@ -37,15 +37,15 @@ typedef struct {
 static Values feed_values(const Runner *runner)
 {
     return (Values){{
-        runner->tally.rows_loaded,
-        runner->tally.rows_duplicate,
-        runner->tally.rows_rejected,
-        runner->tally.bytes,
+        runner->counters.rows_loaded,
+        runner->counters.rows_duplicate,
+        runner->counters.rows_rejected,
+        runner->counters.bytes,
         runner_waiting(runner),
         runner_loading(runner),
         runner->unmatched ? g_hash_table_size(runner->unmatched) : 0,
         state_reason(runner) != NULL,
-        runner->standby,
+        runner->spool_state == SPOOL_STANDBY,
         runner->overdue,
         (uint64_t)(runner->last_load_usec / G_USEC_PER_SEC),
     }};
@@ -63,7 +63,7 @@ static void add_files(GString *text, const Runner *runner)
     for (Status status = STATUS_LOADED; status <= STATUS_FAILED; status++)
         g_string_append_printf(text, "pgchute_%s{feed=\"%s\",status=\"%s\"} %" PRIu64 "\n",
                                FILES.name, runner->scope.feed->name, status_name(status),
-                               runner->tally.files[status]);
+                               runner->counters.files[status]);
 }
 
 char *metrics_format(const GPtrArray *runners, bool running)

@@ -1,7 +1,8 @@
 /* All the feeds at a glance. */
 #pragma once
 
-#include "service/job.h"
+#include "command.h"
+#include "service/runner.h"
 
 typedef struct {
     unsigned feeds;
@@ -9,7 +10,7 @@ typedef struct {
     unsigned overdue;
     unsigned paused;
     const Runner *first_paused;
-    const LoadJob *load; /* the largest under way, or NULL */
+    const LoadProgress *load; /* the largest under way, or NULL */
     unsigned loading;
     unsigned waiting;
     uint64_t handled;
@@ -23,3 +24,7 @@ char *overview_line(const Overview *overview);
 
 /* The progress bar. There must be a load. */
 void overview_draw(const Overview *overview);
+
+/* How `run --once` ends: prints one line that sums up the runners' work, and returns the exit
+ * status. */
+ExitStatus overview_print_total(const Runtime *runtime, const GPtrArray *runners);

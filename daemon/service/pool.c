@@ -42,7 +42,7 @@ static void *work(void *context)
     return NULL;
 }
 
-static void dismiss_surplus(Pool *pool)
+static void end_surplus(Pool *pool)
 {
     while (pool->idle.length > 0 && pool->idle.length + pool->running > pool->limit) {
         Worker *worker = g_queue_pop_tail(&pool->idle);
@@ -69,7 +69,7 @@ static int on_finished(sd_event_source *source G_GNUC_UNUSED, int fd, uint32_t e
         g_queue_push_head(&pool->idle, worker);
         job->done(job);
     }
-    dismiss_surplus(pool);
+    end_surplus(pool);
     return 0;
 }
 
@@ -96,7 +96,7 @@ void pool_free(Pool *pool)
 void pool_set_limit(Pool *pool, unsigned limit)
 {
     pool->limit = limit;
-    dismiss_surplus(pool);
+    end_surplus(pool);
 }
 
 bool pool_shrink(Pool *pool)

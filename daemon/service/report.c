@@ -18,12 +18,12 @@
 #define HEARTBEAT_USEC 60000000
 
 struct Report {
-    Crew *crew;
+    Runtime *runtime;
     const GPtrArray *runners;
     int64_t reported_usec;
     int64_t due_usec;
     char *status_line;
-    char *complaint; /* the last error that was logged */
+    char *last_error; /* the last error that was logged */
 };
 
 typedef struct {
@@ -41,11 +41,12 @@ typedef struct {
     GError *error;
 } WriteJob;
 
-Report *report_new(Crew *crew, const GPtrArray *runners)
+Report *report_new(Runtime *runtime, const GPtrArray *runners)
 {
-    Report report = {.crew = crew, .runners = runners, .due_usec = crew->started_usec + DELAY_USEC};
+    Report report = {
+        .runtime = runtime, .runners = runners, .due_usec = runtime->started_usec + DELAY_USEC};
     /* A short `run --once` ends before its first report. */
-    if (crew->once)
+    if (runtime->once)
         report.due_usec += INTERVAL_USEC;
     return g_memdup2(&report, sizeof report);
 }
@@ -53,17 +54,17 @@ Report *report_new(Crew *crew, const GPtrArray *runners)
 void report_free(Report *report)
 {
     g_free(report->status_line);
-    g_free(report->complaint);
+    g_free(report->last_error);
     g_free(report);
 }
 
-static void complain(Report *report, const GError *error)
+static void log_error(Report *report, const GError *error)
 {
-    if (!error || g_strcmp0(report->complaint, error->message) == 0)
+    if (!error || g_strcmp0(report->last_error, error->message) == 0)
         return;
-    journal_write(EVENT_TROUBLE, NULL, NULL, "%s", error->message);
-    g_free(report->complaint);
-    report->complaint = g_strdup(error->message);
+    journal_write(EVENT_ERROR, NULL, NULL, "%s", error->message);
+    g_free(report->last_error);
+    report->last_error = g_strdup(error->message);
 }
 
 static void write_files(Job *base, void **kept G_GNUC_UNUSED)
@@ -83,8 +84,8 @@ static void write_files(Job *base, void **kept G_GNUC_UNUSED)
 static void after_writing(Job *base)
 {
     g_autofree WriteJob *job = (WriteJob *)base;
-    job->report->crew->reporting = false;
-    complain(job->report, job->error);
+    job->report->runtime->reporting = false;
+    log_error(job->report, job->error);
     /* A file that could not be written is tried again with the next report. */
     for (guint i = 0; job->error && i < job->report->runners->len; i++)
         g_clear_pointer(&((Runner *)job->report->runners->pdata[i])->stated, json_decref);
@@ -116,25 +117,25 @@ static void start_writing(Report *report, const Config *config)
     WriteJob job = {
         .job = {write_files, after_writing},
         .report = report,
-        .idle = pool_running(report->crew->workers) == 0,
+        .idle = pool_running(report->runtime->workers) == 0,
         .states = g_array_new(FALSE, FALSE, sizeof(StateFile)),
         .metrics_path = g_strdup(config->metrics_file),
         .metrics = config->metrics_file ? metrics_format(report->runners, true) : NULL,
     };
     for (guint i = 0; i < report->runners->len; i++) {
         Runner *runner = report->runners->pdata[i];
-        if (has_news(runner) && runner->spool && !runner->stale)
+        if (has_news(runner) && runner->spool && runner->spool_state != SPOOL_STALE)
             add_state(job.states, runner);
         runner->changed = false;
     }
-    report->crew->reporting = true;
-    pool_start(report->crew->chores, g_memdup2(&job, sizeof job));
+    report->runtime->reporting = true;
+    pool_start(report->runtime->background, g_memdup2(&job, sizeof job));
 }
 
 static void show_overview(Report *report)
 {
     Overview overview = overview_of(report->runners);
-    if (report->crew->once && overview.load)
+    if (report->runtime->once && overview.load)
         overview_draw(&overview);
     g_autofree char *line = overview_line(&overview);
     if (g_strcmp0(line, report->status_line) == 0)
@@ -153,14 +154,14 @@ static void plan(Report *report, int64_t now_usec)
             report->due_usec = soon;
 }
 
-int64_t report_tend(Report *report, const Config *config)
+int64_t report_if_due(Report *report, const Config *config)
 {
     int64_t now = g_get_monotonic_time();
     if (report->due_usec <= now) {
         report->reported_usec = now;
         report->due_usec = config->metrics_file ? now + HEARTBEAT_USEC : NEVER;
         show_overview(report);
-        if (!report->crew->reporting && pool_has_room(report->crew->chores))
+        if (!report->runtime->reporting && pool_has_room(report->runtime->background))
             start_writing(report, config);
     }
     plan(report, now);
@@ -179,5 +180,5 @@ void report_finally(Report *report, const Config *config)
     g_autofree char *metrics = metrics_format(report->runners, false);
     g_autoptr(GError) error = NULL;
     if (!metrics_write(config->metrics_file, metrics, &error))
-        complain(report, error);
+        log_error(report, error);
 }

@@ -7,11 +7,11 @@
 typedef struct Report Report;
 
 /* Borrows both. */
-Report *report_new(Crew *crew, const GPtrArray *runners);
+Report *report_new(Runtime *runtime, const GPtrArray *runners);
 void report_free(Report *report);
 
 /* Reports if it is time to. Returns when to call it again, or NEVER. */
-int64_t report_tend(Report *report, const Config *config);
+int64_t report_if_due(Report *report, const Config *config);
 
 /* Once the jobs have ended: writes the last metrics, and removes the state files. */
 void report_finally(Report *report, const Config *config);

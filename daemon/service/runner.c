@@ -1,45 +1,146 @@
 #include "service/runner.h"
 
 #include "output.h"
-#include "service/job.h"
 #include "service/journal.h"
 #include "service/loop.h"
 
 #define SCAN_SOON_USEC 200000
+#define RETRY_LIMIT_USEC 3000000
 
 /* Whoever is replacing a folder gets a moment to do so before we make a new one. */
 #define LOST_FOLDER_SCAN_USEC 1000000
 
 /* On a machine that is never idle, a suspect file still gets its turn. */
-#define SUSPECT_PATIENCE_USEC (600 * (int64_t)G_USEC_PER_SEC)
+#define SUSPECT_MAX_WAIT_USEC (600 * (int64_t)G_USEC_PER_SEC)
 
-static void adopt(Runner *runner, Config *config, const Feed *feed)
+void runner_set_state(Runner *runner, RunnerState state)
+{
+    runner->state = state;
+}
+
+void runner_set_spool_state(Runner *runner, SpoolState state)
+{
+    if (runner->spool_state == SPOOL_STALE && state != SPOOL_CLOSED)
+        return;
+    runner->changed |= runner->spool_state != state;
+    runner->spool_state = state;
+}
+
+void runner_set_listing_state(Runner *runner, ListingState state)
+{
+    runner->changed |= runner->listing_state != state;
+    runner->listing_version += state != LISTING_CURRENT;
+    runner->listing_state = state == LISTING_CURRENT ? state : MAX(state, runner->listing_state);
+}
+
+void runner_set_check_state(Runner *runner, CheckState state)
+{
+    runner->changed |= (runner->check_state == CHECK_PASSED) != (state == CHECK_PASSED);
+    runner->check_state = state;
+}
+
+void runner_require_check(Runner *runner, int64_t due_usec)
+{
+    if (runner->check_state == CHECK_PASSED)
+        runner_set_check_state(runner, CHECK_DUE);
+    runner->check_due_usec = due_usec;
+}
+
+bool runner_should_advise(Runner *runner, Advice advice)
+{
+    bool given = runner->advised & advice;
+    runner->advised |= advice;
+    return !given;
+}
+
+static void give_up(Runner *runner)
+{
+    runner->counters.unusable++;
+    runner_set_state(runner, RUNNER_GIVEN_UP);
+}
+
+void runner_note_fault(Runner *runner, Pause *pause, const GError *error)
+{
+    g_free(pause->reason);
+    pause->reason = g_strdup(error->message);
+    runner->changed = true;
+}
+
+int64_t runner_pause(Runner *runner, Pause *pause, const GError *error, int64_t cost_usec)
+{
+    if (error_is(error, FAULT_STOPPED))
+        return NEVER;
+    const Pause *other = pause == &runner->load_pause ? &runner->folder_pause : &runner->load_pause;
+    bool said = (pause->announced && g_str_equal(pause->reason, error->message)) ||
+                (other->announced && g_str_equal(other->reason, error->message));
+    if (!said)
+        journal_write(EVENT_PAUSED, runner->scope.feed->name, NULL, "%s: %s",
+                      runner->runtime->once ? "cannot load" : "paused", error->message);
+    runner_note_fault(runner, pause, error);
+    pause->announced = true;
+    pause->from_load = false;
+    if (runner->runtime->once)
+        give_up(runner);
+    return g_get_monotonic_time() +
+           loop_backoff_usec(++pause->failures, RETRY_LIMIT_USEC, cost_usec);
+}
+
+void runner_pause_unconnected(Runner *runner, const GError *error)
+{
+    Runtime *runtime = runner->runtime;
+    runtime->refused_usec = g_get_monotonic_time();
+    if (pool_shrink(runtime->workers))
+        return;
+    runner_require_check(runner, runner_pause(runner, &runner->load_pause, error, 0));
+    runtime->unreachable = runtime->once;
+    runtime->misconfigured = error_is(error, FAULT_USAGE);
+}
+
+void runner_resume(Runner *runner, Pause *pause)
+{
+    if (!pause->reason || runner->state == RUNNER_GIVEN_UP)
+        return;
+    bool announced = pause->announced;
+    g_free(pause->reason);
+    *pause = (Pause){0};
+    runner->changed = true;
+    if (announced && !runner->folder_pause.announced && !runner->load_pause.announced)
+        journal_write(EVENT_RESUMED, runner->scope.feed->name, NULL, "resumed");
+}
+
+static void require_scan_and_check(Runner *runner)
+{
+    runner_set_listing_state(runner, LISTING_INCOMPLETE);
+    runner->scan_due_usec = runner->scan_allowed_usec = 0;
+    runner_require_check(runner, 0);
+}
+
+static void take_settings(Runner *runner, Config *config, const Feed *feed)
 {
     g_clear_pointer(&runner->config, config_unref);
     runner->config = config_ref(config);
     runner->scope = (FeedScope){feed, config->feeds, config->feed_count};
-    runner->scanned = runner->checked = runner->advised = false;
-    runner->upsets++;
-    runner->scan_due_usec = runner->scan_allowed_usec = runner->check_due_usec = 0;
+    runner->advised &= ~(Advice)ADVICE_SETUP;
+    require_scan_and_check(runner);
     runner->changed = true;
 }
 
-Runner *runner_new(Crew *crew, Config *config, const Feed *feed)
+Runner *runner_new(Runtime *runtime, Config *config, const Feed *feed)
 {
     Runner *runner = g_new(Runner, 1);
-    *runner = (Runner){.crew = crew,
+    *runner = (Runner){.runtime = runtime,
                        .queue = queue_new(feed_rules(feed).ordered),
                        .loads = g_ptr_array_new(),
                        .since_usec = g_get_real_time()};
-    adopt(runner, config, feed);
+    take_settings(runner, config, feed);
     return runner;
 }
 
 /* Claims stay on disk, and whoever opens the spool next takes them up. */
 static void release(Runner *runner)
 {
-    if (runner->crew->watcher)
-        watcher_sweep(runner->crew->watcher, runner, 0);
+    if (runner->runtime->watcher)
+        watcher_sweep(runner->runtime->watcher, runner, 0);
     g_clear_pointer(&runner->queue, queue_free);
     g_clear_pointer(&runner->spool, spool_free);
     g_clear_pointer(&runner->stated, json_decref);
@@ -50,8 +151,8 @@ void runner_free(Runner *runner)
     release(runner);
     g_clear_pointer(&runner->unmatched, g_hash_table_unref);
     g_free(runner->former_home);
-    g_free(runner->folder_trouble.reason);
-    g_free(runner->load_trouble.reason);
+    g_free(runner->folder_pause.reason);
+    g_free(runner->load_pause.reason);
     g_ptr_array_unref(runner->loads);
     config_unref(runner->config);
     g_free(runner);
@@ -60,27 +161,28 @@ void runner_free(Runner *runner)
 void runner_reconfigure(Runner *runner, Config *config, const Feed *feed)
 {
     const Feed *old = runner->scope.feed;
-    runner->retired = !feed;
+    runner_set_state(runner, feed ? RUNNER_ACTIVE : RUNNER_RETIRED);
     if (!feed)
         return;
     bool moved = !g_str_equal(old->folder, feed->folder);
-    if (moved && !runner->former_home && !runner->standby)
+    if (moved && !runner->former_home && runner->spool_state != SPOOL_STANDBY)
         runner->former_home = spool_home_path(old);
-    runner->stale |= moved || !g_str_equal(old->incoming, feed->incoming) ||
-                     feed_rules(old).ordered != feed_rules(feed).ordered;
-    adopt(runner, config, feed);
+    if (moved || !g_str_equal(old->incoming, feed->incoming) ||
+        feed_rules(old).ordered != feed_rules(feed).ordered)
+        runner_set_spool_state(runner, SPOOL_STALE);
+    take_settings(runner, config, feed);
 }
 
 bool runner_is_busy(const Runner *runner)
 {
-    return runner->scanning || runner->checking || runner->loads->len > 0;
+    return runner->scan || runner->check_state == CHECK_RUNNING || runner->loads->len > 0;
 }
 
 unsigned runner_loading(const Runner *runner)
 {
     size_t count = 0;
     for (guint i = 0; i < runner->loads->len; i++)
-        count += ((const LoadJob *)runner->loads->pdata[i])->files;
+        count += ((const LoadProgress *)runner->loads->pdata[i])->files;
     return (unsigned)count;
 }
 
@@ -91,34 +193,35 @@ unsigned runner_waiting(const Runner *runner)
 
 bool runner_is_finished(const Runner *runner)
 {
-    bool drained = runner->scanned && runner->checked && queue_length(runner->queue) == 0;
-    return !runner_is_busy(runner) && (runner->given_up || drained);
+    bool drained = runner->listing_state == LISTING_CURRENT &&
+                   runner->check_state == CHECK_PASSED && queue_length(runner->queue) == 0;
+    return !runner_is_busy(runner) && (runner->state == RUNNER_GIVEN_UP || drained);
 }
 
-static void start_afresh(Runner *runner)
+static void close_spool(Runner *runner)
 {
     release(runner);
     runner->queue = queue_new(feed_rules(runner->scope.feed).ordered);
-    runner->stale = runner->scanned = runner->checked = false;
-    runner->scan_due_usec = runner->scan_allowed_usec = 0;
+    runner_set_spool_state(runner, SPOOL_CLOSED);
+    require_scan_and_check(runner);
 }
 
 /* How long until the feed is overdue, or NEVER. */
-static int64_t patience_usec(const Runner *runner)
+static int64_t usec_until_overdue(const Runner *runner)
 {
     const Feed *feed = runner->scope.feed;
-    bool has_asked_database = runner->advised || runner->load_trouble.reason;
-    if (!feed->expect_every_usec || runner->standby || !has_asked_database)
+    bool has_asked_database = (runner->advised & ADVICE_SETUP) || runner->load_pause.reason;
+    if (!feed->expect_every_usec || runner->spool_state == SPOOL_STANDBY || !has_asked_database)
         return NEVER;
     int64_t last = runner->last_load_usec ? runner->last_load_usec : runner->since_usec;
     return last + (int64_t)feed->expect_every_usec - g_get_real_time();
 }
 
-static void watch_for_silence(Runner *runner)
+static void update_overdue(Runner *runner)
 {
     const Feed *feed = runner->scope.feed;
     bool overdue =
-        patience_usec(runner) <= 0 && (!runner->crew->once || runner_is_finished(runner));
+        usec_until_overdue(runner) <= 0 && (!runner->runtime->once || runner_is_finished(runner));
     if (overdue && !runner->overdue) {
         g_autofree char *limit = output_duration((int64_t)feed->expect_every_usec);
         journal_write(EVENT_OVERDUE, feed->name, NULL,
@@ -133,18 +236,22 @@ static int64_t scan_time(const Runner *runner)
     return MAX(runner->scan_due_usec, runner->scan_allowed_usec);
 }
 
-void runner_tend(Runner *runner, int64_t now_usec)
+void runner_update(Runner *runner)
 {
-    if (runner->crew->unreachable)
-        runner->given_up = runner->unusable = true;
-    if (runner->retired || runner->given_up)
+    if (runner->runtime->unreachable)
+        give_up(runner);
+    if (runner->state != RUNNER_ACTIVE)
         return;
-    if (runner->stale && !runner_is_busy(runner) && !runner->crew->reporting)
-        start_afresh(runner);
-    if (scan_time(runner) <= now_usec && !runner->scanning && !runner->stale &&
-        pool_has_room(runner->crew->chores))
-        job_scan_start(runner);
-    watch_for_silence(runner);
+    if (runner->spool_state == SPOOL_STALE && !runner_is_busy(runner) &&
+        !runner->runtime->reporting)
+        close_spool(runner);
+    update_overdue(runner);
+}
+
+bool runner_needs_scan(const Runner *runner, int64_t now_usec)
+{
+    return runner->state == RUNNER_ACTIVE && runner->spool_state != SPOOL_STALE && !runner->scan &&
+           scan_time(runner) <= now_usec;
 }
 
 /* What is due already but could not start is waiting for a job to end, not for a time. */
@@ -155,53 +262,47 @@ static int64_t if_later(int64_t due_usec, int64_t now_usec)
 
 int64_t runner_next_due(const Runner *runner, int64_t now_usec)
 {
-    int64_t patience = patience_usec(runner);
-    int64_t overdue = patience == NEVER ? NEVER : if_later(now_usec + patience, now_usec);
+    int64_t left_usec = usec_until_overdue(runner);
+    int64_t overdue = left_usec == NEVER ? NEVER : if_later(now_usec + left_usec, now_usec);
     int64_t scan = if_later(scan_time(runner), now_usec);
-    int64_t work = if_later(
-        runner->checked ? queue_next_due(runner->queue) : runner->check_due_usec, now_usec);
+    int64_t work = if_later(runner->check_state == CHECK_PASSED ? queue_next_due(runner->queue)
+                                                                : runner->check_due_usec,
+                            now_usec);
     return MIN(work, MIN(scan, overdue));
 }
 
 Need runner_need(Runner *runner, int64_t now_usec)
 {
-    if (runner->retired || runner->given_up || runner->stale || runner->checking || runner->standby)
+    if (runner->state != RUNNER_ACTIVE || runner->spool_state == SPOOL_STALE ||
+        runner->check_state == CHECK_RUNNING || runner->spool_state == SPOOL_STANDBY)
         return NEED_NOTHING;
-    if (!runner->checked) {
-        bool has_folders = runner->spool || (runner->scanning && !runner->folder_trouble.reason);
+    if (runner->check_state != CHECK_PASSED) {
+        bool has_folders = runner->spool || (runner->scan && !runner->folder_pause.reason);
         return has_folders && runner->check_due_usec <= now_usec ? NEED_WORKER : NEED_NOTHING;
     }
-    if (!runner->scanned || (runner->load_trouble.announced && runner->loads->len > 0))
+    if (runner->listing_state != LISTING_CURRENT ||
+        (runner->load_pause.announced && runner->loads->len > 0))
         return NEED_NOTHING;
     const QueueEntry *next = queue_peek(runner->queue, now_usec);
     if (!next)
         return NEED_NOTHING;
-    bool patient = now_usec - runner->crew->started_usec < SUSPECT_PATIENCE_USEC;
-    return queue_is_suspect(next->candidate.claim) && patient ? NEED_QUIET : NEED_WORKER;
-}
-
-void runner_serve(Runner *runner, int64_t now_usec)
-{
-    runner->served_usec = now_usec;
-    if (runner->checked)
-        job_load_start(runner, queue_take(runner->queue, now_usec, runner->crew->batch_files));
-    else
-        job_check_start(runner);
+    bool may_wait = now_usec - runner->runtime->started_usec < SUSPECT_MAX_WAIT_USEC;
+    return queue_is_suspect(next->candidate.claim) && may_wait ? NEED_QUIET : NEED_WORKER;
 }
 
 static void scan_within(Runner *runner, int64_t delay_usec)
 {
-    if (runner->spool || runner->scanning)
+    if (runner->spool || runner->scan)
         runner->scan_due_usec = MIN(runner->scan_due_usec, g_get_monotonic_time() + delay_usec);
 }
 
 void runner_scan_soon(Runner *runner)
 {
-    if (!runner->crew->once)
+    if (!runner->runtime->once)
         scan_within(runner, SCAN_SOON_USEC);
 }
 
-static void on_file(void *owner, const char *name, FileEvent notice)
+static void on_file(void *owner, const char *name, FileEvent event)
 {
     Runner *runner = owner;
     const Feed *feed = runner->scope.feed;
@@ -212,25 +313,22 @@ static void on_file(void *owner, const char *name, FileEvent notice)
     if (match == MATCH_MARKER) {
         name = marked = g_strndup(name, strlen(name) - strlen(feed->done_file));
         match = match_name(&runner->scope, name);
-        notice = FILE_TOUCHED;
+        event = FILE_TOUCHED;
     }
     if (match != MATCH_FILE)
         return;
-    queue_notice(runner->queue, name, notice, g_get_monotonic_time(),
+    queue_notice(runner->queue, name, event, g_get_monotonic_time(),
                  feed->done_file ? 0 : (int64_t)feed->settle_usec);
     runner->changed = true;
 }
 
-static void on_upset(void *owner, Upset upset)
+static void on_folder(void *owner, FolderEvent event)
 {
     Runner *runner = owner;
-    if (upset == UPSET_OVERFLOW) {
-        runner->scanned = false;
-        runner->missed_events = true;
-        runner->upsets++;
-    }
-    if (upset != UPSET_NEW_FOLDER || runner->scope.feed->recursive)
-        scan_within(runner, upset == UPSET_LOST_FOLDER ? LOST_FOLDER_SCAN_USEC : 0);
+    if (event == FOLDER_EVENTS_LOST)
+        runner_set_listing_state(runner, LISTING_UNORDERED);
+    if (event != FOLDER_APPEARED || runner->scope.feed->recursive)
+        scan_within(runner, event == FOLDER_LOST ? LOST_FOLDER_SCAN_USEC : 0);
 }
 
-const WatcherCalls RUNNER_WATCHER_CALLS = {on_file, on_upset};
+const WatcherCalls RUNNER_WATCHER_CALLS = {on_file, on_folder};

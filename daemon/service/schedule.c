@@ -1,6 +1,6 @@
 #include "service/schedule.h"
 
-#include "load/loader.h"
+#include "service/job.h"
 #include "service/journal.h"
 #include "service/loop.h"
 
@@ -26,11 +26,11 @@ static bool goes_before(const Runner *a, const Runner *b)
     return a->served_usec < b->served_usec;
 }
 
-static Runner *next_to_serve(const Crew *crew, const GPtrArray *runners, int64_t now_usec)
+static Runner *next_to_serve(const Runtime *runtime, const GPtrArray *runners, int64_t now_usec)
 {
     Runner *best = NULL;
     Runner *suspect = NULL;
-    bool quiet = pool_running(crew->workers) == 0;
+    bool quiet = pool_running(runtime->workers) == 0;
     for (guint i = 0; i < runners->len; i++) {
         Runner *runner = runners->pdata[i];
         Need need = runner_need(runner, now_usec);
@@ -38,21 +38,30 @@ static Runner *next_to_serve(const Crew *crew, const GPtrArray *runners, int64_t
             best = runner;
         if (need == NEED_QUIET)
             suspect = runner;
-        quiet &= runner->scanned || !runner->scanning;
+        quiet &= runner->listing_state == LISTING_CURRENT || !runner->scan;
     }
     return best || !quiet ? best : suspect;
 }
 
-static void drop_retired(const Crew *crew, GPtrArray *runners)
+static void serve(Runner *runner, int64_t now_usec)
+{
+    runner->served_usec = now_usec;
+    if (runner->check_state == CHECK_PASSED)
+        job_load_start(runner, queue_take(runner->queue, now_usec, runner->runtime->batch_files));
+    else
+        job_check_start(runner);
+}
+
+static void drop_retired(const Runtime *runtime, GPtrArray *runners)
 {
     for (guint i = runners->len; i-- > 0;) {
         const Runner *runner = runners->pdata[i];
-        if (!runner->retired || runner_is_busy(runner) || crew->reporting)
+        if (runner->state != RUNNER_RETIRED || runner_is_busy(runner) || runtime->reporting)
             continue;
         unsigned claims = queue_claims(runner->queue);
         g_autofree char *home = spool_home_path(runner->scope.feed);
         if (claims > 0)
-            journal_write(EVENT_TROUBLE, runner->scope.feed->name, NULL,
+            journal_write(EVENT_ERROR, runner->scope.feed->name, NULL,
                           "the feed is no longer configured, but %u of its files are claimed under "
                           "%s; they load if it is configured again",
                           claims, home);
@@ -60,17 +69,21 @@ static void drop_retired(const Crew *crew, GPtrArray *runners)
     }
 }
 
-int64_t schedule_work(Crew *crew, GPtrArray *runners)
+int64_t schedule_work(Runtime *runtime, GPtrArray *runners)
 {
     int64_t now = g_get_monotonic_time();
-    drop_retired(crew, runners);
-    if (now - crew->refused_usec > REFUSED_REST_USEC)
-        pool_set_limit(crew->workers, crew->worker_limit);
-    for (guint i = 0; i < runners->len; i++)
-        runner_tend(runners->pdata[i], now);
+    drop_retired(runtime, runners);
+    if (now - runtime->refused_usec > REFUSED_REST_USEC)
+        pool_set_limit(runtime->workers, runtime->worker_limit);
+    for (guint i = 0; i < runners->len; i++) {
+        Runner *runner = runners->pdata[i];
+        runner_update(runner);
+        if (runner_needs_scan(runner, now) && pool_has_room(runtime->background))
+            job_scan_start(runner);
+    }
     for (Runner *runner;
-         pool_has_room(crew->workers) && (runner = next_to_serve(crew, runners, now));)
-        runner_serve(runner, now);
+         pool_has_room(runtime->workers) && (runner = next_to_serve(runtime, runners, now));)
+        serve(runner, now);
     int64_t next = NEVER;
     for (guint i = 0; i < runners->len; i++)
         next = MIN(next, runner_next_due(runners->pdata[i], now));
@@ -100,7 +113,7 @@ static size_t files_per_batch(const Config *config)
     return files;
 }
 
-void schedule_configure(Crew *crew, GPtrArray *runners, Config *config)
+void schedule_configure(Runtime *runtime, GPtrArray *runners, Config *config)
 {
     g_autoptr(GHashTable) added = g_hash_table_new(g_str_hash, g_str_equal);
     for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++)
@@ -113,8 +126,8 @@ void schedule_configure(Crew *crew, GPtrArray *runners, Config *config)
     }
     for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++)
         if (g_hash_table_contains(added, feed->name))
-            g_ptr_array_add(runners, runner_new(crew, config, feed));
-    crew->worker_limit = config->workers;
-    pool_set_limit(crew->workers, config->workers);
-    crew->batch_files = files_per_batch(config);
+            g_ptr_array_add(runners, runner_new(runtime, config, feed));
+    runtime->worker_limit = config->workers;
+    pool_set_limit(runtime->workers, config->workers);
+    runtime->batch_files = files_per_batch(config);
 }

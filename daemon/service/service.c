@@ -4,9 +4,9 @@
 #include "service/job.h"
 #include "service/journal.h"
 #include "service/loop.h"
+#include "service/overview.h"
 #include "service/report.h"
 #include "service/schedule.h"
-#include "service/summary.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -16,16 +16,16 @@
 #include <unistd.h>
 
 /* A share that hangs holds one of these for each of its feeds. */
-#define CHORE_THREADS 8
+#define BACKGROUND_THREADS 8
 #define TIMER_ACCURACY_USEC 500
-#define STOP_PATIENCE_USEC 3000000
+#define STOP_TIMEOUT_USEC 3000000
 
 typedef struct {
     sd_event *loop;
     sd_event_source *timer;
     int64_t timer_usec;
     Config *config;
-    Crew crew;
+    Runtime runtime;
     GPtrArray *runners;
     Report *report;
     bool reload_wanted;
@@ -56,7 +56,7 @@ static void apply_config(Job *base)
         config_unref(service->config);
         service->config = job->config;
         service->reloaded = true;
-        schedule_configure(&service->crew, service->runners, job->config);
+        schedule_configure(&service->runtime, service->runners, job->config);
         journal_write(EVENT_RELOADED, NULL, NULL, "reloaded %s", job->config->path);
     } else {
         journal_write(EVENT_RELOAD_FAILED, NULL, NULL,
@@ -74,15 +74,15 @@ static void start_reload(Service *service)
     service->reload_wanted = false;
     service->reloading = true;
     sd_notifyf(0, "RELOADING=1\nMONOTONIC_USEC=%" PRId64, g_get_monotonic_time());
-    pool_start(service->crew.chores, g_memdup2(&job, sizeof job));
+    pool_start(service->runtime.background, g_memdup2(&job, sizeof job));
 }
 
 static void stop(Service *service)
 {
     if (service->stop_by_usec)
         return;
-    service->stop_by_usec = g_get_monotonic_time() + STOP_PATIENCE_USEC;
-    eventfd_write(service->crew.stop_fd, 1);
+    service->stop_by_usec = g_get_monotonic_time() + STOP_TIMEOUT_USEC;
+    eventfd_write(service->runtime.stop_fd, 1);
     sd_notify(0, "STOPPING=1");
 }
 
@@ -90,7 +90,7 @@ static int on_signal(sd_event_source *source G_GNUC_UNUSED, const struct signalf
                      void *context)
 {
     Service *service = context;
-    if (signal->ssi_signo == SIGHUP && !service->crew.once)
+    if (signal->ssi_signo == SIGHUP && !service->runtime.once)
         service->reload_wanted = true;
     else
         stop(service);
@@ -115,21 +115,21 @@ static void wake_at(Service *service, int64_t usec)
 
 static bool has_jobs(const Service *service)
 {
-    return pool_running(service->crew.workers) + pool_running(service->crew.chores) > 0;
+    return pool_running(service->runtime.workers) + pool_running(service->runtime.background) > 0;
 }
 
 static bool is_finished(const Service *service)
 {
-    for (guint i = 0; service->crew.once && i < service->runners->len; i++)
+    for (guint i = 0; service->runtime.once && i < service->runners->len; i++)
         if (!runner_is_finished(service->runners->pdata[i]))
             return false;
-    return service->crew.once && !has_jobs(service);
+    return service->runtime.once && !has_jobs(service);
 }
 
 /* Only the configuration that it started with ends the process. */
 static bool is_misconfigured(const Service *service)
 {
-    return service->crew.misconfigured && !service->reloaded;
+    return service->runtime.misconfigured && !service->reloaded;
 }
 
 /* Does what the last event has made possible. Returns false when it is time to end. */
@@ -143,13 +143,13 @@ static bool step(Service *service)
         wake_at(service, service->stop_by_usec);
         return has_jobs(service) && g_get_monotonic_time() < service->stop_by_usec;
     }
-    if (service->reload_wanted && !service->reloading && pool_has_room(service->crew.chores))
+    if (service->reload_wanted && !service->reloading && pool_has_room(service->runtime.background))
         start_reload(service);
-    int64_t work_usec = schedule_work(&service->crew, service->runners);
+    int64_t work_usec = schedule_work(&service->runtime, service->runners);
     if (is_finished(service))
         return false;
     journal_flush();
-    int64_t report_usec = report_tend(service->report, service->config);
+    int64_t report_usec = report_if_due(service->report, service->config);
     wake_at(service, MIN(work_usec, report_usec));
     return true;
 }
@@ -183,43 +183,44 @@ static void open_service(Service *service, Config *config, bool once)
                                    TIMER_ACCURACY_USEC, on_timer, service),
                  "make a timer");
     service->config = config_ref(config);
-    service->crew = (Crew){
+    service->runtime = (Runtime){
         .workers = pool_new(service->loop, config->workers, worker_free_loader),
-        .chores = pool_new(service->loop, CHORE_THREADS, NULL),
+        .background = pool_new(service->loop, BACKGROUND_THREADS, NULL),
         .watcher = once ? NULL : watcher_new(service->loop, RUNNER_WATCHER_CALLS),
         .stop_fd = loop_event_fd(),
         .once = once,
         .started_usec = g_get_monotonic_time(),
     };
     service->runners = g_ptr_array_new_with_free_func((GDestroyNotify)runner_free);
-    service->report = report_new(&service->crew, service->runners);
-    schedule_configure(&service->crew, service->runners, config);
+    service->report = report_new(&service->runtime, service->runners);
+    schedule_configure(&service->runtime, service->runners, config);
 }
 
 static void close_service(Service *service)
 {
-    pool_free(service->crew.workers);
-    pool_free(service->crew.chores);
+    pool_free(service->runtime.workers);
+    pool_free(service->runtime.background);
     report_free(service->report);
     g_ptr_array_unref(service->runners);
-    g_clear_pointer(&service->crew.watcher, watcher_free);
-    close(service->crew.stop_fd);
+    g_clear_pointer(&service->runtime.watcher, watcher_free);
+    close(service->runtime.stop_fd);
     config_unref(service->config);
     sd_event_source_unref(service->timer);
     sd_event_unref(service->loop);
 }
 
-static ExitStatus sign_off(const Service *service)
+static ExitStatus finish(const Service *service)
 {
     if (!has_jobs(service))
         report_finally(service->report, service->config);
-    if (!service->crew.once)
+    if (!service->runtime.once)
         journal_write(EVENT_STOPPED, NULL, NULL, "stopped");
     journal_flush();
     progress_clear();
     if (is_misconfigured(service))
         return EXIT_USAGE;
-    return service->crew.once ? summary_print(&service->crew, service->runners) : EXIT_FINE;
+    return service->runtime.once ? overview_print_total(&service->runtime, service->runners)
+                                 : EXIT_FINE;
 }
 
 ExitStatus service_run(Config *config, bool once)
@@ -233,7 +234,7 @@ ExitStatus service_run(Config *config, bool once)
     sd_notify(0, "READY=1");
     while (step(&service))
         loop_require(sd_event_run(service.loop, UINT64_MAX), "wait for events");
-    ExitStatus status = sign_off(&service);
+    ExitStatus status = finish(&service);
     /* A job that is stuck in the kernel is not waited for: ending here is as safe as a crash. */
     if (has_jobs(&service)) {
         (void)fflush(stdout);

@@ -1,7 +1,6 @@
 #include "service/state.h"
 
 #include "progress.h"
-#include "service/job.h"
 #include "spool/folder.h"
 #include "spool/spool.h"
 #include "spool/workdir.h"
@@ -14,19 +13,18 @@
 
 const char *state_reason(const Runner *runner)
 {
-    return runner->folder_trouble.reason ? runner->folder_trouble.reason
-                                         : runner->load_trouble.reason;
+    return runner->folder_pause.reason ? runner->folder_pause.reason : runner->load_pause.reason;
 }
 
 const char *state_name(const Runner *runner)
 {
     if (runner_loading(runner) > 0)
         return "loading";
-    if (runner->standby)
+    if (runner->spool_state == SPOOL_STANDBY)
         return "standby";
     if (state_reason(runner))
         return "paused";
-    if (!runner->scanned || !runner->checked)
+    if (runner->listing_state != LISTING_CURRENT || runner->check_state != CHECK_PASSED)
         return "starting";
     return queue_length(runner->queue) > 0 ? "waiting" : "idle";
 }
@@ -51,13 +49,13 @@ static json_t *describe(const char *state, const char *reason, unsigned waiting,
                      "unmatched_files", listed);
 }
 
-static json_t *describe_load(const LoadJob *job)
+static json_t *describe_load(const LoadProgress *load)
 {
-    const char *name = job_load_file_name(job);
+    const char *name = load->file_name;
     return json_pack("{so sI sI sI sI si}", "file", output_json_text(name), "files",
-                     (json_int_t)job->files, "size_bytes", (json_int_t)job->total_bytes, "bytes",
-                     (json_int_t)job->bytes, "rows", (json_int_t)job->rows, "percent",
-                     (int)progress_percent(job->bytes, job->total_bytes));
+                     (json_int_t)load->files, "size_bytes", (json_int_t)load->total_bytes, "bytes",
+                     (json_int_t)load->bytes, "rows", (json_int_t)load->rows, "percent",
+                     (int)progress_percent(load->bytes, load->total_bytes));
 }
 
 json_t *state_describe(const Runner *runner)
@@ -65,12 +63,12 @@ json_t *state_describe(const Runner *runner)
     json_t *state = describe(state_name(runner), state_reason(runner), runner_waiting(runner),
                              runner->unmatched);
     json_object_set_new(state, "pid", json_integer(getpid()));
-    json_object_set_new(state, "once", json_boolean(runner->crew->once));
+    json_object_set_new(state, "once", json_boolean(runner->runtime->once));
     json_object_set_new(state, "overdue", json_boolean(runner->overdue));
     for (guint i = 0; i < runner->loads->len; i++) {
-        const LoadJob *job = runner->loads->pdata[i];
-        if (job->files > 0)
-            json_array_append_new(json_object_get(state, "loading"), describe_load(job));
+        const LoadProgress *load = runner->loads->pdata[i];
+        if (load->files > 0)
+            json_array_append_new(json_object_get(state, "loading"), describe_load(load));
     }
     g_autoptr(GPtrArray) held_up = queue_held_up(runner->queue, FILES_TO_LIST);
     for (guint i = 0; i < held_up->len; i++) {

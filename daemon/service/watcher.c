@@ -31,13 +31,13 @@ struct Watcher {
 static void tell(const Watcher *watcher, const Subscription *to, const struct inotify_event *event)
 {
     if (event->mask & (IN_MOVE_SELF | IN_DELETE_SELF | IN_UNMOUNT)) {
-        watcher->calls.on_upset(to->owner, UPSET_LOST_FOLDER);
+        watcher->calls.on_folder(to->owner, FOLDER_LOST);
     } else if (event->mask & IN_ISDIR) {
-        watcher->calls.on_upset(to->owner, UPSET_NEW_FOLDER);
+        watcher->calls.on_folder(to->owner, FOLDER_APPEARED);
     } else if (event->len > 0) {
         g_autofree char *name = g_strconcat(to->name, *to->name ? "/" : "", event->name, NULL);
-        FileEvent notice = event->mask & IN_MOVED_TO ? FILE_RENAMED : FILE_WRITTEN;
-        watcher->calls.on_file(to->owner, name, event->mask & IN_ATTRIB ? FILE_TOUCHED : notice);
+        FileEvent kind = event->mask & IN_MOVED_TO ? FILE_RENAMED : FILE_WRITTEN;
+        watcher->calls.on_file(to->owner, name, event->mask & IN_ATTRIB ? FILE_TOUCHED : kind);
     }
 }
 
@@ -46,7 +46,8 @@ static void tell_of_overflow(void *watch G_GNUC_UNUSED, void *value, void *conte
     const GArray *subscriptions = value;
     for (guint i = 0; i < subscriptions->len; i++)
         ((const Watcher *)context)
-            ->calls.on_upset(g_array_index(subscriptions, Subscription, i).owner, UPSET_OVERFLOW);
+            ->calls.on_folder(g_array_index(subscriptions, Subscription, i).owner,
+                              FOLDER_EVENTS_LOST);
 }
 
 static void dispatch(Watcher *watcher, const struct inotify_event *event)

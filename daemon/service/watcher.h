@@ -6,15 +6,15 @@
 #include <systemd/sd-event.h>
 
 typedef enum {
-    UPSET_NEW_FOLDER,  /* a sub-folder appeared */
-    UPSET_LOST_FOLDER, /* a watched folder was moved, removed or unmounted */
-    UPSET_OVERFLOW,    /* events were lost */
-} Upset;
+    FOLDER_APPEARED,    /* a sub-folder appeared */
+    FOLDER_LOST,        /* a watched folder was moved, removed or unmounted */
+    FOLDER_EVENTS_LOST, /* events were lost */
+} FolderEvent;
 
 /* Called on the loop. They must not call the watcher. `name` is relative to `incoming`. */
 typedef struct {
-    void (*on_file)(void *owner, const char *name, FileEvent notice);
-    void (*on_upset)(void *owner, Upset upset);
+    void (*on_file)(void *owner, const char *name, FileEvent event);
+    void (*on_folder)(void *owner, FolderEvent event);
 } WatcherCalls;
 
 typedef struct Watcher Watcher;

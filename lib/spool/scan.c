@@ -69,7 +69,7 @@ static bool is_archive(const Feed *feed, int folder)
            path_leads_to(feed->failed, folder);
 }
 
-/* A sub-folder is the sender's, so trouble with one does not stop the feed. */
+/* A sub-folder is the sender's, so a fault in one does not stop the feed. */
 static void read_subfolders(Walk *walk, int incoming, ScanVisitor visit, void *context)
 {
     while (!g_queue_is_empty(&walk->folders)) {
