@@ -98,6 +98,9 @@ static void reserve_descriptors(size_t count)
         close(highest);
 }
 
+/* Each file in a batch holds two locks. A server has room for some 6,400 by default, in all. */
+#define ALL_BATCHES_MAX_FILES 1600
+
 /* Raises the limit on descriptors as far as it goes, and keeps the batches within it. */
 static size_t files_per_batch(const Config *config)
 {
@@ -108,7 +111,7 @@ static size_t files_per_batch(const Config *config)
     size_t fixed = SPARE_DESCRIPTORS + config->feed_count * DESCRIPTORS_PER_FEED +
                    (size_t)config->workers * DESCRIPTORS_PER_WORKER;
     size_t share = (MAX(limit.rlim_cur, fixed) - fixed) / config->workers / DESCRIPTORS_PER_FILE;
-    size_t files = CLAMP(share, 1, BATCH_MAX_FILES);
+    size_t files = CLAMP(share, 1, MIN(BATCH_MAX_FILES, ALL_BATCHES_MAX_FILES / config->workers));
     reserve_descriptors(MIN(fixed + config->workers * files, limit.rlim_cur));
     return files;
 }

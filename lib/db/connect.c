@@ -50,6 +50,31 @@ void db_free(Db *db)
     g_free(db);
 }
 
+const char *db_schema(const Db *db)
+{
+    return db->schema;
+}
+
+const char *db_quoted_schema(const Db *db)
+{
+    return db->quoted_schema;
+}
+
+const char *db_user(const Db *db)
+{
+    return PQuser(db->connection);
+}
+
+bool db_schema_is_ready(const Db *db)
+{
+    return db->schema_ready;
+}
+
+void db_set_schema_ready(Db *db, bool ready)
+{
+    db->schema_ready = ready;
+}
+
 /* A slip in the syntax, or a bare @ or / in a URI's password, pushes the password into another
  * setting, which libpq or the server would quote. */
 static bool holds_stray_password(const char *keyword, const char *value, bool in_uri)

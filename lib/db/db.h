@@ -20,6 +20,16 @@ MUST_CHECK bool db_connect(Db *db, GError **error);
 /* The same, and replaces one that the server has closed. It costs no round trip. */
 MUST_CHECK bool db_revive(Db *db, GError **error);
 
+/* The status tables' schema, as set and as SQL; the role that logged in. The last two need a
+ * connection. */
+const char *db_schema(const Db *db);
+const char *db_quoted_schema(const Db *db);
+const char *db_user(const Db *db);
+
+/* Whether this connection has seen the status tables at the right version. A new one has not. */
+bool db_schema_is_ready(const Db *db);
+void db_set_schema_ready(Db *db, bool ready);
+
 /* Connects if need be, and starts a transaction at READ COMMITTED whose commit will be durable. */
 MUST_CHECK bool db_begin(Db *db, GError **error);
 

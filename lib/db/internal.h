@@ -16,7 +16,7 @@ struct Db {
     char *begin_sql;
     GHashTable *prepared; /* SQL constant > statement name; NULL behind a pooler */
     unsigned prepared_count;
-    unsigned id_bits; /* of the latest status id: a measure of the table's size */
+    unsigned planned_bits; /* of the row count that db_replan_at_doubling last acted on */
     bool schema_ready;
 
     char *backend_pid; /* these two identify the open transaction; NULL outside one */

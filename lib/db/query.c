@@ -81,6 +81,14 @@ Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **e
     return result_of(db, sent, error);
 }
 
+void db_replan_at_doubling(Db *db, const char *constant_sql, int64_t table_rows)
+{
+    unsigned bits = g_bit_storage((gulong)table_rows);
+    if (db->prepared && bits > db->planned_bits)
+        g_hash_table_remove(db->prepared, constant_sql);
+    db->planned_bits = MAX(db->planned_bits, bits);
+}
+
 Rows *db_run(Db *db, const char *sql, GError **error)
 {
     int sent = PQsendQuery(db->connection, g_string_append(db->deferred, sql)->str);

@@ -28,6 +28,10 @@ Rows *db_query(Db *db, const char *sql, Params params, GError **error);
  * connection, unless there is a pooler in the way. */
 Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **error);
 
+/* A plan made for a small table would scan it for ever. This has the statement planned anew
+ * whenever `table_rows` has doubled. It serves one statement. */
+void db_replan_at_doubling(Db *db, const char *constant_sql, int64_t table_rows);
+
 /* Statements without parameters, exactly as given. Returns the result of the last. */
 Rows *db_run(Db *db, const char *sql, GError **error);
 MUST_CHECK bool db_execute(Db *db, const char *sql, GError **error);

@@ -14,6 +14,7 @@ static const struct {
     {"22P03", FAULT_SETUP},   /* binary data that the column's type does not expect */
     {"22P04", FAULT_SETUP},   /* the same, for a whole row */
     {"2200H", FAULT_SETUP},   /* a sequence has run out */
+    {"20", FAULT_FILE},       /* a CASE that has no branch for a value */
     {"21", FAULT_FILE},       /* a lookup found several rows */
     {"22", FAULT_FILE},       /* a bad value */
     {"23", FAULT_FILE},       /* a constraint */
@@ -37,27 +38,63 @@ static const char *field(const PGresult *result, int code)
     return value ? value : "";
 }
 
+static bool has_state(const PGresult *result, const char *prefix)
+{
+    return g_str_has_prefix(field(result, PG_DIAG_SQLSTATE), prefix);
+}
+
+static bool comes_from(const PGresult *result, const char *routine)
+{
+    return g_str_equal(field(result, PG_DIAG_SOURCE_FUNCTION), routine);
+}
+
+static bool is_raised(const PGresult *result)
+{
+    return comes_from(result, "exec_stmt_raise");
+}
+
+/* It points into a statement, or PL/pgSQL objects to a function's text. */
+static bool is_about_code(const PGresult *result)
+{
+    return PQresultErrorField(result, PG_DIAG_STATEMENT_POSITION) ||
+           PQresultErrorField(result, PG_DIAG_INTERNAL_POSITION) ||
+           (g_str_has_prefix(field(result, PG_DIAG_SOURCE_FILE), "pl_") && !is_raised(result));
+}
+
+/* Its code is that of a CHECK, but the row is sound: the table has no place for it yet. */
+static bool lacks_partition(const PGresult *result)
+{
+    return comes_from(result, "ExecFindPartition");
+}
+
 static Fault fault_of(const PGresult *result)
 {
-    const char *state = field(result, PG_DIAG_SQLSTATE);
+    if (lacks_partition(result))
+        return FAULT_SETUP;
     for (size_t i = 0; i < G_N_ELEMENTS(FAULTS); i++)
-        if (g_str_has_prefix(state, FAULTS[i].prefix))
+        if (has_state(result, FAULTS[i].prefix))
             return FAULTS[i].fault;
 
-    /* A policy refuses a row with the code for a missing privilege, and a trigger may raise any
-     * code that it likes. */
-    const char *routine = field(result, PG_DIAG_SOURCE_FUNCTION);
-    bool about_a_row = g_str_equal(routine, "ExecWithCheckOptions") ||
-                       (g_str_equal(routine, "exec_stmt_raise") && !g_str_has_prefix(state, "42"));
+    /* A policy refuses a row with the code for a missing privilege, a trigger may raise any code
+     * that it likes, and many a type calls a bad value a syntax error. */
+    bool about_a_row = comes_from(result, "ExecWithCheckOptions") ||
+                       (is_raised(result) && !has_state(result, "42")) ||
+                       (has_state(result, "42601") && !is_about_code(result));
     return about_a_row ? FAULT_FILE : FAULT_SETUP;
 }
 
 bool refusal_may_be_of_a_value(const Db *db)
 {
-    const char *state = field(db->refusal, PG_DIAG_SQLSTATE);
-    return db->connection && db->refusal && !g_str_equal(state, "42501") &&
-           !PQresultErrorField(db->refusal, PG_DIAG_STATEMENT_POSITION) &&
-           (fault_of(db->refusal) != FAULT_PASSING || g_str_equal(state, "XX000"));
+    const PGresult *result = db->refusal;
+    if (!db->connection || !result || is_about_code(result) || lacks_partition(result))
+        return false;
+    if (is_raised(result))
+        return fault_of(result) != FAULT_PASSING;
+    for (size_t i = 0; i < G_N_ELEMENTS(FAULTS); i++)
+        if (has_state(result, FAULTS[i].prefix))
+            return has_state(result, "XX000");
+    return fault_of(result) == FAULT_SETUP && !has_state(result, "42501") &&
+           !has_state(result, "55");
 }
 
 void refusal_forget(Db *db)
@@ -74,14 +111,19 @@ void db_refused(Db *db, PGresult *result, GError **error)
         return;
     }
 
-    /* DETAIL is left out: it can quote stored values that the sender must not see. */
+    /* DETAIL can quote stored values, so it is left out of what the sender sees. */
     const char *message = field(result, PG_DIAG_MESSAGE_PRIMARY);
     Fault fault = fault_of(result);
     if (fault == FAULT_FILE)
         error_fail(error, FAILURE_DATABASE_REFUSED, "%s", message);
+    else if (lacks_partition(result))
+        error_set(error, fault, "%s. %s Create a partition for it, or a DEFAULT partition", message,
+                  field(result, PG_DIAG_MESSAGE_DETAIL));
     else
         error_set(error, fault, "%s", message);
-    if (PQstatus(db->connection) != CONNECTION_OK)
+
+    /* After a failover, only a new connection can find the new primary. */
+    if (PQstatus(db->connection) != CONNECTION_OK || has_state(result, "25006"))
         db_disconnect(db);
 }
 

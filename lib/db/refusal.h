@@ -5,8 +5,8 @@
 
 void refusal_forget(Db *db);
 
-/* Some types refuse a value with the code for bad SQL, a missing table or an internal error. This
- * is whether the error could be one of those. */
+/* Types and functions refuse values under any code, such as that for a missing table or an internal
+ * error. This is whether an error that did not sort as FAULT_FILE could be one of those. */
 bool refusal_may_be_of_a_value(const Db *db);
 
 /* Which row of the COPY statement, from 1, or 0. Only a hint: an earlier row may be bad too. */

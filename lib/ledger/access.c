@@ -1,13 +1,12 @@
 #include "ledger/access.h"
 
-#include "db/internal.h"
 #include "db/query.h"
 #include "ledger/schema.h"
 #include "ledger/sql.h"
 
 static bool check_grants(Db *db, GError **error)
 {
-    g_autoptr(Rows) rows = db_query(db, SQL_MISSING_GRANTS, PARAMS(db->schema), error);
+    g_autoptr(Rows) rows = db_query(db, SQL_MISSING_GRANTS, PARAMS(db_schema(db)), error);
     const char *grants = rows ? rows_text(rows, 0, "grants") : NULL;
     if (grants)
         return error_set(error, FAULT_SETUP, "permission denied for the status tables. Run: %s",

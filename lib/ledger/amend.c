@@ -1,6 +1,5 @@
 #include "ledger/amend.h"
 
-#include "db/internal.h"
 #include "ledger/sql.h"
 
 bool amend_forget_move(Db *db, int64_t id, GError **error)
@@ -46,7 +45,7 @@ bool amend_mark_undone(Db *db, int64_t id, int64_t rows_deleted, GError **error)
 bool amend_new_ids(Db *db, int64_t *ids, size_t count, GError **error)
 {
     g_autoptr(Rows) rows =
-        db_query(db, SQL_NEW_IDS, PARAMS(db->quoted_schema, PARAM_INT((int64_t)count)), error);
+        db_query(db, SQL_NEW_IDS, PARAMS(db_quoted_schema(db), PARAM_INT((int64_t)count)), error);
     for (size_t i = 0; rows && i < count; i++)
         ids[i] = rows_int(rows, i, "id");
     return rows != NULL;

@@ -1,6 +1,5 @@
 #include "ledger/schema.h"
 
-#include "db/internal.h"
 #include "db/query.h"
 #include "ledger/sql.h"
 
@@ -24,7 +23,7 @@ bool schema_read_version(Db *db, int64_t *version, GError **error)
 
 static bool inspect(Db *db, Found *found, GError **error)
 {
-    g_autoptr(Rows) state = db_query(db, SQL_SCHEMA_STATE, PARAMS(db->schema), error);
+    g_autoptr(Rows) state = db_query(db, SQL_SCHEMA_STATE, PARAMS(db_schema(db)), error);
     if (!state)
         return false;
 
@@ -35,13 +34,13 @@ static bool inspect(Db *db, Found *found, GError **error)
         return error_set(error, FAULT_SETUP,
                          "permission denied for schema %s, which has the status tables of the role "
                          "%s. Connect as that role, or give %s a schema of its own with `schema`",
-                         db->quoted_schema, rows_text(state, 0, "owner"),
+                         db_quoted_schema(db), rows_text(state, 0, "owner"),
                          rows_text(state, 0, "role"));
     if (!rows_bool(state, 0, "has_status"))
         return error_set(error, FAULT_SETUP,
                          "%s.file_load_status is gone, and without it a file sent again would load "
                          "again. Restore it or, to start afresh, drop the other status tables",
-                         db->quoted_schema);
+                         db_quoted_schema(db));
     return schema_read_version(db, &found->version, error);
 }
 
@@ -49,11 +48,11 @@ bool schema_check_version(Db *db, int64_t version, GError **error)
 {
     if (version == SCHEMA_VERSION)
         return true;
-    db->schema_ready = false;
+    db_set_schema_ready(db, false);
     return error_set(error, FAULT_SETUP,
                      "the status tables in schema %s are of version %" PRId64
                      ", %s than this pgchute's %" PRId64 ": %s",
-                     db->schema, version, version > SCHEMA_VERSION ? "newer" : "older",
+                     db_schema(db), version, version > SCHEMA_VERSION ? "newer" : "older",
                      SCHEMA_VERSION,
                      version > SCHEMA_VERSION ? "upgrade pgchute" : "`pgchute run` migrates them");
 }
@@ -79,17 +78,17 @@ static bool apply(Db *db, const char *sql, bool existed, GError **error)
         return error_set(error, FAULT_SETUP,
                          "cannot migrate the status tables in schema %s: %s. Run `pgchute run "
                          "--once` as the role that owns them, with CREATE on that schema",
-                         db->quoted_schema, cause->message);
+                         db_quoted_schema(db), cause->message);
     return error_set(error, FAULT_SETUP,
                      "cannot create the status tables: %s. They need a schema of their own. Run: "
                      "CREATE SCHEMA IF NOT EXISTS %s; GRANT USAGE, CREATE ON SCHEMA %s TO \"%s\"",
-                     cause->message, db->quoted_schema, db->quoted_schema, PQuser(db->connection));
+                     cause->message, db_quoted_schema(db), db_quoted_schema(db), db_user(db));
 }
 
 /* Whoever was granted the status tables must not be locked out by a migration that adds one. */
 static bool inherit_grants(Db *db, GError **error)
 {
-    g_autoptr(Rows) rows = db_query(db, SQL_INHERITED_GRANTS, PARAMS(db->schema), error);
+    g_autoptr(Rows) rows = db_query(db, SQL_INHERITED_GRANTS, PARAMS(db_schema(db)), error);
     const char *grants = rows ? rows_text(rows, 0, "grants") : NULL;
     return rows && (!grants || db_execute(db, grants, error));
 }
@@ -119,9 +118,10 @@ bool schema_migrate(Db *db, GError **error)
 
 bool schema_ensure(Db *db, GError **error)
 {
-    if (!db->schema_ready) {
-        db->schema_ready = db_begin(db, error) && schema_migrate(db, error) && db_commit(db, error);
-        db_rollback(db);
-    }
-    return db->schema_ready;
+    if (db_schema_is_ready(db))
+        return true;
+    bool ready = db_begin(db, error) && schema_migrate(db, error) && db_commit(db, error);
+    db_rollback(db);
+    db_set_schema_ready(db, ready);
+    return ready;
 }

@@ -1,7 +1,6 @@
 #include "ledger/status.h"
 
 #include "db/arrays.h"
-#include "db/internal.h"
 #include "ledger/schema.h"
 #include "ledger/sql.h"
 
@@ -16,29 +15,20 @@ static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count
     return arrays;
 }
 
-/* A plan made for a small table would scan it, so the look-up is prepared anew at each doubling. */
-static void replan_as_table_grows(Db *db, int64_t id)
-{
-    unsigned bits = g_bit_storage((gulong)id);
-    if (db->prepared && bits > db->id_bits)
-        g_hash_table_remove(db->prepared, SQL_FIND_EARLIER);
-    db->id_bits = MAX(db->id_bits, bits);
-}
-
 bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count, int64_t *ids,
                  GError **error)
 {
     g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
     const char *const *keys = arrays_finish(arrays).values;
-    g_autoptr(Rows) rows = db_query_often(db, SQL_LOCK_FILES,
-                                          PARAMS(feed, keys[0], keys[1], db->quoted_schema), error);
+    g_autoptr(Rows) rows = db_query_often(
+        db, SQL_LOCK_FILES, PARAMS(feed, keys[0], keys[1], db_quoted_schema(db)), error);
     if (!rows) {
-        db->schema_ready = false;
+        db_set_schema_ready(db, false);
         return false;
     }
     for (size_t i = 0; i < count; i++)
         ids[i] = rows_int(rows, i, "id");
-    replan_as_table_grows(db, ids[count - 1]);
+    db_replan_at_doubling(db, SQL_FIND_EARLIER, ids[count - 1]);
     return schema_check_version(db, rows_int(rows, 0, "version"), error);
 }
 
@@ -82,7 +72,7 @@ Precedents *status_find_earlier(Db *db, const char *feed, const FileKeys *const 
                                        search.only_loaded ? "t" : "f", PARAM_INT(search.namesakes)),
                                 error);
     if (!rows) {
-        db->schema_ready = false;
+        db_set_schema_ready(db, false);
         return NULL;
     }
 
@@ -161,7 +151,7 @@ bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error)
            error_set(error, FAULT_SETUP,
                      "the sequence %s.file_id gives ids that are taken: move it past the highest "
                      "with setval()",
-                     db->schema);
+                     db_schema(db));
 }
 
 bool status_add_tables(Db *db, const StatusRow *rows, size_t count, GError **error)

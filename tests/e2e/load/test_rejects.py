@@ -35,9 +35,9 @@ REFUSALS = {
     "json": ("CREATE TABLE t (k int, v jsonb, note text)", "{", "v", "json"),
     "before trigger": (TRIGGER.format("BEFORE"), "13", None, "unlucky"),
     "after trigger": (TRIGGER.format("AFTER"), "13", None, "unlucky"),
-    "no partition": ("CREATE TABLE t (k int, v int, note text) PARTITION BY RANGE (v);"
-                     "CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (100) TO (99999)",
-                     "13", None, "partition"),
+    "other partition": ("CREATE TABLE p (k int, v int, note text) PARTITION BY RANGE (v);"
+                        "CREATE TABLE t PARTITION OF p FOR VALUES FROM (100) TO (99999)",
+                        "13", None, "partition"),
     "staged type": ("CREATE TABLE t (k int, v oid, note text)", "1x", "v", '"1x"'),
     "staged domain": ("CREATE DOMAIN big AS oid CHECK (VALUE > 13);"
                       "CREATE TABLE t (k int, v big, note text)", "13", "v", "domain"),
