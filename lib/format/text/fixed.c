@@ -1,52 +1,49 @@
 #include "format/text/fixed.h"
 
+#include "base/bytes.h"
+#include "format/cells.h"
+
 /* Turns a character's number, from 0, into its address. Spans mostly come in order. */
 typedef struct {
     Text text;
     size_t ascii_length;
     size_t character;
     size_t offset;
-} Ruler;
+} Offsets;
 
-static Ruler ruler_new(Text text)
+static Offsets offsets_new(Text text)
 {
     size_t ascii_length = bytes_count_ascii(text.data, text.length);
-    return (Ruler){text, ascii_length, ascii_length, ascii_length};
+    return (Offsets){text, ascii_length, ascii_length, ascii_length};
 }
 
 /* Returns NULL if the text has fewer characters. */
-static inline const char *ruler_find(Ruler *ruler, size_t character)
+static inline const char *offsets_find(Offsets *offsets, size_t character)
 {
-    if (character <= ruler->ascii_length)
-        return ruler->text.data + character;
-    if (character < ruler->character)
-        ruler->character = ruler->offset = ruler->ascii_length;
-    for (; ruler->character < character && ruler->offset < ruler->text.length; ruler->character++)
+    if (character <= offsets->ascii_length)
+        return offsets->text.data + character;
+    if (character < offsets->character)
+        offsets->character = offsets->offset = offsets->ascii_length;
+    for (; offsets->character < character && offsets->offset < offsets->text.length;
+         offsets->character++)
         do
-            ruler->offset++;
-        while ((ruler->text.data[ruler->offset] & 0xc0) == 0x80);
-    return ruler->character == character ? ruler->text.data + ruler->offset : NULL;
+            offsets->offset++;
+        while ((offsets->text.data[offsets->offset] & 0xc0) == 0x80);
+    return offsets->character == character ? offsets->text.data + offsets->offset : NULL;
 }
 
-size_t fixed_width(const Splitter *splitter)
+size_t fixed_width(const ReadOptions *options)
 {
     size_t width = 0;
-    for (size_t i = 0; i < splitter->span_count; i++)
-        width = MAX(width, splitter->spans[i].start - 1 + splitter->spans[i].width);
+    for (size_t i = 0; i < options->span_count; i++)
+        width = MAX(width, options->spans[i].start - 1 + options->spans[i].width);
     return width;
 }
 
-void fixed_take_record(const Splitter *splitter, const char *at, Row *row)
+const char *fixed_record_end(Text text, size_t width)
 {
-    const char *end = splitter->window->end;
-    Ruler ruler = {.text = {at, (size_t)(end - at)}};
-    const char *stop = ruler_find(&ruler, splitter->record_width);
-    stop = stop ? stop : end;
-    row->extent = (Extent){at, stop, stop, 1};
-    row->quoting = (Quoting){0};
-    row_reserve(row, 1);
-    row->fields[0] = (Field){extent_text(&row->extent), false};
-    row->count = 1;
+    const char *stop = offsets_find(&(Offsets){.text = text}, width);
+    return stop ? stop : text.data + text.length;
 }
 
 /* Padding can be most of a record, so it is dropped a word at a time. */
@@ -61,29 +58,28 @@ static Text trim_padding(Text text)
 
 /* Whether a span that the record does not fill may be so. The last may. The one before it may have
  * lost its padding to an editor, but digits at the edge could be what is left of a number. */
-static bool may_be_short(const Splitter *splitter, const Span *span, Text text)
+static bool may_be_short(const ReadOptions *options, const Span *span, Text text)
 {
-    if (splitter->record_width > 0)
+    if (options->dialect->row_end && !*options->dialect->row_end)
         return false;
-    for (size_t i = 0; i < splitter->span_count; i++)
-        if (splitter->spans[i].start > span->start)
+    for (size_t i = 0; i < options->span_count; i++)
+        if (options->spans[i].start > span->start)
             return text.length > 0 && !g_ascii_isdigit(text.data[text.length - 1]);
     return true;
 }
 
-void fixed_cut_fields(const Splitter *splitter, Row *row)
+size_t fixed_cut(const ReadOptions *options, Text line, Field *fields)
 {
-    const char *end = row->extent.stop;
-    Ruler ruler = ruler_new(extent_text(&row->extent));
+    const char *end = line.data + line.length;
+    Offsets offsets = offsets_new(line);
     size_t missing = 0;
-    row_reserve(row, splitter->span_count);
-    for (size_t i = 0; i < splitter->span_count; i++) {
-        const Span *span = &splitter->spans[i];
-        const char *start = ruler_find(&ruler, span->start - 1);
-        const char *stop = ruler_find(&ruler, span->start - 1 + span->width);
+    for (size_t i = 0; i < options->span_count; i++) {
+        const Span *span = &options->spans[i];
+        const char *start = offsets_find(&offsets, span->start - 1);
+        const char *stop = offsets_find(&offsets, span->start - 1 + span->width);
         Text text = {start ? start : end, start ? (size_t)((stop ? stop : end) - start) : 0};
-        missing += !stop && !may_be_short(splitter, span, text);
-        row->fields[i] = (Field){splitter->trim ? trim_padding(text) : text, false};
+        missing += !stop && !may_be_short(options, span, text);
+        fields[i] = (Field){options->dialect->trim ? trim_padding(text) : text, FIELD_BARE};
     }
-    row->count = splitter->span_count - missing;
+    return options->span_count - missing;
 }

@@ -1,14 +1,14 @@
-/* The splitter's work on fixed-width text. */
+/* Fixed-width text: a line > a field for each span. */
 #pragma once
 
-#include "format/text/splitter.h"
+#include "format/format.h"
 
 /* The characters up to the end of the span that ends last. */
-size_t fixed_width(const Splitter *splitter);
+size_t fixed_width(const ReadOptions *options);
 
-/* Finds the extent of a record that has no row end, by its width. */
-void fixed_take_record(const Splitter *splitter, const char *at, Row *row);
+/* The end of the first `width` characters of the text, or of the text if it has fewer. */
+const char *fixed_record_end(Text text, size_t width);
 
-/* Cuts the row's extent into a field for each span. Fields that a short record lacks are empty, and
- * are left out of the row's count unless a ragged right edge explains them. */
-void fixed_cut_fields(const Splitter *splitter, Row *row);
+/* Fills a field for each span, and returns how many the line has. Those that a short line lacks are
+ * empty, and are counted only if a ragged right edge explains them. */
+size_t fixed_cut(const ReadOptions *options, Text line, Field *fields);

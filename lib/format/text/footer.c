@@ -1,36 +1,21 @@
 #include "format/text/footer.h"
 
+#include "format/text/totals.h"
+
 #include <inttypes.h>
 
 #define FOOTER_MAX_LINES 50
 #define FOOTER_MAX_BYTES (64 << 20)
 
-/* Every line is tested, and a call of the regex library costs more than splitting one. */
-static Text leading_literal(GRegex *pattern)
-{
-    const char *text = g_regex_get_pattern(pattern);
-    bool has_choice = false;
-    for (const char *at = text; *at; at += at[0] == '\\' && at[1] ? 2 : 1)
-        has_choice |= *at == '|';
-    if (has_choice || g_regex_get_compile_flags(pattern) & (G_REGEX_CASELESS | G_REGEX_EXTENDED))
-        return text_of("");
-    text += *text == '^';
-    size_t length = 0;
-    while (g_ascii_isalnum(text[length]) || (text[length] && strchr(" ,;:#=_-\"", text[length])))
-        length++;
-    bool last_is_optional = length > 0 && text[length] && strchr("?*{", text[length]);
-    return (Text){text, length - last_is_optional};
-}
-
 Footer footer_new(GRegex *pattern)
 {
-    if (!pattern || !*g_regex_get_pattern(pattern))
-        return (Footer){0};
-    return (Footer){.pattern = pattern, .literal = leading_literal(pattern)};
+    LinePattern *first_line = pattern_new(pattern);
+    return (Footer){first_line ? pattern : NULL, first_line};
 }
 
 void footer_clear(Footer *footer)
 {
+    pattern_free(footer->first_line);
     buffer_clear(&footer->text);
 }
 
@@ -41,16 +26,11 @@ static bool matches(const Footer *footer, Text line, GMatchInfo **match)
 
 bool footer_begins(const Footer *footer, const Splitter *splitter, const Row *row)
 {
-    Text text = extent_text(&row->extent);
-    if (!footer->pattern || row->overlong ||
-        !memmem(text.data, text.length, footer->literal.data, footer->literal.length))
+    if (!footer->pattern || row->overlong)
         return false;
-    if (row->extent.lines == splitter->row_end_lines)
-        return matches(footer, text, NULL);
-    g_auto(Row) line = {0};
-    Splitter lines = splitter_for_lines(splitter);
-    splitter_split(&lines, text.data, &line);
-    return matches(footer, extent_text(&line.extent), NULL);
+    bool one_line = row->extent.lines == splitter->row_end_lines;
+    Extent line = one_line ? row->extent : splitter_line(splitter, row->extent.start);
+    return pattern_matches(footer->first_line, extent_text(&line));
 }
 
 /* Returns -1 unless the text is digits, with blanks and thousands marks at most. */
@@ -94,8 +74,8 @@ static bool check_count(Footer *footer, Text line, int64_t number, int64_t rows,
 static bool is_lost_row(const Footer *footer, const Splitter *splitter, const Row *row,
                         size_t width)
 {
-    bool full = width > 1 && row_fits(row, width) && row_census(row).filled == width;
-    return (full || row_looks_like_data(row, width)) && !row_is_total(row) &&
+    bool full = width > 1 && row_fits(row, width) && cells_count(row_cells(row)).filled == width;
+    return (full || cells_look_like_data(row_whole_cells(row), width)) && !row_is_total(row) &&
            !footer_begins(footer, splitter, row);
 }
 

@@ -1,11 +1,12 @@
 /* The lines below the data, which the setting `footer` describes. */
 #pragma once
 
+#include "format/pattern.h"
 #include "format/text/splitter.h"
 
 typedef struct {
     GRegex *pattern; /* NULL if no footer is expected */
-    Text literal;    /* text that every match holds; may be empty */
+    LinePattern *first_line;
     Buffer text;     /* the footer, once read */
     size_t count_at; /* where its row count is written, if count_length is not 0 */
     size_t count_length;

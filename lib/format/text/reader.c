@@ -1,10 +1,9 @@
-/* descriptor > source > decoder > window > splitter > this file, which says what each record is:
+/* input > decoder > window > splitter > this file, which says what each record is:
  * a row, a bad row, the footer, or something to pass over. */
 #include "format/text/text.h"
 
-#include "format/text/excerpt.h"
-#include "format/text/flaw.h"
-#include "format/text/reader_state.h"
+#include "format/text/rejects.h"
+#include "format/text/totals.h"
 
 #include <inttypes.h>
 
@@ -16,7 +15,24 @@ typedef enum {
     KIND_NOTHING, /* a blank line, or the header again */
     KIND_FOOTER,
     KIND_END,
-} Kind;
+} RecordKind;
+
+typedef struct {
+    Reader base;
+    ReadOptions options;
+    Decoder decoder;
+    Window window;
+    Footer footer;
+    TextLayout layout;
+
+    Row rows[2];
+    Row *row;
+    Row *ahead;               /* the next record that is not blank; void if its start is NULL */
+    size_t first_name_length; /* of the header, to spot it when it is repeated */
+    int64_t total_line; /* of a row labelled as a total, with no good row after it yet; or 0 */
+    bool ended;
+    char problem[256];
+} TextReader;
 
 static bool start(TextReader *reader, const Input *input, GError **error)
 {
@@ -28,7 +44,7 @@ static bool start(TextReader *reader, const Input *input, GError **error)
     size_t step = MIN(stream_size(reader->decoder.stream), DEFAULT_STEP_BYTES - 1) + 1;
     window_open(&reader->window, &reader->decoder,
                 options->buffer_bytes ? options->buffer_bytes : step);
-    return top_read(&reader->top, &reader->window, options, &reader->footer, error);
+    return layout_read(&reader->layout, &reader->window, options, &reader->footer, error);
 }
 
 static void text_free(Reader *base)
@@ -36,7 +52,7 @@ static void text_free(Reader *base)
     TextReader *reader = (TextReader *)base;
     row_clear(&reader->rows[0]);
     row_clear(&reader->rows[1]);
-    top_clear(&reader->top);
+    layout_clear(&reader->layout);
     footer_clear(&reader->footer);
     window_close(&reader->window);
     decoder_close(&reader->decoder);
@@ -46,7 +62,7 @@ static void text_free(Reader *base)
 static Reader *text_open(const Input *input, const ReadOptions *options, GError **error)
 {
     TextReader *reader = g_new0(TextReader, 1);
-    reader->base = (Reader){&FORMAT_TEXT, &reader->top.layout};
+    reader->base = (Reader){&FORMAT_TEXT, &reader->layout.base};
     g_autoptr(Reader) base = &reader->base;
     reader->options = *options;
     reader->footer = footer_new(options->dialect->footer);
@@ -54,10 +70,9 @@ static Reader *text_open(const Input *input, const ReadOptions *options, GError 
     reader->ahead = &reader->rows[1];
     if (!start(reader, input, error))
         return NULL;
-    Top *top = &reader->top;
-    top->layout.compression = compression_name(stream_compression(reader->decoder.stream));
-    reader->expected = (Expectation){&top->splitter, top->width, top->number_columns, false};
-    reader->first_name_length = top->names ? strlen(top->names[0]) : SIZE_MAX;
+    TextLayout *layout = &reader->layout;
+    layout->base.compression = compression_name(stream_compression(reader->decoder.stream));
+    reader->first_name_length = layout->names ? strlen(layout->names[0]) : SIZE_MAX;
     return g_steal_pointer(&base);
 }
 
@@ -78,19 +93,19 @@ static inline bool is_blank(const TextReader *reader, const Row *row)
                  (unsigned char)row->fields[0].text.data[0] > ' '))
         return false;
     if (reader->options.span_count == 0)
-        return row_is_blank(row, reader->top.layout.quotes_everything);
+        return row_is_blank(row, reader->layout.base.quotes_everything);
     Text text = extent_text(&row->extent);
     return !row->overlong && text_is_made_of(text, " \t\r\n");
 }
 
-static bool has_header_names(const Top *top, const Row *row)
+static bool has_header_names(const TextLayout *layout, const Row *row)
 {
-    if (row->count < top->layout.field_count || row_is_broken(row))
+    if (row->count < layout->base.field_count || row_is_broken(row))
         return false;
-    for (size_t i = 0; i < top->layout.field_count; i++) {
+    for (size_t i = 0; i < layout->base.field_count; i++) {
         Text text = row->fields[i].text;
-        if (g_ascii_strncasecmp(text.data, top->names[i], text.length) != 0 ||
-            top->names[i][text.length] != '\0')
+        if (g_ascii_strncasecmp(text.data, layout->names[i], text.length) != 0 ||
+            layout->names[i][text.length] != '\0')
             return false;
     }
     return true;
@@ -99,17 +114,17 @@ static bool has_header_names(const Top *top, const Row *row)
 /* Files that were joined end to end each bring their header, and perhaps a byte-order mark. */
 static inline bool repeats_header(const TextReader *reader, const Row *row)
 {
-    const Top *top = &reader->top;
+    const TextLayout *layout = &reader->layout;
     Text text = extent_text(&row->extent);
     if (G_UNLIKELY(token_is_at(text_of(BYTE_ORDER_MARK), text.data, row->extent.stop)) &&
-        top->names)
+        layout->names)
         return text_equal(
             (Text){text.data + strlen(BYTE_ORDER_MARK), text.length - strlen(BYTE_ORDER_MARK)},
-            text_of(top->header_line));
+            text_of(layout->header_line));
     return row->count > 0 && row->fields[0].text.length == reader->first_name_length &&
            (reader->first_name_length == 0 ||
-            (row->fields[0].text.data[0] | ' ') == (top->names[0][0] | ' ')) &&
-           has_header_names(top, row);
+            (row->fields[0].text.data[0] | ' ') == (layout->names[0][0] | ' ')) &&
+           has_header_names(layout, row);
 }
 
 static inline void split_first(TextReader *reader)
@@ -120,20 +135,20 @@ static inline void split_first(TextReader *reader)
         reader->ahead->extent.start = NULL;
         reader->row = ahead;
     } else {
-        splitter_split(&reader->top.splitter, reader->window.at, reader->row);
+        splitter_split(&reader->layout.splitter, reader->window.at, reader->row);
     }
 }
 
 static inline void split_ahead(TextReader *reader)
 {
     Row *ahead = reader->ahead;
-    splitter_split(&reader->top.splitter, reader->row->extent.next, ahead);
+    splitter_split(&reader->layout.splitter, reader->row->extent.next, ahead);
     for (int i = 0; is_blank(reader, ahead) && !row_is_end(ahead) && i < MAX_BLANKS_AHEAD; i++)
-        splitter_split(&reader->top.splitter, ahead->extent.next, ahead);
+        splitter_split(&reader->layout.splitter, ahead->extent.next, ahead);
 }
 
 /* Says what the window's first record is and where it ends, unless the window is starved. */
-static inline Kind examine(TextReader *reader, Extent *extent, Damage *damage)
+static inline RecordKind examine(TextReader *reader, Extent *extent, Damage *damage)
 {
     split_first(reader);
     const Row *row = reader->row;
@@ -141,16 +156,16 @@ static inline Kind examine(TextReader *reader, Extent *extent, Damage *damage)
     if (row_is_end(row))
         return KIND_END;
     if (is_blank(reader, row) ||
-        (reader->top.layout.field_count > 1 && repeats_header(reader, row)))
+        (reader->layout.base.field_count > 1 && repeats_header(reader, row)))
         return KIND_NOTHING;
-    if (reader->footer.pattern && footer_begins(&reader->footer, &reader->top.splitter, row))
+    if (reader->footer.pattern && footer_begins(&reader->footer, &reader->layout.splitter, row))
         return KIND_FOOTER;
     if (!row->overlong)
         split_ahead(reader);
-    *damage = row->count == reader->top.width ? DAMAGE_NONE : DAMAGE_COUNT;
-    if (G_UNLIKELY(damage_is_possible(&reader->expected, row, reader->ahead)) &&
+    *damage = row->count == reader->layout.rows.width ? DAMAGE_NONE : DAMAGE_COUNT;
+    if (G_UNLIKELY(quotes_leave_doubt(&reader->layout.rows, row, reader->ahead)) &&
         !reader->window.starved)
-        *damage = damage_assess(&reader->expected, row, extent);
+        *damage = quotes_assess(&reader->layout.rows, row, extent);
     return KIND_ROW;
 }
 
@@ -165,7 +180,8 @@ static bool refuse_total(const TextReader *reader, GError **error)
 /* Among several columns a tally is a bad row anyway. */
 static bool is_total(const TextReader *reader)
 {
-    return row_is_total(reader->row) || (reader->top.width == 1 && row_is_tally(reader->row));
+    return row_is_total(reader->row) ||
+           (reader->layout.rows.width == 1 && row_is_tally(reader->row));
 }
 
 /* A total counts as the last row even if blank lines or notes follow it. */
@@ -174,12 +190,83 @@ static inline bool check_total(TextReader *reader, bool good, GError **error)
     const Row *ahead = reader->ahead;
     if (G_UNLIKELY(reader->total_line) && good && !row_is_note(reader->row))
         reader->total_line = 0;
-    bool may_be_last = row_is_end(ahead) || ahead->count != reader->top.width ||
+    bool may_be_last = row_is_end(ahead) || ahead->count != reader->layout.rows.width ||
                        is_blank(reader, ahead) || (row_is_note(ahead) && !row_is_note(reader->row));
     if (G_LIKELY(!may_be_last) || reader->options.dialect->footer || !is_total(reader))
         return true;
     reader->total_line = reader->window.line;
     return !row_is_end(ahead) || refuse_total(reader, error);
+}
+
+static const char *say(TextReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static const char *say(TextReader *reader, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(reader->problem, sizeof reader->problem, format, arguments);
+    va_end(arguments);
+    return reader->problem;
+}
+
+/* A short line at either end of the file is more likely a title or a note than a damaged row. */
+static const char *advice_on_count(const TextReader *reader)
+{
+    if (reader->row->count > reader->layout.rows.width)
+        return "";
+    if (reader->base.record_count == 0 && !reader->layout.names)
+        return "; if it is a title, set `skip_rows`";
+    if (row_is_end(reader->ahead) && !reader->footer.pattern)
+        return "; the file may be cut short, or if this is a closing note, set `footer`";
+    return "";
+}
+
+static const char *describe_count(TextReader *reader)
+{
+    const TextLayout *layout = &reader->layout;
+    const Row *row = reader->row;
+    if (reader->options.span_count > 0) {
+        Text text = extent_text(&row->extent);
+        return say(reader, "the record has only %ld characters, too few for `columns`%s",
+                   g_utf8_strlen(text.data, (gssize)text.length), advice_on_count(reader));
+    }
+    const char *standard = layout->rows.width != layout->base.field_count ? "the other rows have"
+                           : layout->names                                ? "the header has"
+                           : reader->options.field_count_exact            ? "the table takes"
+                                                                          : "it should have";
+    return say(reader, "the row has %zu field%s, but %s %zu%s", row->count,
+               row->count == 1 ? "" : "s", standard, layout->rows.width, advice_on_count(reader));
+}
+
+static const char *describe_quote(TextReader *reader)
+{
+    if (reader->row->overlong)
+        return "a stray quote is not closed within `max_record`";
+    return say(reader, "%s; if quotes are ordinary text in this file, set `quote = \"\"`%s",
+               reader->row->quoting.unclosed ? "a stray quote is never closed"
+                                             : "the row has a stray quote",
+               reader->options.dialect->escape ? "" : ", and if they are escaped, `escape`");
+}
+
+/* Why the current row is bad, or NULL if it is good. */
+static const char *describe_problem(TextReader *reader, Damage damage, bool repeats_header)
+{
+    size_t field_count = reader->layout.base.field_count;
+    if (damage == DAMAGE_COUNT)
+        return describe_count(reader);
+    if (damage == DAMAGE_QUOTE)
+        return describe_quote(reader);
+    if (damage == DAMAGE_DELIMITER)
+        return "a quote opens in the middle of a field: a delimiter seems to be missing before it";
+    /* In a file of one column the header's name could be a value, so it is not just dropped. */
+    if (repeats_header &&
+        text_equal(extent_text(&reader->row->extent), text_of(reader->layout.header_line)))
+        return "the row repeats the header; if it is data, quote it differently from the header";
+    for (size_t i = field_count; i < reader->layout.rows.width; i++)
+        if (text_trim_blanks(reader->row->fields[i].text).length > 0)
+            return say(reader, "field %zu has a value, but only %zu fields are expected", i + 1,
+                       field_count);
+    return NULL;
 }
 
 /* Either this row lacks a delimiter or all the others have one too many, and are shifted. */
@@ -189,37 +276,37 @@ static bool refuse_surplus(const TextReader *reader, GError **error)
                       "line %" PRId64 " has the %zu fields that are expected, but other rows have "
                       "%zu, ending in empty ones, so some rows may be shifted: quote the values "
                       "that hold a delimiter, or end every row alike",
-                      reader->window.line, reader->row->count, reader->top.width);
+                      reader->window.line, reader->row->count, reader->layout.rows.width);
 }
 
 static inline bool take_row(TextReader *reader, const Extent *extent, Damage damage, Record *record,
                             GError **error)
 {
     const Row *row = reader->row;
-    const Top *top = &reader->top;
+    const TextLayout *layout = &reader->layout;
     if (G_UNLIKELY(damage == DAMAGE_OVERLONG))
-        return splitter_refuse_overlong(&top->splitter, error);
-    if (G_UNLIKELY(damage == DAMAGE_COUNT) && top->width > top->layout.field_count &&
-        row_fits(row, top->layout.field_count))
+        return splitter_refuse_overlong(&layout->splitter, error);
+    if (G_UNLIKELY(damage == DAMAGE_COUNT) && layout->rows.width > layout->base.field_count &&
+        row_fits(row, layout->base.field_count))
         return refuse_surplus(reader, error);
     *record =
         (Record){.fields = row->fields, .place = reader->window.line, .raw = extent_text(extent)};
-    if (G_UNLIKELY(damage != DAMAGE_NONE || top->width != top->layout.field_count ||
-                   top->width == 1))
-        record->problem =
-            flaw_describe(reader, damage, top->width == 1 && repeats_header(reader, row));
+    if (G_UNLIKELY(damage != DAMAGE_NONE || layout->rows.width != layout->base.field_count ||
+                   layout->rows.width == 1))
+        record->problem = describe_problem(reader, damage,
+                                           layout->rows.width == 1 && repeats_header(reader, row));
     if (!row->overlong && !check_total(reader, !record->problem, error))
         return false;
-    reader->expected.has_inches |= !record->problem && row->quoting.inches > 0;
-    reader->blank_bytes = 0;
-    splitter_pass(&top->splitter, extent);
+    reader->layout.rows.has_inches |= !record->problem && row->quoting.inches > 0;
+    reader->window.blank_bytes = 0;
+    splitter_pass(&layout->splitter, extent);
     return true;
 }
 
-static bool finish(TextReader *reader, Kind kind, GError **error)
+static bool finish(TextReader *reader, RecordKind kind, GError **error)
 {
     if (kind == KIND_FOOTER)
-        return footer_read(&reader->footer, &reader->top.splitter, reader->top.width,
+        return footer_read(&reader->footer, &reader->layout.splitter, reader->layout.rows.width,
                            reader->base.record_count, error);
     if (reader->footer.pattern)
         return footer_refuse_missing(&reader->footer, error);
@@ -232,15 +319,15 @@ static ReadStep text_next(Reader *base, Record *record, GError **error)
     for (bool fine = true; !reader->ended;) {
         Extent extent;
         Damage damage = DAMAGE_NONE;
-        Kind kind = examine(reader, &extent, &damage);
+        RecordKind kind = examine(reader, &extent, &damage);
         if (G_UNLIKELY(reader->window.starved)) {
             reader->ahead->extent.start = NULL;
             fine = window_extend(&reader->window, error);
         } else if (G_LIKELY(kind == KIND_ROW)) {
             return take_row(reader, &extent, damage, record, error) ? READ_RECORD : READ_ERROR;
         } else if (kind == KIND_NOTHING) {
-            fine = top_count_blank(&reader->window, &extent, &reader->blank_bytes, error);
-            splitter_pass(&reader->top.splitter, &extent);
+            fine = window_count_blank(&reader->window, extent_bytes(&extent), error);
+            splitter_pass(&reader->layout.splitter, &extent);
         } else {
             fine = reader->ended = finish(reader, kind, error);
         }
@@ -250,11 +337,17 @@ static ReadStep text_next(Reader *base, Record *record, GError **error)
     return READ_END;
 }
 
+static RejectsWriter *text_write_rejects(const Reader *base, int fd)
+{
+    const TextReader *reader = (const TextReader *)base;
+    return text_rejects_new(&reader->layout, &reader->footer, fd);
+}
+
 const Format FORMAT_TEXT = {
     .open = text_open,
     .next = text_next,
     .position = text_position,
     .describe = text_describe,
-    .write_rejects = excerpt_new,
+    .write_rejects = text_write_rejects,
     .free = text_free,
 };

@@ -12,15 +12,6 @@ void sample_clear(Sample *sample)
     row_clear(&sample->row);
 }
 
-/* Returns NULL if the line is overlong. */
-static const char *after_first_line(const Splitter *splitter, const char *at)
-{
-    g_auto(Row) line = {0};
-    Splitter lines = splitter_for_lines(splitter);
-    splitter_split(&lines, at, &line);
-    return line.overlong ? NULL : line.extent.next;
-}
-
 bool sample_next(Sample *sample)
 {
     Row *row = &sample->row;
@@ -29,8 +20,9 @@ bool sample_next(Sample *sample)
         splitter_split(sample->splitter, sample->at, row);
         if (row_is_end(row) || footer_begins(sample->footer, sample->splitter, row))
             return false;
-        sample->at =
-            row_is_broken(row) ? after_first_line(sample->splitter, sample->at) : row->extent.next;
+        Extent taken =
+            row_is_broken(row) ? splitter_line(sample->splitter, sample->at) : row->extent;
+        sample->at = taken.lines > 0 ? taken.next : NULL;
         if (!row_is_blank(row, true)) {
             sample->rows_left--;
             return true;
@@ -39,34 +31,48 @@ bool sample_next(Sample *sample)
     return false;
 }
 
-Shape sample_measure(Sample *sample, size_t wanted_width)
+Widths sample_measure(Sample *sample, size_t wanted_width)
 {
-    Shape widths[SAMPLE_MAX_ROWS];
-    size_t width_count = 0;
-    Shape shape = {0};
+    Widths seen[SAMPLE_MAX_ROWS];
+    size_t seen_count = 0;
+    Widths commonest = {0};
     size_t rows = 0;
     size_t wanted = 0;
     for (const Row *row = &sample->row; sample_next(sample); rows++) {
         if (row_is_broken(row) || row->count > ROW_MAX_FIELDS)
             continue;
-        Shape *same = widths;
-        while (same < widths + width_count && same->width != row->count)
+        Widths *same = seen;
+        while (same < seen + seen_count && same->width != row->count)
             same++;
-        if (same == widths + width_count)
-            widths[width_count++] = (Shape){.width = row->count};
+        if (same == seen + seen_count)
+            seen[seen_count++] = (Widths){.width = row->count};
         if (same->used < row->count)
-            same->used = MAX(same->used, row_census(row).used);
+            same->used = MAX(same->used, cells_count(row_cells(row)).used);
         same->agreeing++;
         wanted += row->count == wanted_width;
-        if (same->agreeing >= shape.agreeing)
-            shape = *same;
+        if (same->agreeing >= commonest.agreeing)
+            commonest = *same;
     }
-    shape.rows = rows;
-    shape.wanted = wanted;
-    return shape;
+    commonest.rows = rows;
+    commonest.wanted = wanted;
+    return commonest;
 }
 
-Delimiters sample_delimiters(const char *known)
+void held_rows_add(HeldRows *held, Row *row)
 {
-    return known ? (Delimiters){{known}} : (Delimiters){{",", ";", "\t", "|"}};
+    if (!held->rows) {
+        *held = (HeldRows){g_array_new(FALSE, FALSE, sizeof(Row)),
+                           g_array_new(FALSE, FALSE, sizeof(Cells))};
+        g_array_set_clear_func(held->rows, (GDestroyNotify)row_clear);
+    }
+    Cells cells = row_whole_cells(row);
+    g_array_append_val(held->cells, cells);
+    g_array_append_val(held->rows, *row);
+    *row = (Row){0};
+}
+
+void held_rows_clear(HeldRows *held)
+{
+    g_clear_pointer(&held->rows, g_array_unref);
+    g_clear_pointer(&held->cells, g_array_unref);
 }

@@ -3,9 +3,9 @@
 
 #include "format/text/footer.h"
 
-#define SAMPLE_MAX_ROWS 100
+#define SAMPLE_MAX_ROWS 128
 
-/* A walk over lines that are not blank. It ends at the footer, and does not go far. */
+/* A walk over records that are not blank. It ends at the footer, and does not go far. */
 typedef struct {
     const Splitter *splitter;
     const Footer *footer;
@@ -29,14 +29,18 @@ typedef struct {
     size_t agreeing; /* the rows that have it */
     size_t used;     /* the last position that any of those fills */
     size_t wanted;   /* the rows that have the number that was asked about */
-} Shape;
+} Widths;
 
 /* Walks the rest of the sample. */
-Shape sample_measure(Sample *sample, size_t wanted_width);
+Widths sample_measure(Sample *sample, size_t wanted_width);
 
-/* The delimiters to try, ending with NULL: the one that is `known`, if any, or the usual ones. */
+/* Records that are held at once, for format/header.h. Starts zeroed. */
 typedef struct {
-    const char *each[5];
-} Delimiters;
+    GArray *rows;  /* of Row */
+    GArray *cells; /* of Cells: each row's, or none if it is broken */
+} HeldRows;
 
-Delimiters sample_delimiters(const char *known);
+/* Moves the row into `held`, and leaves it zeroed. */
+void held_rows_add(HeldRows *held, Row *row);
+void held_rows_clear(HeldRows *held);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HeldRows, held_rows_clear)

@@ -2,8 +2,87 @@
 #pragma once
 
 #include "base/bytes.h"
-#include "format/text/row.h"
+#include "format/cells.h"
 #include "format/text/window.h"
+
+/* As wide as a spreadsheet. Further fields are counted, but not kept. */
+#define ROW_MAX_FIELDS 16384
+
+/* Where a record lies in the window. */
+typedef struct {
+    const char *start;
+    const char *stop; /* at its row end */
+    const char *next; /* after its row end */
+    int64_t lines;    /* from `start` to `next` */
+} Extent;
+
+/* What quotes did in a record. */
+typedef struct {
+    uint32_t opened;   /* quoted fields */
+    uint32_t strays;   /* those with text after their closing quote, or without one */
+    uint32_t bare;     /* quotes inside unquoted text */
+    uint32_t inches;   /* those of them that look like inch marks */
+    bool unclosed;     /* the record ends inside a quoted field */
+    bool has_escapes;  /* an escaped character or a doubled quote */
+    bool spans_inches; /* a field of several lines is closed by what looks like an inch mark */
+} Quoting;
+
+/* Starts zeroed, and may be split into again and again. */
+typedef struct {
+    Extent extent;
+    Quoting quoting;
+    bool overlong; /* longer than `max_record`: nothing else is known but its start */
+    size_t count;
+    Field *fields;
+    size_t capacity;
+    Buffer unescaped;
+} Row;
+
+void row_clear(Row *row);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Row, row_clear)
+
+/* Makes room for `count` fields. */
+void row_reserve(Row *row, size_t count);
+
+static inline Text extent_text(const Extent *extent)
+{
+    return (Text){extent->start, (size_t)(extent->stop - extent->start)};
+}
+
+static inline size_t extent_bytes(const Extent *extent)
+{
+    return (size_t)(extent->next - extent->start);
+}
+
+/* There was no text left to split. */
+static inline bool row_is_end(const Row *row)
+{
+    return row->extent.start == row->extent.next;
+}
+
+static inline bool row_is_broken(const Row *row)
+{
+    return row->quoting.strays > 0 || row->overlong;
+}
+
+static inline bool row_fits(const Row *row, size_t width)
+{
+    return row->count == width && !row_is_broken(row);
+}
+
+static inline Cells row_cells(const Row *row)
+{
+    return (Cells){row->fields, MIN(row->count, ROW_MAX_FIELDS)};
+}
+
+/* None, if the row is broken. */
+static inline Cells row_whole_cells(const Row *row)
+{
+    return row_is_broken(row) ? (Cells){0} : row_cells(row);
+}
+
+/* Nothing but blanks and delimiters. Where only some fields are quoted, "" is a value. */
+bool row_is_blank(const Row *row, bool quotes_everything);
 
 enum {
     MARK_DELIMITER,
@@ -16,6 +95,7 @@ enum {
 /* Tokens that are not in use are empty. */
 typedef struct {
     Window *window;
+    const ReadOptions *options;
     Text delimiter;
     Text row_end; /* empty: any line break */
     Text quote;
@@ -23,9 +103,8 @@ typedef struct {
     bool trim;
     size_t max_record_bytes;
     size_t max_quoted_fields; /* past these, a record of several lines opens no more quotes */
-    const Span *spans;
-    size_t span_count;
-    size_t record_width; /* in characters, of fixed-width records with no row end; or 0 */
+    bool fixed;               /* fields are cut by the options' spans */
+    size_t record_width;      /* in characters, of fixed-width records with no row end; or 0 */
 
     Bytes marks[MARK_COUNT]; /* the first byte of each token */
     int plain_delimiter;     /* a byte that can only be the delimiter, or -1 */
@@ -37,7 +116,7 @@ typedef struct {
 typedef struct {
     const char *stray;   /* this quote should not be there */
     const char *opening; /* a delimiter is missing before this quote */
-} Mend;
+} QuoteFix;
 
 /* Borrows everything. `delimiter` may be NULL. */
 Splitter splitter_new(Window *window, const ReadOptions *options, const char *delimiter);
@@ -47,7 +126,10 @@ Splitter splitter_for_lines(const Splitter *splitter);
 
 /* Splits the record at `at`, which is in the window. Check the window's `starved` afterwards. */
 void splitter_split(const Splitter *splitter, const char *at, Row *row);
-void splitter_split_mended(const Splitter *splitter, const char *at, Mend mend, Row *row);
+void splitter_split_with_fix(const Splitter *splitter, const char *at, QuoteFix fix, Row *row);
+
+/* The one line at `at`, whatever its quotes. One that is overlong is cut, and has no `lines`. */
+Extent splitter_line(const Splitter *splitter, const char *at);
 
 /* Splits the window's first record, reading as much as that takes. Fails if it is overlong. */
 MUST_CHECK bool splitter_read(const Splitter *splitter, Row *row, GError **error);
@@ -66,14 +148,4 @@ static inline bool token_is_at(Text token, const char *at, const char *end)
 {
     return token.length > 0 && *at == token.data[0] && (size_t)(end - at) >= token.length &&
            (token.length == 1 || memcmp(at, token.data, token.length) == 0);
-}
-
-static inline Text text_trim_blanks(Text text)
-{
-    while (text.length > 0 && (text.data[0] == ' ' || text.data[0] == '\t'))
-        text = (Text){text.data + 1, text.length - 1};
-    while (text.length > 0 &&
-           (text.data[text.length - 1] == ' ' || text.data[text.length - 1] == '\t'))
-        text.length--;
-    return text;
 }

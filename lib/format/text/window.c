@@ -1,5 +1,8 @@
 #include "format/text/window.h"
 
+#include <inttypes.h>
+
+#define BLANK_MAX_MB 64
 #define CONTROL_Z '\x1a'
 #define TAIL_BYTES (1 + TEXT_PADDING)
 
@@ -58,4 +61,13 @@ bool window_extend(Window *window, GError **error)
         drop_control_z(&window->text);
     publish(window);
     return read;
+}
+
+bool window_count_blank(Window *window, size_t bytes, GError **error)
+{
+    window->blank_bytes += bytes;
+    return window->blank_bytes <= BLANK_MAX_MB << 20 ||
+           error_fail(error, FAILURE_TOO_LARGE,
+                      "line %" PRId64 ": more than %d MB of lines with no data", window->line,
+                      BLANK_MAX_MB);
 }

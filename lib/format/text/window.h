@@ -17,6 +17,7 @@ typedef struct {
     int64_t line;    /* of `at` */
     bool final;      /* `end` is the end of the file */
     bool starved;
+    size_t blank_bytes; /* of the lines with no data that have just been passed */
     size_t step_bytes;
     Buffer text;
     Decoder *decoder;
@@ -28,6 +29,10 @@ void window_close(Window *window);
 
 /* Reads on. Every pointer into the window is void afterwards. */
 MUST_CHECK bool window_extend(Window *window, GError **error);
+
+/* Adds to `blank_bytes`, and fails once they are too many. It keeps every call of a reader short.
+ */
+MUST_CHECK bool window_count_blank(Window *window, size_t bytes, GError **error);
 
 /* The length of the LF, CR LF or CR at `at`, or 0. */
 static inline size_t line_break_length(const char *at, const char *end)

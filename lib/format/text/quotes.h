@@ -1,4 +1,5 @@
-/* Where a damaged record ends, so that it costs no other row and no piece of it passes for one. */
+/* Where a record with a stray quote ends, so that it costs no other row, and no piece of it
+ * passes for one. */
 #pragma once
 
 #include "format/text/splitter.h"
@@ -19,7 +20,7 @@ typedef enum {
 } Damage;
 
 /* Whether quotes leave any doubt about `row`, given the record that follows it. */
-static inline bool damage_is_possible(const Expectation *expected, const Row *row, const Row *ahead)
+static inline bool quotes_leave_doubt(const Expectation *expected, const Row *row, const Row *ahead)
 {
     const Quoting *quoting = &row->quoting;
     if (G_LIKELY(quoting->opened == 0 && quoting->bare == 0))
@@ -31,4 +32,4 @@ static inline bool damage_is_possible(const Expectation *expected, const Row *ro
 }
 
 /* Settles that doubt, and gives the record's true extent. Check the window's `starved`. */
-Damage damage_assess(const Expectation *expected, const Row *row, Extent *extent);
+Damage quotes_assess(const Expectation *expected, const Row *row, Extent *extent);

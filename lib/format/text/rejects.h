@@ -2,6 +2,7 @@
  * under the same header, and above the same footer with its row count put right. */
 #pragma once
 
-#include "format/format.h"
+#include "format/text/layout.h"
 
-RejectsWriter *excerpt_new(const Reader *reader, int fd);
+/* Borrows everything. */
+RejectsWriter *text_rejects_new(const TextLayout *layout, const Footer *footer, int fd);

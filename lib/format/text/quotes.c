@@ -1,0 +1,187 @@
+/* One wrong quote changes the meaning of all that follows, so a doubtful record is read in each way
+ * that a single slip would explain. Each reading is charged for the slips that it needs, in the
+ * record and in those after it, up to the furthest point that any reading reaches. The cheapest
+ * wins. */
+#include "format/text/quotes.h"
+
+#define MAX_READINGS 16
+#define EFFORT_BYTES (256 << 10)
+#define EFFORT_PASSES 8
+
+enum {
+    COST_FAMILIAR_INCH = 2, /* an inch mark, in a file that has had others */
+    COST_INCH = 6,
+    COST_MISPLACED_WORD = 10, /* in a column that has only numbers elsewhere */
+    COST_BARE_QUOTE = 19,     /* one is text; two that pair up across a delimiter are a slip */
+    COST_SLIP = 20,           /* a slip that, once mended, leaves a good record */
+    COST_MISCOUNT = 23,       /* a field too many or too few, which nothing confirms */
+    COST_MERGE = 25,          /* a stray quote may have been closed by a later row's inch mark */
+    COST_JOINED = 35,         /* the delimiter after a quoted field is missing */
+    COST_UNEXPLAINED = 40,
+    COST_HOPELESS = 400,
+    CREDIT_GOOD_ROW = 7, /* for each that a longer reading would swallow */
+};
+
+typedef struct {
+    Damage damage;
+    Extent extent;
+    int64_t cost;
+} Alternative;
+
+typedef struct {
+    const Expectation *expected;
+    Alternative readings[MAX_READINGS];
+    size_t count;
+    const char *horizon;
+    Row trial;
+} Alternatives;
+
+static int64_t cost_of_quotes(const Alternatives *all, const Row *row)
+{
+    int64_t inch = all->expected->has_inches ? COST_FAMILIAR_INCH : COST_INCH;
+    return inch * row->quoting.inches +
+           (int64_t)COST_BARE_QUOTE * (row->quoting.bare - row->quoting.inches);
+}
+
+static int64_t cost_of_oddities(const Alternatives *all, const Row *row)
+{
+    bool misplaced = row_fits(row, all->expected->width) &&
+                     (cells_word_columns(row_cells(row)) & all->expected->number_columns) != 0;
+    return cost_of_quotes(all, row) + (misplaced ? COST_MISPLACED_WORD : 0);
+}
+
+static void add_reading(Alternatives *all, Damage damage, const Row *row, int64_t cost)
+{
+    Alternative reading = {damage, row->extent, cost + cost_of_oddities(all, row)};
+    size_t i = 0;
+    while (i < all->count && all->readings[i].extent.next != row->extent.next)
+        i++;
+    if (i == MAX_READINGS || (i < all->count && all->readings[i].cost <= reading.cost))
+        return;
+    all->readings[i] = reading;
+    all->count = MAX(all->count, i + 1);
+    all->horizon = MAX(all->horizon, row->extent.next);
+}
+
+static int64_t cost_of_misfit(const Row *row, size_t width)
+{
+    uint32_t strays = row->quoting.strays;
+    if (strays == 0 && (row->count + 1 == width || row->count == width + 1))
+        return COST_MISCOUNT;
+    return strays == 1 && row->count + 1 == width ? COST_JOINED : COST_UNEXPLAINED;
+}
+
+static void add_as_written(Alternatives *all, const Row *row)
+{
+    size_t width = all->expected->width;
+    bool may_merge = row->quoting.spans_inches && all->expected->has_inches;
+    if (row_fits(row, width))
+        add_reading(all, DAMAGE_NONE, row, may_merge ? COST_MERGE : 0);
+    else if (!row->quoting.unclosed && !row->overlong)
+        add_reading(all, row->quoting.strays ? DAMAGE_QUOTE : DAMAGE_COUNT, row,
+                    cost_of_misfit(row, width));
+}
+
+/* Returns the bytes that it looked at. */
+static size_t try_fix(Alternatives *all, const Row *row, QuoteFix fix)
+{
+    Row *trial = &all->trial;
+    splitter_split_with_fix(all->expected->splitter, row->extent.start, fix, trial);
+    if (row_fits(trial, all->expected->width))
+        add_reading(all, fix.stray ? DAMAGE_QUOTE : DAMAGE_DELIMITER, trial, COST_SLIP);
+    return extent_text(&trial->extent).length;
+}
+
+static void add_fixes(Alternatives *all, const Row *row)
+{
+    Text quote = all->expected->splitter->quote;
+    size_t effort = EFFORT_BYTES + EFFORT_PASSES * extent_text(&row->extent).length;
+    const char *at = row->extent.start;
+    for (size_t spent = 0; quote.length > 0 && spent < effort; at++) {
+        at = memmem(at, (size_t)(row->extent.stop - at), quote.data, quote.length);
+        if (!at)
+            break;
+        spent += try_fix(all, row, (QuoteFix){.stray = at});
+        if (row->quoting.bare > 0)
+            spent += try_fix(all, row, (QuoteFix){.opening = at});
+    }
+}
+
+static void add_first_line(Alternatives *all, const Row *row)
+{
+    Splitter lines = splitter_for_lines(all->expected->splitter);
+    splitter_split(&lines, row->extent.start, &all->trial);
+    add_reading(all, DAMAGE_QUOTE, &all->trial, COST_UNEXPLAINED + cost_of_quotes(all, row));
+}
+
+/* A later record may have a stray quote of its own, which explains its other quotes and its lines.
+ */
+static Alternative read_bad_row(const Alternatives *all, const Row *row)
+{
+    Alternative best = {DAMAGE_COUNT, row->extent, COST_SLIP + cost_of_quotes(all, row)};
+    if (row->quoting.strays == 0)
+        return best;
+    Alternatives own = {.expected = all->expected, .horizon = row->extent.start};
+    add_fixes(&own, row);
+    row_clear(&own.trial);
+    for (size_t i = 0; i < own.count; i++)
+        if (own.readings[i].cost <= best.cost)
+            best = own.readings[i];
+    return best;
+}
+
+static int64_t cost_of_rest(Alternatives *all, const Alternative *reading)
+{
+    Row *row = &all->trial;
+    int64_t cost = 0;
+    for (const char *at = reading->extent.next; at <= all->horizon && cost < COST_HOPELESS;) {
+        splitter_split(all->expected->splitter, at, row);
+        if (row_is_end(row))
+            break;
+        Alternative later = {DAMAGE_NONE, row->extent, 0};
+        if (row_fits(row, all->expected->width))
+            later.cost = cost_of_oddities(all, row);
+        else if (!row_is_blank(row, true))
+            later = read_bad_row(all, row);
+        if (later.cost == 0 && at < all->horizon && !row_is_blank(row, true))
+            later.cost = -CREDIT_GOOD_ROW;
+        cost += later.cost;
+        at = later.extent.next;
+    }
+    return cost;
+}
+
+static const Alternative *find_cheapest(Alternatives *all)
+{
+    const Alternative *best = NULL;
+    for (Alternative *each = all->readings; each < all->readings + all->count; each++) {
+        if (all->count > 1)
+            each->cost += cost_of_rest(all, each);
+        if (!best || each->cost < best->cost ||
+            (each->cost == best->cost && each->extent.next < best->extent.next))
+            best = each;
+    }
+    return best;
+}
+
+/* An overlong record is taken for a stray quote only if a good record comes next. */
+static bool explains_overlong(Alternatives *all, const Alternative *reading)
+{
+    splitter_split(all->expected->splitter, reading->extent.next, &all->trial);
+    return all->expected->width > 1 && row_fits(&all->trial, all->expected->width);
+}
+
+Damage quotes_assess(const Expectation *expected, const Row *row, Extent *extent)
+{
+    Alternatives all = {.expected = expected, .horizon = row->extent.start};
+    add_as_written(&all, row);
+    add_fixes(&all, row);
+    if (!row_fits(row, expected->width) && !row->overlong)
+        add_first_line(&all, row);
+
+    const Alternative *best = find_cheapest(&all);
+    bool found = best && (!row->overlong || explains_overlong(&all, best));
+    row_clear(&all.trial);
+    *extent = found ? best->extent : row->extent;
+    return found ? best->damage : DAMAGE_OVERLONG;
+}
