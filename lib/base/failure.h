@@ -20,6 +20,7 @@
     X(NO_ROWS, "no_rows")                                                                          \
     X(NOT_A_FILE, "not_a_file")                                                                    \
     X(RECORDS_NOT_FOUND, "records_not_found")                                                      \
+    X(NOT_FOUND, "not_found")                                                                      \
     X(TOO_LARGE, "too_large")                                                                      \
     X(TOTAL_ROW, "total_row")                                                                      \
     X(UNRECORDED, "unrecorded") /* it failed before codes were stored */                           \

@@ -24,6 +24,9 @@ bool feed_list_set_defaults(FeedList *list, const Node *root, GError **error)
     const Node *name = config_setting_get_member(group, "name");
     if (name)
         return node_fail(name, error, "name cannot have a default; each feed needs its own");
+    const Node *tables = config_setting_get_member(group, "tables");
+    if (tables)
+        return node_fail(tables, error, "tables cannot have a default; put it in the feed");
     return settings_apply(SCOPE_FEED, group, &list->defaults, list->arena, list->base, error);
 }
 
@@ -32,7 +35,11 @@ static bool check_required(const FeedDraft *draft, const Node *group, GError **e
     const Feed *feed = &draft->feed;
     if (!feed->name)
         return node_fail(group, error, "this feed needs a name");
-    if (!feed->folder || !draft->target.table)
+    const Node *tables = config_setting_get_member(group, "tables");
+    if (tables && config_setting_get_member(group, "table"))
+        return node_fail(tables, error, "feed \"%s\" has both table and tables; keep one",
+                         feed->name);
+    if (!feed->folder || !(tables || draft->target.table))
         return node_fail(group, error, "feed \"%s\" needs a %s", feed->name,
                          feed->folder ? "table" : "folder");
     return true;
@@ -64,6 +71,42 @@ static Target complete_target(Target target, const Node *group)
     return target;
 }
 
+static bool read_table_group(const FeedList *list, FeedDraft draft, const Node *group,
+                             Target *target, GError **error)
+{
+    if (!config_setting_get_member(group, "table"))
+        return node_fail(group, error, "an entry of tables needs a table");
+    if (!settings_apply(SCOPE_TABLE, group, &draft, list->arena, list->base, error))
+        return false;
+    *target = complete_target(draft.target, group);
+    return rules_check_target(target, group, error);
+}
+
+/* Each group of `tables` starts from the feed's settings. Without it, the feed is the only group.
+ */
+static bool read_targets(const FeedList *list, FeedDraft *draft, const Node *group, GError **error)
+{
+    Feed *feed = &draft->feed;
+    const Node *tables = config_setting_get_member(group, "tables");
+    if (tables && !settings_expect_groups(tables, error))
+        return false;
+    feed->lists_tables = tables != NULL;
+    feed->target_count = tables ? (size_t)config_setting_length(tables) : 1;
+    if (feed->target_count == 0)
+        return node_fail(tables, error, "tables cannot be an empty list");
+
+    Target *targets = arena_keep(list->arena, g_new(Target, feed->target_count));
+    feed->targets = targets;
+    if (!tables) {
+        *targets = complete_target(draft->target, group);
+        return rules_check_target(targets, group, error);
+    }
+    for (unsigned i = 0; i < feed->target_count; i++)
+        if (!read_table_group(list, *draft, config_setting_get_elem(tables, i), &targets[i], error))
+            return false;
+    return true;
+}
+
 static void complete_feed(Feed *feed, const Node *group, Arena *arena)
 {
     place_folder(arena, &feed->incoming, feed->folder, "incoming");
@@ -77,12 +120,9 @@ static bool add_feed(FeedList *list, Node *group, GError **error)
 {
     FeedDraft draft = list->defaults;
     if (!settings_apply(SCOPE_FEED, group, &draft, list->arena, list->base, error) ||
-        !check_required(&draft, group, error))
+        !check_required(&draft, group, error) || !read_targets(list, &draft, group, error))
         return false;
-    Target target = complete_target(draft.target, group);
     Feed feed = draft.feed;
-    feed.targets = arena_keep(list->arena, g_memdup2(&target, sizeof target));
-    feed.target_count = 1;
     complete_feed(&feed, group, list->arena);
     if (!rules_check_feed(&feed, group, error))
         return false;

@@ -131,13 +131,14 @@ static bool check_archives(const Feed *owner, const Feed *watcher, const Node *g
     return true;
 }
 
+bool rules_check_target(const Target *target, const Node *group, GError **error)
+{
+    return check_key(target, group, error) && check_marks(&target->dialect, group, error) &&
+           check_sources(target, group, error);
+}
+
 bool rules_check_feed(const Feed *feed, const Node *group, GError **error)
 {
-    for (const Target *target = feed->targets; target < feed->targets + feed->target_count;
-         target++)
-        if (!check_key(target, group, error) || !check_marks(&target->dialect, group, error) ||
-            !check_sources(target, group, error))
-            return false;
     return check_resend(feed, group, error) && check_archives(feed, feed, group, error);
 }
 

@@ -8,7 +8,10 @@
 MUST_CHECK bool rules_check_column(const ColumnSettings *columns, size_t index, const Node *group,
                                    GError **error);
 
-/* Checks a feed whose folders are all set. What it inherited and cannot use must be gone. */
+/* What the target inherited and cannot use must be gone. */
+MUST_CHECK bool rules_check_target(const Target *target, const Node *group, GError **error);
+
+/* Checks a feed whose folders are all set, and whose targets have been checked. */
 MUST_CHECK bool rules_check_feed(const Feed *feed, const Node *group, GError **error);
 
 /* Checks a feed against one written before it. */

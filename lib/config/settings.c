@@ -42,6 +42,8 @@ static const Setting FEED_SETTINGS[] = {
     {"name", parse_feed_name, FEED(name)},
     {"folder", parse_path, FEED(folder)},
     {"table", parse_filled_string, TARGET(table)},
+    {"tables", .parse = NULL},
+    {"optional", parse_boolean, TARGET(optional)},
 
     {"incoming", parse_path, FEED(incoming)},
     {"processed", parse_path, FEED(processed)},
@@ -108,13 +110,15 @@ static const struct {
 } SCOPES[] = {
     [SCOPE_TOP] = {TOP_SETTINGS, "at the top level of the main file"},
     [SCOPE_FEED] = {FEED_SETTINGS, "in a feed, or in defaults"},
+    [SCOPE_TABLE] = {FEED_SETTINGS, "in an entry of tables"},
     [SCOPE_COLUMN] = {COLUMN_SETTINGS, "in an entry of columns"},
 };
 
 static const Setting *find_setting(Scope scope, const char *name)
 {
     for (const Setting *setting = SCOPES[scope].settings; setting->name; setting++)
-        if (g_str_equal(setting->name, name))
+        if (g_str_equal(setting->name, name) &&
+            (scope != SCOPE_TABLE || setting->offset >= offsetof(FeedDraft, target)))
             return setting;
     return NULL;
 }

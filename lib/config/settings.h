@@ -7,6 +7,7 @@
 typedef enum {
     SCOPE_TOP,    /* fills a Config */
     SCOPE_FEED,   /* fills a FeedDraft */
+    SCOPE_TABLE,  /* fills a FeedDraft's target */
     SCOPE_COLUMN, /* fills a ColumnSettings */
 } Scope;
 

@@ -1,7 +1,9 @@
 #include "load/apply.h"
 
 #include "db/user_sql.h"
+#include "load/rejects.h"
 #include "load/transfer.h"
+#include "mapping/survey.h"
 
 /* Only the last writer can have been left with a COPY open. */
 static bool free_connection(const LoadContext *context, GError **error)
@@ -33,52 +35,146 @@ static bool begin_status_row(const LoadContext *context, const FileLoad *file, G
            (free_connection(context, error) && status_record(context->db, &row, 1, error));
 }
 
-/* Targets are cleared last first, since a later table may refer to an earlier one. */
-static bool delete_old_rows(const LoadContext *context, const FileLoad *file, GError **error)
-{
-    g_autofree char *ids = NULL;
-    if (!free_connection(context, error) ||
-        (file->action == ACTION_REPLACE &&
-         !(ids = status_mark_replaced(context->db, context->feed->name, &file->fingerprint.keys,
-                                      error))))
-        return false;
+/* One file's way through the feed's targets. */
+typedef struct {
+    const LoadContext *context;
+    FileLoad *file;
+    bool *absent;       /* by target: it is optional, and the file has nothing for it */
+    char *replaced_ids; /* an SQL array of the files that this one takes the place of, or NULL */
+} Application;
 
-    for (size_t i = context->feed->target_count; i-- > 0;) {
-        Writer *writer = &context->writers[i];
-        int64_t deleted = 0;
-        if (target_rules(writer->mapping->target)->deletes
-                ? !writer_delete_all(writer, error)
-                : ids && !writer_delete_files(writer, ids, &deleted, error))
-            return false;
+static void application_clear(Application *application)
+{
+    g_free(application->absent);
+    g_free(application->replaced_ids);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Application, application_clear)
+
+typedef bool TargetStep(Application *application, size_t target, GError **error);
+
+/* Adds what a step counted in the outcome, since it stood at `before`, to the target's own counts.
+ */
+static void count_for_table(TableCounts *table, const Outcome *now, const Outcome *before)
+{
+    table->rows_read += now->rows_read - before->rows_read;
+    table->rows_loaded += now->rows_loaded - before->rows_loaded;
+    table->rows_duplicate += now->rows_duplicate - before->rows_duplicate;
+    table->rows_rejected += now->rows_rejected - before->rows_rejected;
+    table->rows_skipped += now->rows_skipped - before->rows_skipped;
+    table->rows_deleted += now->rows_deleted - before->rows_deleted;
+}
+
+static bool take_step(Application *application, TargetStep *step, size_t target, GError **error)
+{
+    const Feed *feed = application->context->feed;
+    if (!feed->lists_tables)
+        return step(application, target, error);
+
+    Outcome *outcome = application->file->outcome;
+    Outcome before = *outcome;
+    g_autoptr(GError) cause = NULL;
+    if (!step(application, target, &cause) ||
+        !writer_yield(&application->context->writers[target], &cause)) {
+        /* A bad row names its table itself. */
+        if (error_is(cause, FAULT_FILE) && error_failure(cause) != FAILURE_BAD_ROWS)
+            g_prefix_error(&cause, "table %s: ", feed->targets[target].table);
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
     }
+    count_for_table(outcome->tables->pdata[target], outcome, &before);
     return true;
 }
 
-static bool write_targets(const LoadContext *context, FileLoad *file, GError **error)
+static bool look_for_rows(Application *application, size_t target, GError **error)
 {
-    size_t count = context->feed->target_count;
-    for (size_t i = 0; i < count; i++)
-        if (!transfer_records(context, &context->writers[i], file, error) ||
-            (count > 1 && !writer_yield(&context->writers[i], error)))
-            return false;
-    return true;
+    const Mapping *mapping = application->context->writers[target].mapping;
+    if (!mapping->target->optional)
+        return true;
+    g_autoptr(GError) cause = NULL;
+    g_auto(Survey) survey = {application->file->input, &mapping->read};
+    Record record;
+    if (survey_next(&survey, &record, &cause) != READ_ERROR)
+        return true;
+    application->absent[target] = error_failure(cause) == FAILURE_NOT_FOUND;
+    if (!application->absent[target])
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return application->absent[target];
+}
+
+static bool delete_rows(Application *application, size_t target, GError **error)
+{
+    Writer *writer = &application->context->writers[target];
+    int64_t deleted = 0;
+    if (target_rules(writer->mapping->target)->deletes)
+        return application->absent[target] || writer_delete_all(writer, error);
+    return !application->replaced_ids ||
+           writer_delete_files(writer, application->replaced_ids, &deleted, error);
+}
+
+static bool refuse_only_deleting(const char *setting, GError **error)
+{
+    return error_fail(error, FAILURE_NO_ROWS,
+                      "the file has no rows to load, and with %s = \"replace\" it would only "
+                      "delete. If that is meant, delete the rows yourself",
+                      setting);
+}
+
+static bool write_rows(Application *application, size_t target, GError **error)
+{
+    const LoadContext *context = application->context;
+    const Target *settings = &context->feed->targets[target];
+    const Outcome *outcome = application->file->outcome;
+    Outcome before = *outcome;
+    if (application->absent[target])
+        return true;
+    if (!transfer_records(context, &context->writers[target], application->file, error))
+        return false;
+    if (!target_rules(settings)->deletes || outcome->rows_loaded > before.rows_loaded ||
+        (settings->optional && outcome->rows_read == before.rows_read))
+        return true;
+    return rejects_check_limit(context->feed, outcome, error) &&
+           refuse_only_deleting("mode", error);
+}
+
+/* Rows are deleted from the last target first, since a later table may refer to an earlier one. */
+static bool change_tables(Application *application, GError **error)
+{
+    size_t count = application->context->feed->target_count;
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++)
+        done = take_step(application, look_for_rows, i, error);
+    for (size_t i = count; done && i-- > 0;)
+        done = take_step(application, delete_rows, i, error);
+    for (size_t i = 0; done && i < count; i++)
+        done = take_step(application, write_rows, i, error);
+    return done;
+}
+
+static bool mark_replaced(Application *application, GError **error)
+{
+    const LoadContext *context = application->context;
+    if (application->file->action != ACTION_REPLACE)
+        return true;
+    if (free_connection(context, error))
+        application->replaced_ids = status_mark_replaced(
+            context->db, context->feed->name, &application->file->fingerprint.keys, error);
+    return application->replaced_ids != NULL;
 }
 
 bool apply_file(const LoadContext *context, FileLoad *file, GError **error)
 {
     const Feed *feed = context->feed;
     Outcome *outcome = file->outcome;
-    bool replaces = feed_rules(feed).deletes || file->action == ACTION_REPLACE;
+    g_auto(Application) application = {context, file, g_new0(bool, feed->target_count)};
+    for (size_t i = 0; feed->lists_tables && i < feed->target_count; i++)
+        outcome_add_table(outcome, feed->targets[i].table);
+
     if (!begin_status_row(context, file, error) ||
         !run_setting(context, "before_sql", feed->before_sql, outcome, error) ||
-        (replaces && !delete_old_rows(context, file, error)) ||
-        !write_targets(context, file, error))
+        !mark_replaced(&application, error) || !change_tables(&application, error) ||
+        !rejects_check_limit(feed, outcome, error))
         return false;
-
-    if (replaces && outcome->rows_loaded == 0)
-        return error_fail(error, FAILURE_NO_ROWS,
-                          "the file has no rows to load, and with %s = \"replace\" it would only "
-                          "delete. If that is meant, delete the rows yourself",
-                          file->action == ACTION_REPLACE ? "resend" : "mode");
+    if (application.replaced_ids && outcome->rows_loaded == 0)
+        return refuse_only_deleting("resend", error);
     return run_setting(context, "after_sql", feed->after_sql, outcome, error);
 }

@@ -48,19 +48,16 @@ void rejects_free(Rejects *rejects)
     g_free(rejects);
 }
 
-static bool exceeds(const Rejects *rejects, int64_t total_rows)
+static bool exceeds(RejectLimit limit, int64_t count, int64_t total_rows)
 {
-    RejectLimit limit = rejects->context->feed->max_rejects;
-    int64_t count = rejects->outcome->rows_rejected;
     if (limit.percent > 0)
         return total_rows >= 0 && (double)count * 100 > limit.percent * (double)total_rows + 1e-6;
     return (uint64_t)count > limit.rows;
 }
 
-static bool refuse(const Rejects *rejects, GError **error)
+static bool refuse(RejectLimit limit, const Outcome *outcome, GError **error)
 {
-    RejectLimit limit = rejects->context->feed->max_rejects;
-    g_autofree char *first = problem_describe(rejects->outcome->problems->pdata[0]);
+    g_autofree char *first = problem_describe(outcome->problems->pdata[0]);
     if (limit.percent > 0)
         return error_fail(error, FAILURE_BAD_ROWS,
                           "more bad rows than max_rejects = \"%g%%\" allows: %s", limit.percent,
@@ -104,11 +101,25 @@ static bool keep(Rejects *rejects, Problem problem, Text raw, GError **error)
 static bool count_rows_if_failing(Rejects *rejects, GError **error)
 {
     const Outcome *outcome = rejects->outcome;
-    if (rejects->total_rows >= 0 || rejects->context->feed->max_rejects.percent <= 0 ||
-        outcome->rows_rejected <= OUTCOME_MAX_PROBLEMS || !exceeds(rejects, outcome->rows_read))
+    const Feed *feed = rejects->context->feed;
+    if (rejects->total_rows >= 0 || feed->max_rejects.percent <= 0 ||
+        outcome->rows_rejected <= OUTCOME_MAX_PROBLEMS ||
+        !exceeds(feed->max_rejects, outcome->rows_rejected, outcome->rows_read))
         return true;
-    return survey_count_records(&rejects->file->input, &rejects->writer->mapping->read,
-                                &rejects->total_rows, error);
+
+    rejects->total_rows = 0;
+    for (size_t i = 0; i < feed->target_count; i++) {
+        g_autoptr(GError) cause = NULL;
+        int64_t count = 0;
+        if (!survey_count_records(&rejects->file->input,
+                                  &rejects->context->writers[i].mapping->read, &count, &cause) &&
+            error_failure(cause) != FAILURE_NOT_FOUND) {
+            g_propagate_error(error, g_steal_pointer(&cause));
+            return false;
+        }
+        rejects->total_rows += count;
+    }
+    return true;
 }
 
 bool rejects_add(Rejects *rejects, const BadRow *row, GError **error)
@@ -137,18 +148,22 @@ bool rejects_add(Rejects *rejects, const BadRow *row, GError **error)
     }
     if (!count_rows_if_failing(rejects, error))
         return false;
-    if (!exceeds(rejects, rejects->total_rows))
+    if (!exceeds(feed->max_rejects, outcome->rows_rejected, rejects->total_rows))
         return dry_run || keep(rejects, problem, row->raw, error);
     if (listed)
         return true;
     outcome_add_note(outcome, "reading stopped at %s", place);
-    return refuse(rejects, error);
+    return refuse(feed->max_rejects, outcome, error);
+}
+
+bool rejects_check_limit(const Feed *feed, const Outcome *outcome, GError **error)
+{
+    return !exceeds(feed->max_rejects, outcome->rows_rejected, outcome->rows_read) ||
+           refuse(feed->max_rejects, outcome, error);
 }
 
 bool rejects_finish(Rejects *rejects, GError **error)
 {
-    if (exceeds(rejects, rejects->outcome->rows_read))
-        return refuse(rejects, error);
     if (!rejects->lines)
         return true;
     if (!store_pending(rejects, error) || !rejects->lines->finish(rejects->lines, error))

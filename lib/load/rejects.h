@@ -1,4 +1,5 @@
-/* One file's bad rows: into its outcome, rejected_row and the rejects file, up to `max_rejects`. */
+/* One target's bad rows: into its outcome, rejected_row and the rejects file, up to `max_rejects`.
+ */
 #pragma once
 
 #include "load/file_load.h"
@@ -16,5 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rejects, rejects_free)
  * been listed. */
 MUST_CHECK bool rejects_add(Rejects *rejects, const BadRow *row, GError **error);
 
-/* After the last record: fails with FAULT_FILE if there were too many, or else stores the rest. */
+/* After the target's last record: stores the rest. */
 MUST_CHECK bool rejects_finish(Rejects *rejects, GError **error);
+
+/* After the last target: fails with FAULT_FILE if the file has too many bad rows. */
+MUST_CHECK bool rejects_check_limit(const Feed *feed, const Outcome *outcome, GError **error);

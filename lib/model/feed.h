@@ -47,6 +47,7 @@ typedef struct {
 
     const Target *targets; /* at least one, in the order in which they load */
     size_t target_count;
+    bool lists_tables; /* they come from `tables`, and each has its own counts */
 } Feed;
 
 /* What a whole delivery does: each rule holds if it does for any target. */

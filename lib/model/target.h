@@ -42,6 +42,7 @@ typedef struct {
 /* Lists of strings end with NULL. A setting without a value is NULL or 0. */
 typedef struct {
     const char *table;
+    bool optional; /* a delivery may have nothing for it */
     Mode mode;
     const char *const *key; /* NULL: the primary key */
 
