@@ -197,6 +197,7 @@ def test_each_instance_has_its_own_drop_ins(site):
 
 def test_a_dry_run_says_how_the_file_is_read_and_leaves_nothing(site):
     site.sql("CREATE TABLE t (day date, price numeric, note text DEFAULT 'x')")
+    site.configure('extra_columns = "ignore";')
     path = sample(site, "Sales\nPrice;Day;Other\n1,5;31.01.2024;a\n")
     status, output = check(site, path)
     assert status == 0 and "would load 1 of its 1 rows" in output
