@@ -1,11 +1,13 @@
 #include "db/catalog.h"
 
 #include "db/sql.h"
+#include "db/type_lookup.h"
 
 void table_free(Table *table)
 {
     for (size_t i = 0; i < table->column_count; i++)
-        g_strfreev(table->columns[i].labels);
+        value_type_clear(&table->columns[i].type);
+    g_clear_pointer(&table->value_types, g_array_unref);
     g_free(table->columns);
     rows_free(table->facts);
     rows_free(table->column_facts);
@@ -63,9 +65,10 @@ static Column column_of(const Rows *rows, size_t row)
         .name = rows_text(rows, row, "name"),
         .quoted = rows_text(rows, row, "quoted"),
         .type_oid = (uint32_t)rows_int(rows, row, "type_oid"),
-        .typmod = (int32_t)rows_int(rows, row, "typmod"),
-        .is_string = rows_bool(rows, row, "is_string"),
-        .labels = labels ? g_strsplit(labels, "\1", -1) : NULL,
+        .type = {.oid = (uint32_t)rows_int(rows, row, "type_oid"),
+                 .typmod = (int32_t)rows_int(rows, row, "typmod"),
+                 .is_string = rows_bool(rows, row, "is_string"),
+                 .labels = labels ? (const char *const *)g_strsplit(labels, "\1", -1) : NULL},
         .type_name = rows_text(rows, row, "type_name"),
         .cast_type = rows_text(rows, row, "cast_type"),
         .collation = rows_text(rows, row, "collation"),
@@ -94,6 +97,13 @@ static bool read_columns(Db *db, Table *table, const char *name, GError **error)
     table->columns = g_new(Column, table->column_count);
     for (size_t i = 0; i < table->column_count; i++)
         table->columns[i] = column_of(rows, i);
+    for (size_t i = 0; i < table->column_count; i++) {
+        ValueType *type = &table->columns[i].type;
+        table->columns[i].labels = (char **)type->labels;
+        if (rows_bool(rows, i, "needs_lookup") &&
+            !type_lookup(db, type->oid, type->typmod, type, error))
+            return false;
+    }
 
     char kind = rows_text(rows, 0, "kind")[0];
     table->is_plain = kind == 'r';
@@ -154,6 +164,18 @@ Table *catalog_open_table(Db *db, const char *name, GError **error)
 
     bool is_view = rows_text(table->column_facts, 0, "kind")[0] == 'v';
     return !is_view || read_view_defaults(db, table, error) ? g_steal_pointer(&table) : NULL;
+}
+
+bool catalog_read_value_types(Db *db, Table *table, const Target *target, GError **error)
+{
+    table->value_types = g_array_new(FALSE, TRUE, sizeof(ValueType));
+    g_array_set_clear_func(table->value_types, (GDestroyNotify)value_type_clear);
+    g_array_set_size(table->value_types, (guint)target->column_count);
+    for (size_t i = 0; i < target->column_count; i++)
+        if (!type_lookup_value(db, &target->columns[i],
+                               &g_array_index(table->value_types, ValueType, i), error))
+            return false;
+    return true;
 }
 
 static bool ask(Db *db, const char *sql, Params params, bool *answer, GError **error)

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "db/query.h"
+#include "model/target.h"
+#include "model/value_type.h"
 
 typedef struct {
     const char *name;
     const char *quoted;
-    uint32_t type_oid; /* of the base type, if the column's is a domain */
-    int32_t typmod;
-    bool is_string;
-    char **labels;         /* an enum's, or NULL */
+    ValueType type;
+    uint32_t type_oid;
+    char **labels;
     const char *type_name; /* as declared */
     const char *cast_type; /* the base type, less any length that a cast would cut a value to */
     const char *collation; /* quoted; NULL for the default */
@@ -44,6 +45,7 @@ typedef struct {
     const char *time_zone; /* the session's */
     Column *columns;
     size_t column_count;
+    GArray *value_types; /* what type_lookup_value gives for each of the target's `columns` */
 
     Rows *facts;
     Rows *column_facts;
@@ -53,6 +55,9 @@ typedef struct {
  * transaction, and describes it. One whose rows would not commit and survive together with the
  * status rows is FAULT_SETUP. */
 Table *catalog_open_table(Db *db, const char *name, GError **error);
+/* Fills in `value_types`. */
+MUST_CHECK bool catalog_read_value_types(Db *db, Table *table, const Target *target,
+                                         GError **error);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 

@@ -104,21 +104,24 @@ static void bind_origin(Mapping *mapping, Binding *binding, bool numbered)
     }
 }
 
-static ValueType type_of(const Binding *binding)
+static const ValueType *find_type(const Mapping *mapping, const Binding *binding)
 {
-    const Column *column = binding->column;
-    if (binding->settings->sql)
-        return (ValueType){.oid = OID_TEXT, .typmod = -1};
-    return (ValueType){column->type_oid, column->typmod, (const char *const *)column->labels,
-                       column->is_string};
+    static const ValueType text = {.name = (char *)"text", .oid = OID_TEXT, .typmod = -1};
+    const ColumnSettings *settings = binding->settings;
+    if (!settings->type && !settings->sql)
+        return &binding->column->type;
+    const GArray *types = mapping->table->value_types;
+    if (!types)
+        return &text;
+    const ValueType *type = &g_array_index(types, ValueType, settings - mapping->target->columns);
+    return type->oid ? type : &text;
 }
 
 Encoder *mapping_typed_encoder(Mapping *mapping, const Binding *binding)
 {
     Encoder **encoder = &mapping->bindings[binding - mapping->bindings].typed_encoder;
-    ValueType type = type_of(binding);
     if (!*encoder)
-        *encoder = encoder_new(&type, NULL, &mapping->typed_conventions, NULL);
+        *encoder = encoder_new(binding->type, NULL, &mapping->typed_conventions, NULL);
     return *encoder;
 }
 
@@ -126,7 +129,7 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
 {
     const Column *column = binding->column;
     const ColumnSettings *settings = binding->settings;
-    ValueType type = type_of(binding);
+    binding->type = find_type(mapping, binding);
 
     /* A trigger, which a partition may have too, can still fill a NOT NULL column. */
     binding->required = column->not_null && !settings->sql && mapping->table->is_plain &&
@@ -135,8 +138,8 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
         settings->null_values ? settings->null_values : mapping->target->null_values;
     binding->only_listed_nulls =
         settings->null_values || (binding->null_values && !binding->null_values[0]);
-    binding->encoder =
-        encoder_new(&type, settings->sql ? NULL : settings->format, &mapping->conventions, error);
+    binding->encoder = encoder_new(binding->type, settings->sql ? NULL : settings->format,
+                                   &mapping->conventions, error);
     if (!binding->encoder)
         g_prefix_error(error, "column \"%s\": ", column->name);
     return binding->encoder != NULL;

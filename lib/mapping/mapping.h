@@ -20,9 +20,10 @@ typedef struct {
     Origin origin;
     const char *header; /* ORIGIN_HEADER: as written, and folded */
     char *folded;
-    size_t field;                   /* ORIGIN_POSITION: from 0 */
-    size_t key_place;               /* from 1, or 0 */
-    Encoder *encoder;               /* for a column with `sql`, one of text */
+    size_t field;          /* ORIGIN_POSITION: from 0 */
+    size_t key_place;      /* from 1, or 0 */
+    const ValueType *type; /* as which its source is read */
+    Encoder *encoder;
     Encoder *typed_encoder;         /* for values that the format typed; made when first needed */
     const char *const *null_values; /* or NULL */
     bool only_listed_nulls;         /* as text, it takes NULL and \N for text */

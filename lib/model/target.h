@@ -25,6 +25,13 @@ typedef enum {
     META_LOADED_AT,
 } Meta;
 
+/* The suffix of an amount that means minus. */
+typedef enum {
+    NEGATIVE_UNSET,
+    NEGATIVE_DR,
+    NEGATIVE_CR,
+} NegativeSuffix;
+
 /* An entry of `columns`. At most one source is set; with none, the source is the header `name`. */
 typedef struct {
     const char *name;
@@ -34,7 +41,11 @@ typedef struct {
     int64_t width;     /* set with `start` */
     Meta meta;         /* or META_NONE */
     GRegex *from_name; /* has one group; or NULL */
+    const char *type;
     const char *format;
+    int64_t implied_decimals;
+    bool overpunch;
+    NegativeSuffix negative;
     const char *const *null_values; /* NULL: the target's */
     const char *sql;
 } ColumnSettings;
@@ -50,6 +61,8 @@ typedef struct {
     const char *const *null_values;
     DecimalMark decimal_mark;
     DateOrder date_order;
+    int64_t first_year;
+    bool mixed_currencies;
     const char *timezone;
     ExtraColumns extra_columns;
     const char *const *ignorable_columns; /* globs that EXTRA_FAIL lets through */

@@ -2,6 +2,7 @@
  * constructors.h, and a case in types.c. */
 #pragma once
 
+#include "model/value_type.h"
 #include "value/encoder.h"
 
 /* The built-in types that have encoders. PostgreSQL never changes these numbers. */
@@ -26,14 +27,6 @@ enum {
     OID_UUID = 2950,
     OID_JSONB = 3802,
 };
-
-/* A column's type, with domains resolved to their base. */
-typedef struct {
-    uint32_t oid;
-    int32_t typmod;
-    const char *const *labels; /* an enum's labels, ending with NULL; NULL for other types */
-    bool is_string;            /* of pg_type's category S, as citext is: its blanks are data */
-} ValueType;
 
 /* Works for every type. `format` is strptime's, or NULL. Everything is borrowed; the conventions
  * may be started afresh for each file. Returns NULL with FAULT_SETUP if `format` does not fit. */

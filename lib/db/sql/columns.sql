@@ -6,6 +6,7 @@ SELECT c.oid, c.relkind AS kind, c.relpersistence = 'p' AS logged,
        format_type(t.oid, CASE WHEN t.typcategory IN ('N', 'D', 'T') THEN base.typmod ELSE -1 END)
            AS cast_type,
        t.typcategory = 'S' AS is_string,
+       t.typcategory IN ('A', 'C', 'R', 'T') OR t.oid = 'money'::regtype AS needs_lookup,
        CASE WHEN t.typtype = 'e' THEN coalesce((
            SELECT string_agg(enumlabel, chr(1) ORDER BY enumsortorder)
            FROM pg_enum WHERE enumtypid = t.oid), '')

@@ -1,0 +1,11 @@
+#include "model/value_type.h"
+
+void value_type_clear(ValueType *type)
+{
+    for (size_t i = 0; i < type->part_count; i++)
+        value_type_clear(&type->parts[i]);
+    g_free(type->parts);
+    g_free(type->name);
+    g_strfreev((char **)type->labels);
+    *type = (ValueType){0};
+}
