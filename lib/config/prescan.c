@@ -56,6 +56,16 @@ static const char *check_value_word(const char *word)
     return !*rest && ABS(number) > G_MAXINT32 ? "this number is too large" : NULL;
 }
 
+/* libconfig 1.7 reads 010 as eight, where 1.5 reads ten, as a record layout means it. */
+static void blank_leading_zeros(char *number)
+{
+    char *digit = number + is_one_of(number, "+-");
+    for (; *digit == '0' && g_ascii_isdigit(digit[1]); digit++) {
+        *digit = *number;
+        *number++ = ' ';
+    }
+}
+
 static const char *scan_word(Scan *scan)
 {
     size_t length = strspn(scan->at, WORD_CHARACTERS);
@@ -65,9 +75,12 @@ static const char *scan_word(Scan *scan)
     if (in_list(scan) && *next == '=')
         return "a setting cannot stand in a list; a { or a closing bracket is missing before it";
     const char *mistake = is_value ? check_value_word(word) : NULL;
-    if (!mistake)
-        scan->at += length;
-    return mistake;
+    if (mistake)
+        return mistake;
+    if (is_value)
+        blank_leading_zeros(scan->at);
+    scan->at += length;
+    return NULL;
 }
 
 static const char *scan_opening(Scan *scan)

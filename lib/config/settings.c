@@ -92,7 +92,7 @@ static const Setting FEED_SETTINGS[] = {
 static const Setting COLUMN_SETTINGS[] = {
     {"name", parse_filled_string, COLUMN(name)},
     {"from", parse_filled_string, COLUMN(from)},
-    {"position", parse_integer, COLUMN(position), .min = 1, .max = 100000},
+    {"position", parse_integer, COLUMN(position), .min = 1, .max = 16384},
     {"start", parse_integer, COLUMN(start), .min = 1, .max = GIB(1)},
     {"width", parse_integer, COLUMN(width), .min = 1, .max = GIB(1)},
     {"meta", parse_choice, COLUMN(meta),

@@ -13,7 +13,26 @@ typedef enum {
     FILE_TYPE_XML,
 } FileType;
 
-typedef struct {
+typedef enum {
+    SHORT_ROWS_FAIL,
+    SHORT_ROWS_NULL,
+} ShortRows;
+
+typedef enum {
+    WIDTH_UNSET, /* characters, unless the file's lines show otherwise */
+    WIDTH_CHARACTERS,
+    WIDTH_BYTES,
+} WidthUnit;
+
+/* Lists end with NULL. A setting without a value is NULL. */
+typedef struct Dialect Dialect;
+struct Dialect {
+    const char *member;              /* a glob for files in a zip */
+    const char *const *skip_members; /* globs */
+    GRegex *only_lines;
+    GRegex *const *skip_lines;    /* the empty pattern matches no line */
+    const Dialect *const *others; /* those of the feed's other tables */
+
     FileType file_type;
     const char *records;   /* the path to the rows of JSON or XML; NULL: found */
     const char *encoding;  /* an iconv name */
@@ -25,8 +44,11 @@ typedef struct {
     int64_t skip_rows; /* negative: found */
     GRegex *footer;    /* NULL: not set. The empty pattern: no footer, and totals are data */
     bool trim;
+    bool merge_delimiters;
+    ShortRows short_rows;
+    WidthUnit width_unit;
     uint64_t max_record_bytes;
-} Dialect;
+};
 
 typedef enum {
     DECIMAL_UNKNOWN,
