@@ -4,11 +4,11 @@
 declare -A PACKAGES=(
     [build]="gcc libc6-dev cmake make ninja-build pkg-config tzdata libglib2.0-dev libjansson-dev
              libarchive-dev libconfig-dev libssl-dev libpq-dev libsystemd-dev libsmartcols-dev
-             libexpat1-dev liblzma-dev zlib1g-dev"
+             libexpat1-dev liblzma-dev librnp-dev zlib1g-dev"
     [server]="postgresql python3 python3-psycopg2"
     [test]="python3-pytest python3-pytest-xdist git lowdown man-db bash-completion systemd
             pgbouncer prometheus rsync openssh-client openssh-sftp-server zstd bzip2 xz-utils zip
-            procps mount e2fsprogs"
+            gnupg catdoc procps mount e2fsprogs"
     [lint]="clang-format clang-tidy flake8 shellcheck git"
     [fuzz]="clang libclang-rt-dev"
     [package]="dpkg-dev file lowdown lintian"

@@ -140,8 +140,9 @@ static bool relocate(const Move *move, GError **error)
 
 static bool renew_reason(const Move *move, GError **error)
 {
-    return !move->outcome->reason || (archiver_write_reason(move->former, move->outcome, error) &&
-                                      folder_sync(move->former.folder, move->folder_path, error));
+    return !move->outcome->reason ||
+           (archiver_write_reason(move->lock->feed, move->former, move->outcome, error) &&
+            folder_sync(move->former.folder, move->folder_path, error));
 }
 
 static bool move_file(const RetryLock *lock, int64_t id, const char *former_path, GError **error)

@@ -9,8 +9,10 @@
     X(BAD_MARKER, "bad_marker")                                                                    \
     X(BAD_ROWS, "bad_rows")                                                                        \
     X(CHECKSUM, "checksum")                                                                        \
+    X(CONVERTER, "converter")                                                                      \
     X(CORRUPT, "corrupt")                                                                          \
     X(DATABASE_REFUSED, "database_refused")                                                        \
+    X(DECRYPTION, "decryption")                                                                    \
     X(ENCODING, "encoding")                                                                        \
     X(EXTRA_COLUMNS, "extra_columns")                                                              \
     X(FILE_NAME, "file_name")                                                                      \
@@ -21,8 +23,10 @@
     X(NOT_A_FILE, "not_a_file")                                                                    \
     X(RECORDS_NOT_FOUND, "records_not_found")                                                      \
     X(NOT_FOUND, "not_found")                                                                      \
+    X(SIGNATURE, "signature")                                                                      \
     X(TOO_LARGE, "too_large")                                                                      \
     X(TOTAL_ROW, "total_row")                                                                      \
+    X(UNPROTECTED, "unprotected")                                                                  \
     X(UNRECORDED, "unrecorded") /* it failed before codes were stored */                           \
     X(UNSUPPORTED_FORMAT, "unsupported_format")                                                    \
     X(ZIP_MEMBERS, "zip_members")

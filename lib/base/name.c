@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define EXTENSION_MAX_BYTES 12
+#define REJECTS_TAG ".rejected"
 
 const char *name_base(const char *path)
 {
@@ -16,18 +17,36 @@ bool name_has_suffix(const char *name, const char *suffix)
     return length > strlen(suffix) && !g_ascii_strcasecmp(name + length - strlen(suffix), suffix);
 }
 
+static size_t length_without(const char *name, const char *const *suffixes)
+{
+    for (; *suffixes; suffixes++)
+        if (name_has_suffix(name, *suffixes))
+            return strlen(name) - strlen(*suffixes);
+    return strlen(name);
+}
+
 size_t name_length_uncompressed(const char *name)
 {
-    static const char *const SUFFIXES[] = {".gz", ".zst", ".zstd", ".bz2", ".xz", ".zip"};
-    for (size_t i = 0; i < G_N_ELEMENTS(SUFFIXES); i++)
-        if (name_has_suffix(name, SUFFIXES[i]))
-            return strlen(name) - strlen(SUFFIXES[i]);
-    return strlen(name);
+    return length_without(
+        name, (const char *const[]){".gz", ".zst", ".zstd", ".bz2", ".xz", ".zip", NULL});
+}
+
+size_t name_length_unencrypted(const char *name)
+{
+    return length_without(name, (const char *const[]){".gpg", ".pgp", ".asc", NULL});
+}
+
+char *name_decrypted(const char *name)
+{
+    g_autofree char *inner = g_strndup(name, name_length_unencrypted(name));
+    bool bare = strlen(inner) < strlen(name) && !*name_extension(name_base(inner));
+    return g_strconcat(inner, bare ? ".csv" : "", NULL);
 }
 
 const char *name_extension(const char *name)
 {
-    const char *end = name + name_length_uncompressed(name);
+    g_autofree char *unencrypted = g_strndup(name, name_length_unencrypted(name));
+    const char *end = name + name_length_uncompressed(unencrypted);
     const char *dot = memrchr(name, '.', (size_t)(end - name));
     return dot && dot > name && end - dot <= EXTENSION_MAX_BYTES ? dot : end;
 }
@@ -44,9 +63,18 @@ char *name_fit(const char *name, const char *tag, size_t limit)
 
 char *name_of_rejects(const char *name)
 {
-    g_autofree char *plain = g_strndup(name, name_length_uncompressed(name));
+    size_t unencrypted = name_length_unencrypted(name);
+    g_autofree char *plain = g_strndup(name, unencrypted);
+    plain[name_length_uncompressed(plain)] = '\0';
     const char *extension = name_extension(plain);
-    return g_strconcat(plain, ".rejected", *extension ? extension : ".csv", NULL);
+    return g_strconcat(plain, REJECTS_TAG, *extension ? extension : ".csv", name + unencrypted,
+                       NULL);
+}
+
+bool name_is_of_rejects(const char *name)
+{
+    g_autofree char *stem = g_strndup(name, (size_t)(name_extension(name) - name));
+    return name_has_suffix(stem, REJECTS_TAG);
 }
 
 char *name_fold(const char *name)

@@ -13,7 +13,14 @@ bool name_has_suffix(const char *name, const char *suffix);
 /* The length of the name less its compression suffix, if it has one. */
 size_t name_length_uncompressed(const char *name);
 
-/* Where the extension begins, compression included, as in ".csv.gz"; or the name's end. */
+/* The same for .gpg, .pgp and .asc. */
+size_t name_length_unencrypted(const char *name);
+
+/* The name of what an OpenPGP message holds: "a.csv" for "a.csv.gpg", and for "a.gpg". The caller
+ * frees it. */
+char *name_decrypted(const char *name);
+
+/* Where the extension begins, with those suffixes, as in ".csv.gz.gpg"; or the name's end. */
 const char *name_extension(const char *name);
 
 /* The name with `tag` before its extension, cut to `limit` bytes. The caller frees these three. */
@@ -21,6 +28,9 @@ char *name_fit(const char *name, const char *tag, size_t limit);
 
 /* The name for an archived file's rejected lines. It may exceed NAME_MAX. */
 char *name_of_rejects(const char *name);
+
+/* Whether it is such a name. */
+bool name_is_of_rejects(const char *name);
 
 /* Equal for names that differ only in letter case, or in how their accents are composed. The status
  * table stores a hash of it, so the rule is for good. */

@@ -53,6 +53,8 @@ Parser parse_reject_limit;
 Parser parse_feed_name;
 Parser parse_schema;
 Parser parse_path;
+Parser parse_optional_path; /* "" is NULL */
+Parser parse_program;       /* and its arguments; [] is NULL */
 Parser parse_suffix;
 Parser parse_archive_layout;
 

@@ -63,6 +63,27 @@ bool parse_path(const Value *value, GError **error)
     return true;
 }
 
+bool parse_optional_path(const Value *value, GError **error)
+{
+    const char **path = value->field;
+    return parse_optional_string(value, error) && (!*path || parse_path(value, error));
+}
+
+bool parse_program(const Value *value, GError **error)
+{
+    const char ***words = value->field;
+    if (!parse_strings(value, error))
+        return false;
+    const char **program = *words;
+    if (!*program)
+        *words = NULL;
+    else if (!**program)
+        return node_fail(value->node, error, "%s must begin with a program", value->setting->name);
+    else if (strchr(*program, '/'))
+        *program = arena_keep(value->arena, g_canonicalize_filename(*program, value->base));
+    return true;
+}
+
 bool parse_suffix(const Value *value, GError **error)
 {
     const char **suffix = value->field;

@@ -116,6 +116,17 @@ static bool check_marks(const Dialect *dialect, const Node *group, GError **erro
     return true;
 }
 
+static bool check_opening(const Feed *feed, const Node *group, GError **error)
+{
+    const Node *passphrase = config_setting_get_member(group, "passphrase_file");
+    if (passphrase && feed->passphrase_file && !feed->decrypt_key)
+        return node_fail(passphrase, error,
+                         "passphrase_file means nothing without decrypt_key, whose passphrase it "
+                         "holds");
+    return feed->convert_timeout_usec > 0 ||
+           node_fail(blame(group, "convert_timeout"), error, "convert_timeout cannot be zero");
+}
+
 /* An archive may lie below `incoming`, since scans pass over it, but cannot be that folder. */
 static bool check_archives(const Feed *owner, const Feed *watcher, const Node *group,
                            GError **error)
@@ -139,7 +150,8 @@ bool rules_check_target(const Target *target, const Node *group, GError **error)
 
 bool rules_check_feed(const Feed *feed, const Node *group, GError **error)
 {
-    return check_resend(feed, group, error) && check_archives(feed, feed, group, error);
+    return check_resend(feed, group, error) && check_opening(feed, group, error) &&
+           check_archives(feed, feed, group, error);
 }
 
 bool rules_check_pair(const Feed *feed, const Node *group, const Feed *earlier,

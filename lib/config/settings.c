@@ -18,6 +18,7 @@ const FeedDraft SETTINGS_DEFAULT_FEED = {
     .feed.archive_layout = "%Y-%m/%Y-%m-%d-%H%M%S",
     .feed.match = (const char *const[]){"*.csv", "*.tsv", "*.txt", NULL},
     .feed.settle_usec = (uint64_t)2 * G_USEC_PER_SEC,
+    .feed.convert_timeout_usec = 5 * G_TIME_SPAN_MINUTE,
     .target.dialect.encoding = "UTF-8",
     .target.dialect.quote = "\"",
     .target.dialect.header = true,
@@ -55,6 +56,12 @@ static const Setting FEED_SETTINGS[] = {
     {"settle", parse_duration, FEED(settle_usec)},
     {"done_file", parse_suffix, FEED(done_file)},
     {"expect_every", parse_duration, FEED(expect_every_usec)},
+
+    {"decrypt_key", parse_optional_path, FEED(decrypt_key)},
+    {"passphrase_file", parse_optional_path, FEED(passphrase_file)},
+    {"verify_key", parse_optional_path, FEED(verify_key)},
+    {"convert", parse_program, FEED(convert)},
+    {"convert_timeout", parse_duration, FEED(convert_timeout_usec)},
 
     {"dedupe", parse_choice, FEED(dedupe), CHOICES("name_or_content", "name", "content")},
     {"resend", parse_choice, FEED(resend), CHOICES("reject", "replace")},

@@ -38,7 +38,6 @@ static const Signature signatures[] = {
     {MAGIC("\xff\xd8\xff"), .kind = "a JPEG image"},
     {MAGIC("\177ELF"), .kind = "a program"},
     {MAGIC("{\\rtf1"), .kind = "an RTF document"},
-    {MAGIC("-----BEGIN PGP MESSAGE"), .kind = "a PGP-encrypted message"},
 };
 
 static const Signature *find(Text head)
@@ -74,8 +73,48 @@ Compression signature_compression(Text head)
     return signature ? signature->compression : COMPRESSION_NONE;
 }
 
+/* RFC 4880, section 4.2. The body of each packet that can come first begins with a small number,
+ * which in text would be a control character. */
+bool signature_is_openpgp_packet(Text head)
+{
+    const unsigned char *byte = (const unsigned char *)head.data;
+    if (head.length < 8 || !(byte[0] & 0x80))
+        return false;
+    bool new_format = byte[0] & 0x40;
+    unsigned tag = new_format ? byte[0] & 0x3f : (byte[0] >> 2) & 0xf;
+    size_t new_length_bytes = byte[1] == 255 ? 5 : byte[1] >= 192 && byte[1] < 224 ? 2 : 1;
+    unsigned first =
+        byte[1 + (new_format ? new_length_bytes : (size_t[]){1, 2, 4, 0}[byte[0] & 3])];
+    enum {
+        SESSION_KEY = 1,
+        ONE_PASS_SIGNATURE = 4,
+        COMPRESSED = 8,
+        MARKER = 10
+    };
+    if (tag == MARKER)
+        return memcmp(byte + 1, "\3PGP", 4) == 0;
+    return tag == COMPRESSED
+               ? first >= 1 && first <= 3
+               : tag >= SESSION_KEY && tag <= ONE_PASS_SIGNATURE && first >= 3 && first <= 6;
+}
+
+static bool begins_with(Text head, const char *start)
+{
+    return head.length >= strlen(start) && memcmp(head.data, start, strlen(start)) == 0;
+}
+
+bool signature_is_openpgp(Text head)
+{
+    return signature_is_openpgp_packet(head) || begins_with(head, ARMOUR_OF_MESSAGE) ||
+           begins_with(head, ARMOUR_OF_SIGNED_TEXT);
+}
+
 bool signature_check_text(Text head, GError **error)
 {
+    if (signature_is_openpgp(head))
+        return error_fail(error, FAILURE_UNSUPPORTED_FORMAT,
+                          "the file is a PGP-encrypted or signed message, not text: set "
+                          "`decrypt_key` or `verify_key`");
     const Signature *signature = find(head);
     return !signature ||
            refuse(signature->kind ? signature->kind : "an archive or a workbook inside an archive",

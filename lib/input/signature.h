@@ -18,6 +18,13 @@ const char *compression_name(Compression compression);
 
 Compression signature_compression(Text head);
 
+#define ARMOUR_OF_MESSAGE "-----BEGIN PGP MESSAGE"
+#define ARMOUR_OF_SIGNED_TEXT "-----BEGIN PGP SIGNED MESSAGE"
+
+/* Whether it begins as a binary OpenPGP message does; and as one does, binary or armoured. */
+bool signature_is_openpgp_packet(Text head);
+bool signature_is_openpgp(Text head);
+
 /* Fails with FAULT_FILE, saying what the file is, if it is of a known kind that is not text. */
 MUST_CHECK bool signature_check_text(Text head, GError **error);
 

@@ -1,6 +1,7 @@
 /* What the files of lib/load share: a feed being loaded, and a file on its way to an outcome. */
 #pragma once
 
+#include "input/content.h"
 #include "ledger/dedupe.h"
 #include "ledger/fingerprint.h"
 #include "ledger/layouts.h"
@@ -17,13 +18,15 @@ typedef struct {
     Bisection bisection; /* after FAULT_FILE it is higher if another transaction could say more */
     Writer *writers;     /* inside a transaction, one for each target */
     Layouts *layouts;    /* inside a transaction */
+    Keyring *keyring;    /* once a file has needed it */
 } LoadContext;
 
 /* A delivery, through all the transactions of one call of the loader. */
 typedef struct {
     Delivery *delivery;
-    Input input;
-    Fingerprint fingerprint;
+    Content content;
+    Input input;             /* what is read: the content, decrypted and converted */
+    Fingerprint fingerprint; /* of the content before it is converted */
     int64_t started_usec;
     GError *refusal; /* why it fails unread, or NULL */
     Outcome *failed; /* what an earlier transaction found: the next only records it */

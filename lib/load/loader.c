@@ -54,32 +54,60 @@ static void mark_failed(const Feed *feed, FileLoad *file, const GError *cause)
     file->failed = outcome;
 }
 
-static bool prepare(const LoadContext *context, FileLoad *file, GError **error)
+/* A `done_file` speaks of the bytes as they were delivered. */
+static bool check_checksum(FileLoad *file, GError **error)
 {
-    const Delivery *delivery = file->delivery;
+    const char *checksum = file->delivery->checksum;
+    bool intact = true;
+    if (checksum && !fingerprint_verify(&file->fingerprint, checksum, &intact, error))
+        return false;
+    return intact || error_fail(error, FAILURE_CHECKSUM,
+                                "its checksum is not the one in its `done_file`: it was cut short "
+                                "or changed on the way. Send it again");
+}
+
+static bool start_fingerprint(FileLoad *file, GError **error)
+{
+    const Input *input = &file->content.input;
+    return fingerprint_start(&file->fingerprint, input->fd, input->size, input->stop_fd, error);
+}
+
+/* An encrypted file is known by its plaintext, since no two encryptions of it are alike. */
+static bool decrypt(LoadContext *context, FileLoad *file, GError **error)
+{
+    if (!content_decrypt(&file->content, context->feed, &context->keyring, error))
+        return false;
+    fingerprint_clear(&file->fingerprint);
+    file->fingerprint = (Fingerprint){0};
+    fingerprint_name(&file->fingerprint, file->delivery->name);
+    return start_fingerprint(file, error);
+}
+
+static bool open_content(LoadContext *context, FileLoad *file, GError **error)
+{
+    const Feed *feed = context->feed;
+    /* The reader would refuse a large file too, but only after it was hashed. */
+    if (file->delivery->size > feed->max_file_bytes)
+        return error_fail(error, FAILURE_TOO_LARGE, "the file is larger than `max_file` allows");
+    return start_fingerprint(file, error) && check_checksum(file, error) &&
+           (!feed_has_keys(feed) || decrypt(context, file, error)) &&
+           content_convert(&file->content, feed, error);
+}
+
+/* Leaves the file ready to read, or with a refusal, or its delivery with an error. */
+static void prepare(LoadContext *context, FileLoad *file)
+{
+    Delivery *delivery = file->delivery;
     file->started_usec = g_get_real_time();
     fingerprint_name(&file->fingerprint, delivery->name);
-    file->input = (Input){delivery->fd, delivery->size, delivery->name,
-                          context->feed->max_file_bytes, context->stop_fd};
-    /* The reader would refuse a large file too, but only after it was hashed. */
+    file->content.input = (Input){delivery->fd, delivery->size, delivery->name,
+                                  context->feed->max_file_bytes, context->stop_fd};
+    GError *error = NULL;
     if (delivery->refusal)
         file->refusal = g_error_copy(delivery->refusal);
-    else if (delivery->size > context->feed->max_file_bytes)
-        error_fail(&file->refusal, FAILURE_TOO_LARGE, "the file is larger than `max_file` allows");
-    if (file->refusal)
-        return true;
-
-    bool intact = true;
-    if (!fingerprint_start(&file->fingerprint, delivery->fd, delivery->size, context->stop_fd,
-                           error) ||
-        (delivery->checksum &&
-         !fingerprint_verify(&file->fingerprint, delivery->checksum, &intact, error)))
-        return false;
-    if (!intact)
-        error_fail(&file->refusal, FAILURE_CHECKSUM,
-                   "its checksum is not the one in its `done_file`: it was cut short or changed "
-                   "on the way. Send it again");
-    return true;
+    else if (!open_content(context, file, &error))
+        *(error_is(error, FAULT_FILE) ? &file->refusal : &delivery->error) = error;
+    file->input = file->content.input;
 }
 
 static void reset(const LoadContext *context, FileLoad *file)
@@ -187,15 +215,13 @@ static void run_group(const LoadContext *context, FileLoad *files, FileLoad *con
             attempt_alone(*context, group[i]);
 }
 
-static void run(const LoadContext *context, Delivery *const *deliveries, size_t count)
+static void run(LoadContext *context, Delivery *const *deliveries, size_t count)
 {
     g_assert(count <= BATCH_MAX_FILES);
     g_autofree FileLoad *files = g_new0(FileLoad, count);
     for (size_t i = 0; i < count; i++) {
-        GError *error = NULL;
         files[i].delivery = deliveries[i];
-        if (!prepare(context, &files[i], &error))
-            deliveries[i]->error = error;
+        prepare(context, &files[i]);
     }
 
     for (size_t next = 0; next < count;) {
@@ -206,10 +232,12 @@ static void run(const LoadContext *context, Delivery *const *deliveries, size_t 
 
     for (size_t i = 0; i < count; i++) {
         fingerprint_clear(&files[i].fingerprint);
+        content_clear(&files[i].content);
         g_clear_pointer(&files[i].outcome, outcome_free);
         g_clear_pointer(&files[i].failed, outcome_free);
         g_clear_error(&files[i].refusal);
     }
+    g_clear_pointer(&context->keyring, keyring_free);
 }
 
 void loader_load(Loader *loader, const Feed *feed, Delivery *const *deliveries, size_t count,
@@ -230,7 +258,7 @@ bool loader_check_feed(Loader *loader, const Feed *feed, bool dry_run, GPtrArray
 {
     g_autoptr(GError) cause = NULL;
     LoadContext context = context_for(loader, feed, NULL, dry_run);
-    if (transaction_rehearse(&context, advice, &cause))
+    if (content_check_feed(feed, &cause) && transaction_rehearse(&context, advice, &cause))
         return true;
     return error_set(error, error_is(cause, FAULT_FILE) ? FAULT_SETUP : error_fault(cause), "%s",
                      cause->message);

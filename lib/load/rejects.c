@@ -79,15 +79,21 @@ static bool store_pending(Rejects *rejects, GError **error)
     return stored;
 }
 
-static bool keep(Rejects *rejects, Problem problem, Text raw, GError **error)
+static int open_rejects_file(const Rejects *rejects, GError **error)
 {
     const LoadHooks *hooks = rejects->context->hooks;
+    return hooks->open_rejects(hooks->context, rejects->file->delivery, error);
+}
+
+static bool keep(Rejects *rejects, Problem problem, Text raw, GError **error)
+{
     g_autofree char *text = g_strndup(raw.data, raw.length);
     problem.raw = text;
     g_ptr_array_add(rejects->pending, problem_copy(&problem));
     rejects->pending_bytes += raw.length + 256;
     if (!rejects->lines) {
-        rejects->fd = hooks->open_rejects(hooks->context, rejects->file->delivery, error);
+        rejects->fd = rejects->context->feed->decrypt_key ? scratch_open(error)
+                                                          : open_rejects_file(rejects, error);
         if (rejects->fd < 0)
             return false;
         rejects->lines = reader_write_rejects(rejects->reader, rejects->fd);
@@ -162,11 +168,23 @@ bool rejects_check_limit(const Feed *feed, const Outcome *outcome, GError **erro
            refuse(feed->max_rejects, outcome, error);
 }
 
+/* The lines of an encrypted file have gone to a scratch file so far. */
+static bool encrypt_lines(Rejects *rejects, GError **error)
+{
+    g_auto(Fd) plaintext = rejects->fd;
+    Input lines = {plaintext, (uint64_t)lseek(plaintext, 0, SEEK_END),
+                   .stop_fd = rejects->context->stop_fd};
+    rejects->fd = open_rejects_file(rejects, error);
+    return rejects->fd >= 0 &&
+           openpgp_encrypt(rejects->context->keyring, &lines, rejects->fd, error);
+}
+
 bool rejects_finish(Rejects *rejects, GError **error)
 {
     if (!rejects->lines)
         return true;
-    if (!store_pending(rejects, error) || !rejects->lines->finish(rejects->lines, error))
+    if (!store_pending(rejects, error) || !rejects->lines->finish(rejects->lines, error) ||
+        (rejects->context->feed->decrypt_key && !encrypt_lines(rejects, error)))
         return false;
 
     int fd = rejects->fd;

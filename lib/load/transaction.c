@@ -87,7 +87,8 @@ static bool enrol(Transaction *transaction, FileLoad *file, int64_t id, GError *
                                                delivery->path);
     file->outcome->id = delivery->retry_id ? delivery->retry_id : id;
     file->outcome->started_usec = file->started_usec;
-    file->outcome->size_bytes = (int64_t)delivery->size;
+    file->outcome->size_bytes =
+        (int64_t)(file->fingerprint.keys.content_key ? file->fingerprint.size : delivery->size);
     transaction->files[transaction->count++] = file;
     return true;
 }

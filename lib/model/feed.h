@@ -38,6 +38,12 @@ typedef struct {
     const char *done_file;
     uint64_t expect_every_usec;
 
+    const char *decrypt_key;
+    const char *passphrase_file;
+    const char *verify_key;
+    const char *const *convert;
+    uint64_t convert_timeout_usec;
+
     Dedupe dedupe;
     Resend resend;
     RejectLimit max_rejects;
@@ -52,6 +58,12 @@ typedef struct {
 
 /* What a whole delivery does: each rule holds if it does for any target. */
 ModeRules feed_rules(const Feed *feed);
+
+/* Whether its files are OpenPGP messages. */
+static inline bool feed_has_keys(const Feed *feed)
+{
+    return feed->decrypt_key || feed->verify_key;
+}
 
 /* Where the rows and the status tables are. */
 typedef struct {

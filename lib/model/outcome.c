@@ -164,3 +164,32 @@ char *outcome_report(const Outcome *outcome)
                         "`max_rejects` to load the good rows of such files.\n");
     return g_string_free(report, FALSE);
 }
+
+/* Whether the reason was found before any plaintext was read. Any other may quote the file. */
+static bool is_about_the_delivery(const Outcome *outcome)
+{
+    switch (outcome->failure) {
+    case FAILURE_NONE:
+    case FAILURE_BAD_MARKER:
+    case FAILURE_CHECKSUM:
+    case FAILURE_DECRYPTION:
+    case FAILURE_NOT_A_FILE:
+    case FAILURE_SIGNATURE:
+    case FAILURE_UNPROTECTED:
+        return true;
+    default:
+        return false;
+    }
+}
+
+char *outcome_report_without_content(const Outcome *outcome)
+{
+    g_autofree char *pointer = g_strdup_printf(
+        "%s. The details may quote the file, so only `pgchute show %" PRId64 "` gives them",
+        failure_name(outcome->failure) ?: "", outcome->id);
+    Outcome bare = *outcome;
+    bare.reason = is_about_the_delivery(outcome) ? outcome->reason : pointer;
+    bare.notes = NULL;
+    g_autofree char *line = headline(&bare, false);
+    return g_strconcat(line, "\n", NULL);
+}

@@ -95,3 +95,6 @@ char *outcome_summary(const Outcome *outcome);
 
 /* The summary and every problem, as printable lines: the reason file. The caller frees it. */
 char *outcome_report(const Outcome *outcome);
+
+/* The same with nothing that was read from the file, for one that came encrypted. */
+char *outcome_report_without_content(const Outcome *outcome);

@@ -179,10 +179,12 @@ static bool is_outdated(const Archiver *archiver, const Outcome *outcome)
            !file_exists((FolderEntry){AT_FDCWD, outcome->archive_path});
 }
 
-bool archiver_write_reason(FolderEntry file, const Outcome *outcome, GError **error)
+bool archiver_write_reason(const Feed *feed, FolderEntry file, const Outcome *outcome,
+                           GError **error)
 {
     g_autofree char *name = g_strconcat(file.name, REASON_SUFFIX, NULL);
-    g_autofree char *report = outcome_report(outcome);
+    g_autofree char *report =
+        feed->decrypt_key ? outcome_report_without_content(outcome) : outcome_report(outcome);
     return file_write((FolderEntry){file.folder, name}, text_of(report), WRITE_DURABLE, error);
 }
 
@@ -194,7 +196,7 @@ static bool store(const Archiver *archiver, FolderEntry file, FolderEntry reject
     /* The companion goes first, so that no file is ever seen without it. A file that is there
      * already is either our own copy or a stranger, and has its companion in both cases. */
     if (name && !file_exists(to)) {
-        if (has_reason(outcome) && !archiver_write_reason(to, outcome, error))
+        if (has_reason(outcome) && !archiver_write_reason(archiver->feed, to, outcome, error))
             return false;
         if (!has_reason(outcome) && rejects.name && file_exists(rejects) &&
             !file_move(rejects, companion, archiver->stop_fd, error))

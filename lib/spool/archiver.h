@@ -30,7 +30,8 @@ MUST_CHECK bool archiver_store(Archiver *archiver, FolderEntry file, FolderEntry
                                Outcome *outcome, GError **error);
 
 /* Writes or replaces the reason beside an archived file. */
-MUST_CHECK bool archiver_write_reason(FolderEntry file, const Outcome *outcome, GError **error);
+MUST_CHECK bool archiver_write_reason(const Feed *feed, FolderEntry file, const Outcome *outcome,
+                                      GError **error);
 
 /* Makes what was stored durable. */
 MUST_CHECK bool archiver_sync(Archiver *archiver, GError **error);

@@ -52,8 +52,10 @@ static Match match_alone(const Feed *feed, const char *name)
     if (name_has_suffix(name, REASON_SUFFIX))
         return MATCH_NONE;
     const char *temporary = temporary_suffix(name);
+    g_autofree char *decrypted = feed_has_keys(feed) ? name_decrypted(name) : NULL;
     for (const char *const *pattern = feed->match; *pattern; pattern++)
-        if ((!temporary || name_has_suffix(*pattern, temporary)) && fits(*pattern, name))
+        if ((!temporary || name_has_suffix(*pattern, temporary)) &&
+            (fits(*pattern, name) || (decrypted && fits(*pattern, decrypted))))
             return MATCH_FILE;
     return temporary ? MATCH_SILENT : MATCH_NONE;
 }

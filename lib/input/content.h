@@ -1,0 +1,34 @@
+/* A delivery, and what `decrypt_key`, `verify_key` and `convert` make of it. Each step runs to its
+ * end, into a file with no name, so no row is read from a message that turns out to be forged.
+ *
+ * as delivered > content_decrypt > the plaintext, by which it is known > content_convert > read */
+#pragma once
+
+#include "input/openpgp.h"
+
+/* Start with `input` set to the delivery, and the rest zero. */
+typedef struct {
+    Input input; /* the result of the latest step; earlier ones stay open until the clearing */
+    int scratch_fds[3]; /* for two layers of OpenPGP, and a converter */
+    size_t scratch_count;
+    char *name;
+} Content;
+
+void content_clear(Content *content);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Content, content_clear)
+
+/* Each does nothing for a feed without its settings. The file's own faults are FAULT_FILE. */
+
+/* *keyring is opened if it is NULL. The caller frees it, and may use it for the feed's next file.
+ */
+MUST_CHECK bool content_decrypt(Content *content, const Feed *feed, Keyring **keyring,
+                                GError **error);
+
+/* A rejects file is left as it is, since its rows have been converted once. */
+MUST_CHECK bool content_convert(Content *content, const Feed *feed, GError **error);
+
+/* Both steps. */
+MUST_CHECK bool content_open(Content *content, const Feed *feed, GError **error);
+
+/* Fails, with no file at hand, if the feed's keys or its converter cannot be used. */
+MUST_CHECK bool content_check_feed(const Feed *feed, GError **error);
