@@ -1,5 +1,6 @@
 #include "base/name.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #define EXTENSION_MAX_BYTES 12
@@ -90,4 +91,14 @@ bool name_equal(const char *a, const char *b)
     g_autofree char *first = name_fold(a);
     g_autofree char *second = name_fold(b);
     return g_str_equal(first, second);
+}
+
+bool name_matches(const char *pattern, const char *name)
+{
+    g_autofree char *wanted = name_fold(pattern);
+    g_autofree char *given = name_fold(strchr(pattern, '/') ? name : name_base(name));
+    if (fnmatch(wanted, given, FNM_PATHNAME) == 0)
+        return true;
+    given[name_length_uncompressed(given)] = '\0';
+    return fnmatch(wanted, given, FNM_PATHNAME) == 0;
 }

@@ -38,3 +38,7 @@ char *name_fold(const char *name);
 
 /* Whether the two fold to the same. */
 bool name_equal(const char *a, const char *b);
+
+/* Whether a glob fits the folded name, with or without its compression suffix. A glob with no '/'
+ * is for the last part of a path. */
+bool name_matches(const char *pattern, const char *name);

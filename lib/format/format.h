@@ -25,6 +25,8 @@ typedef struct {
     bool field_count_exact; /* and no more, but for surplus empty ones */
     const Span *spans;      /* if any, records are fixed-width and field N is span N */
     size_t span_count;
+    GRegex *const *from_lines; /* the group of each is a field after the layout's own */
+    size_t from_line_count;
     size_t buffer_bytes; /* how much to read at a time; 0 for the default */
 } ReadOptions;
 
@@ -81,6 +83,7 @@ typedef struct {
 typedef struct {
     const char *const *header; /* `field_count` names as written, or NULL */
     size_t field_count;
+    size_t carried_count;    /* the fields after those: `from_lines`, if the format has lines */
     int64_t header_line;     /* or 0 */
     const char *compression; /* "gzip", "zip" and so on, or NULL */
     const char *delimiter;   /* NULL unless it is delimited text of several columns */

@@ -70,10 +70,11 @@ static uint8_t try_prefix(LinePattern *pattern, Text prefix)
     return pattern->prefix_count < MAX_PREFIXES ? pattern->prefix_count++ : STEP_ASK;
 }
 
-bool pattern_matches(LinePattern *pattern, Text line)
+/* STEP_MATCHES, STEP_FAILS or STEP_ASK. */
+static inline uint8_t decide_quickly(LinePattern *pattern, Text line)
 {
     if (!pattern)
-        return false;
+        return STEP_FAILS;
     uint8_t at = pattern->anchored ? 0 : STEP_ASK;
     for (size_t i = 0; at < MAX_PREFIXES && i < line.length && !(line.data[i] & 0x80); i++) {
         uint8_t *step = &pattern->steps[at][(size_t)line.data[i]];
@@ -82,9 +83,31 @@ bool pattern_matches(LinePattern *pattern, Text line)
         at = *step;
     }
     if (at == STEP_MATCHES || at == STEP_FAILS)
-        return at == STEP_MATCHES;
-    return memmem(line.data, line.length, pattern->literal.data, pattern->literal.length) &&
-           g_regex_match_full(pattern->regex, line.data, (gssize)line.length, 0, 0, NULL, NULL);
+        return at;
+    return memmem(line.data, line.length, pattern->literal.data, pattern->literal.length)
+               ? STEP_ASK
+               : STEP_FAILS;
+}
+
+bool pattern_matches(LinePattern *pattern, Text line)
+{
+    uint8_t step = decide_quickly(pattern, line);
+    return step == STEP_ASK
+               ? g_regex_match_full(pattern->regex, line.data, (gssize)line.length, 0, 0, NULL, NULL)
+               : step == STEP_MATCHES;
+}
+
+bool pattern_find_group(LinePattern *pattern, Text line, Text *group)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    if (decide_quickly(pattern, line) == STEP_FAILS ||
+        !g_regex_match_full(pattern->regex, line.data, (gssize)line.length, 0, 0, &match, NULL))
+        return false;
+    int start = -1;
+    int stop = -1;
+    bool took_part = g_match_info_fetch_pos(match, 1, &start, &stop) && start >= 0;
+    *group = took_part ? (Text){line.data + start, (size_t)(stop - start)} : (Text){line.data, 0};
+    return true;
 }
 
 GPtrArray *patterns_new(GRegex *const *regexes)

@@ -13,6 +13,9 @@ void pattern_free(LinePattern *pattern);
 
 bool pattern_matches(LinePattern *pattern, Text line);
 
+/* The same, and gives the first group, which is empty if it took no part in the match. */
+bool pattern_find_group(LinePattern *pattern, Text line, Text *group);
+
 /* A pattern for each of a list of regexes, which ends with NULL or is NULL. The caller unrefs it.
  */
 GPtrArray *patterns_new(GRegex *const *regexes);

@@ -34,10 +34,13 @@ int transcode_run(iconv_t converter, char **input, size_t *left, Buffer *out)
 
 bool decoder_open(Decoder *decoder, const Input *input, const char *encoding, GError **error)
 {
-    *decoder = (Decoder){.stream = stream_open(input, error), .encoding = encoding};
+    *decoder = (Decoder){.stream = stream_open(input, error), .encoding = encoding, .last_byte = '\n'};
     if (!decoder->stream || !signature_check_text(stream_head(decoder->stream), error))
         return false;
-    return g_ascii_strcasecmp(encoding, "UTF-8") == 0 ||
+    Text head = stream_head(decoder->stream);
+    if (g_strstr_len(head.data, (gssize)MIN(head.length, strlen(BYTE_ORDER_MARK)), BYTE_ORDER_MARK))
+        decoder->encoding = "UTF-8";
+    return g_ascii_strcasecmp(decoder->encoding, "UTF-8") == 0 ||
            transcode_open(&decoder->converter, "UTF-8", encoding, error);
 }
 
@@ -45,12 +48,22 @@ void decoder_close(Decoder *decoder)
 {
     if (decoder->converter)
         iconv_close(decoder->converter);
+    if (decoder->measurer)
+        iconv_close(decoder->measurer);
     buffer_clear(&decoder->pending);
     stream_free(decoder->stream);
 }
 
+/* In UTF-16 and in binary data a NUL soon follows a letter, a digit or another NUL. */
+static bool pass_nul(Decoder *decoder, char before)
+{
+    bool passes = decoder->allows_nul && before != '\0' && !g_ascii_isalnum(before);
+    decoder->has_nul |= passes;
+    return passes;
+}
+
 /* GLib validates a byte at a time, so it is given only the stretches that are not ASCII. */
-static size_t count_valid(const char *data, size_t length)
+static size_t count_valid(Decoder *decoder, const char *data, size_t length)
 {
     const char *at = data;
     const char *end = data + length;
@@ -58,7 +71,10 @@ static size_t count_valid(const char *data, size_t length)
         before = at;
         at += bytes_count_ascii(at, (size_t)(end - at));
         g_utf8_validate_len(at, MIN((size_t)(end - at), VALIDATE_BYTES), &at);
+        at += at < end && *at == '\0' && pass_nul(decoder, at > data ? at[-1] : decoder->last_byte);
     }
+    if (at > data)
+        decoder->last_byte = at[-1];
     return (size_t)(at - data);
 }
 
@@ -87,7 +103,7 @@ static bool read_utf8(Decoder *decoder, size_t length, Buffer *out, GError **err
     decoder->pending.length = 0;
     if (!append_stream(decoder, length, out, error))
         return false;
-    size_t valid = start + count_valid(out->data + start, out->length - start);
+    size_t valid = start + count_valid(decoder, out->data + start, out->length - start);
     size_t left = out->length - valid;
     if (left >= UTF8_MAX_BYTES || (left > 0 && decoder->state == DECODER_ENDED))
         stick(decoder, out->data[valid]);
@@ -111,7 +127,7 @@ static bool read_converted(Decoder *decoder, size_t length, Buffer *out, GError 
         stick(decoder, *input);
     memmove(pending->data, input, pending->length);
 
-    size_t valid = start + count_valid(out->data + start, out->length - start);
+    size_t valid = start + count_valid(decoder, out->data + start, out->length - start);
     if (valid < out->length)
         stick(decoder, out->data[valid]);
     out->length = valid;
@@ -124,20 +140,57 @@ bool decoder_read(Decoder *decoder, size_t length, Buffer *out, GError **error)
                               : read_utf8(decoder, length, out, error);
 }
 
+static size_t measure(iconv_t measurer, Text text)
+{
+    char *from = (char *)text.data;
+    size_t bytes = 0;
+    for (bool full = true; full;) {
+        char scratch[SPARE_BYTES];
+        char *to = scratch;
+        size_t room = sizeof scratch;
+        full = iconv(measurer, &from, &text.length, &to, &room) == (size_t)-1 && errno == E2BIG;
+        bytes += sizeof scratch - room;
+    }
+    return bytes;
+}
+
+size_t decoder_count_bytes(Decoder *decoder, Text text)
+{
+    /* The first output may begin with a byte-order mark, so it is thrown away. */
+    if (decoder->converter && !decoder->measurer &&
+        transcode_open(&decoder->measurer, decoder->encoding, "UTF-8", NULL))
+        measure(decoder->measurer, text_of(" "));
+    return decoder->measurer ? measure(decoder->measurer, text) : text.length;
+}
+
+/* Windows adds characters to several encodings, and still calls them by the standard's name. */
+static const char *advice_on(const char *encoding)
+{
+    static const struct {
+        const char *names;
+        const char *advice;
+    } WINDOWS[] = {
+        {"^(shift.?jis|sjis|ms.kanji)$", "\"CP932\", which is the Shift-JIS of Windows"},
+        {"^(gb2312|euc.?cn|gbk)$", "\"GB18030\", which has all that Windows adds"},
+        {"^euc.?kr$", "\"CP949\", which is the EUC-KR of Windows"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(WINDOWS); i++)
+        if (g_regex_match_simple(WINDOWS[i].names, encoding, G_REGEX_CASELESS, 0))
+            return WINDOWS[i].advice;
+    return "\"WINDOWS-1252\" or \"UTF-16\"";
+}
+
 bool decoder_refuse(const Decoder *decoder, int64_t line, GError **error)
 {
     if (!stream_check_intact(decoder->stream, error))
         return false;
     if (decoder->bad_byte == 0)
         return error_fail(error, FAILURE_ENCODING,
-                          "line %" PRId64
-                          ": a NUL byte is not text: the file is binary or damaged, "
-                          "or needs another `encoding`, such as \"UTF-16\" (bcp writes one for an "
-                          "empty string, unless its query has NULLIF(column, ''))",
+                          "line %" PRId64 ": a NUL byte is not text: the file is binary or "
+                          "damaged, or needs another `encoding`, such as \"UTF-16\"",
                           line);
     return error_fail(error, FAILURE_ENCODING,
-                      "line %" PRId64
-                      ": byte 0x%02x is not %s text: unless the file is binary, set "
-                      "`encoding` to what the sender uses, such as \"WINDOWS-1252\" or \"UTF-16\"",
-                      line, decoder->bad_byte, decoder->encoding);
+                      "line %" PRId64 ": byte 0x%02x is not %s text: unless the file is binary, "
+                      "set `encoding` to what the sender uses, such as %s",
+                      line, decoder->bad_byte, decoder->encoding, advice_on(decoder->encoding));
 }

@@ -28,11 +28,16 @@ typedef struct {
     const char *encoding;
     iconv_t converter; /* NULL for UTF-8 */
     Buffer pending;    /* bytes read and not yet decoded */
+    iconv_t measurer;  /* the other way, once decoder_count_bytes needs it */
     DecoderState state;
+    bool allows_nul;   /* set by the caller: a NUL that could be a whole field is let through */
+    bool has_nul;      /* one has been */
+    char last_byte;    /* of the text so far */
     unsigned char bad_byte;
 } Decoder;
 
-/* Fails if the input is of a known kind that is not text. Borrows `encoding`. Close the decoder
+/* Fails if the input is of a known kind that is not text. One that begins with UTF-8's byte-order
+ * mark is UTF-8, whatever `encoding` says. Borrows `encoding`. Close the decoder
  * even if this fails. */
 MUST_CHECK bool decoder_open(Decoder *decoder, const Input *input, const char *encoding,
                              GError **error);
@@ -40,6 +45,9 @@ void decoder_close(Decoder *decoder);
 
 /* Reads `length` more bytes of the stream and appends their text. */
 MUST_CHECK bool decoder_read(Decoder *decoder, size_t length, Buffer *out, GError **error);
+
+/* How many bytes a piece of the text had in the input. */
+size_t decoder_count_bytes(Decoder *decoder, Text text);
 
 /* Sets the error that says why the decoder is stuck, and returns false. */
 bool decoder_refuse(const Decoder *decoder, int64_t line, GError **error);

@@ -4,7 +4,6 @@
 #include "model/outcome.h"
 #include "spool/folder.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 /* These bound a scan's descriptors, and leave room for the name in an archive path. */
@@ -28,17 +27,6 @@ static const char *temporary_suffix(const char *base)
     return NULL;
 }
 
-/* A pattern with a '/' is for the whole relative name. */
-static bool fits(const char *pattern, const char *name)
-{
-    g_autofree char *wanted = name_fold(pattern);
-    g_autofree char *given = name_fold(strchr(pattern, '/') ? name : name_base(name));
-    if (fnmatch(wanted, given, FNM_PATHNAME) == 0)
-        return true;
-    given[name_length_uncompressed(given)] = '\0';
-    return fnmatch(wanted, given, FNM_PATHNAME) == 0;
-}
-
 static bool sees(const Feed *feed, const char *name)
 {
     return feed->recursive || !strchr(name, '/');
@@ -55,7 +43,7 @@ static Match match_alone(const Feed *feed, const char *name)
     g_autofree char *decrypted = feed_has_keys(feed) ? name_decrypted(name) : NULL;
     for (const char *const *pattern = feed->match; *pattern; pattern++)
         if ((!temporary || name_has_suffix(*pattern, temporary)) &&
-            (fits(*pattern, name) || (decrypted && fits(*pattern, decrypted))))
+            (name_matches(*pattern, name) || (decrypted && name_matches(*pattern, decrypted))))
             return MATCH_FILE;
     return temporary ? MATCH_SILENT : MATCH_NONE;
 }

@@ -1,0 +1,70 @@
+#include "format/carried.h"
+
+#include "base/buffer.h"
+#include "format/cells.h"
+#include "format/pattern.h"
+
+typedef struct {
+    LinePattern *pattern;
+    Buffer lines[2]; /* the latest that matched, and the one before it */
+    size_t latest;
+    Field field;
+} CarriedValue;
+
+struct Carried {
+    bool trim;
+    size_t count;
+    CarriedValue values[];
+};
+
+Carried *carried_new(const ReadOptions *options)
+{
+    static const char UNMATCHED[2 * TEXT_PADDING] = "no earlier line matches `from_line`";
+    size_t count = options->from_line_count;
+    if (count == 0)
+        return NULL;
+    Carried *carried = g_malloc(sizeof *carried + count * sizeof(CarriedValue));
+    *carried = (Carried){options->dialect->trim, count};
+    for (size_t i = 0; i < count; i++)
+        carried->values[i] = (CarriedValue){pattern_new(options->from_lines[i]),
+                                            .field = {text_of(UNMATCHED), FIELD_ERROR}};
+    return carried;
+}
+
+void carried_free(Carried *carried)
+{
+    for (size_t i = 0; carried && i < carried->count; i++) {
+        pattern_free(carried->values[i].pattern);
+        buffer_clear(&carried->values[i].lines[0]);
+        buffer_clear(&carried->values[i].lines[1]);
+    }
+    g_free(carried);
+}
+
+void carried_note(Carried *carried, Text line)
+{
+    for (CarriedValue *value = carried->values; value < carried->values + carried->count; value++) {
+        Text group;
+        if (!pattern_find_group(value->pattern, line, &group))
+            continue;
+        value->latest ^= 1;
+        Buffer *copy = &value->lines[value->latest];
+        copy->length = 0;
+        buffer_append(copy, line.data, line.length);
+        memset(buffer_reserve(copy, TEXT_PADDING), 0, TEXT_PADDING);
+        group.data = copy->data + (group.data - line.data);
+        value->field = (Field){carried->trim ? text_trim_blanks(group) : group, FIELD_BARE};
+    }
+}
+
+void carried_fill(const Carried *carried, Field *fields)
+{
+    for (size_t i = 0; i < carried->count; i++)
+        fields[i] = carried->values[i].field;
+}
+
+Text carried_line(const Carried *carried, size_t index)
+{
+    const Buffer *line = &carried->values[index].lines[carried->values[index].latest];
+    return (Text){line->data, line->length};
+}
