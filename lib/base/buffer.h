@@ -30,6 +30,11 @@ static inline void buffer_append(Buffer *buffer, const void *data, size_t length
     buffer->length += length;
 }
 
+static inline void buffer_append_string(Buffer *buffer, const char *string)
+{
+    buffer_append(buffer, string, strlen(string));
+}
+
 /* Integers are big-endian, as PostgreSQL's binary format has them. */
 
 static inline void buffer_append_16(Buffer *buffer, uint16_t value)

@@ -21,7 +21,6 @@
     X(MISSING_COLUMNS, "missing_columns")                                                          \
     X(NO_ROWS, "no_rows")                                                                          \
     X(NOT_A_FILE, "not_a_file")                                                                    \
-    X(RECORDS_NOT_FOUND, "records_not_found")                                                      \
     X(NOT_FOUND, "not_found")                                                                      \
     X(SIGNATURE, "signature")                                                                      \
     X(TOO_LARGE, "too_large")                                                                      \

@@ -52,6 +52,13 @@ const char *name_extension(const char *name)
     return dot && dot > name && end - dot <= EXTENSION_MAX_BYTES ? dot : end;
 }
 
+bool name_has_extension(const char *name, const char *extension)
+{
+    const char *own = name_extension(name);
+    size_t length = strlen(extension);
+    return g_ascii_strncasecmp(own, extension, length) == 0 && (!own[length] || own[length] == '.');
+}
+
 char *name_fit(const char *name, const char *tag, size_t limit)
 {
     const char *extension = name_extension(name);

@@ -23,6 +23,9 @@ char *name_decrypted(const char *name);
 /* Where the extension begins, with those suffixes, as in ".csv.gz.gpg"; or the name's end. */
 const char *name_extension(const char *name);
 
+/* Whether it ends so, in any letter case, but for those suffixes. */
+bool name_has_extension(const char *name, const char *extension);
+
 /* The name with `tag` before its extension, cut to `limit` bytes. The caller frees these three. */
 char *name_fit(const char *name, const char *tag, size_t limit);
 

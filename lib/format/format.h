@@ -15,11 +15,23 @@ typedef struct {
     size_t width;
 } Span;
 
+/* A column's name or its `from`, as written. */
+typedef struct {
+    const char *path;
+    bool takes_nested; /* the column is of json, xml or an array */
+} PathRequest;
+
+/* Whether the path leads out of the record, to a value around it. */
+static inline bool path_is_enclosing(const char *path)
+{
+    return strncmp(path, "../", strlen("../")) == 0;
+}
+
 /* What the table says about the file. Everything is borrowed for the reader's life. */
 typedef struct {
     const Dialect *dialect;
     const char *const *names; /* headers to look for, folded by text_fold_name; none for a sample */
-    const char *const *spellings; /* the same as the table or `from` writes them */
+    const PathRequest *paths; /* the same, for formats whose fields have paths */
     size_t name_count;
     size_t field_count;     /* fields taken by position: a record has at least this many */
     bool field_count_exact; /* and no more, but for surplus empty ones */
@@ -114,7 +126,8 @@ typedef struct {
  * file that the same feed can read. */
 typedef struct RejectsWriter RejectsWriter;
 struct RejectsWriter {
-    bool (*add)(RejectsWriter *writer, Text raw, GError **error);
+    /* Records come in their order in the file. */
+    bool (*add)(RejectsWriter *writer, int64_t ordinal, Text raw, GError **error);
     bool (*finish)(RejectsWriter *writer, GError **error); /* after the reader's READ_END */
     void (*free)(RejectsWriter *writer);
 };

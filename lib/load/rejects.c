@@ -98,7 +98,7 @@ static bool keep(Rejects *rejects, Problem problem, Text raw, GError **error)
             return false;
         rejects->lines = reader_write_rejects(rejects->reader, rejects->fd);
     }
-    return rejects->lines->add(rejects->lines, raw, error) &&
+    return rejects->lines->add(rejects->lines, problem.ordinal, raw, error) &&
            (rejects->pending_bytes < PENDING_BYTES || store_pending(rejects, error));
 }
 

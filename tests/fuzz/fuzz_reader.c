@@ -77,7 +77,7 @@ static bool read_records(Reader *reader, GString *out, GError **error)
         g_assert_cmpint(record.place, >, line);
         line = record.place;
         write_record(out, &record, reader_layout(reader)->field_count);
-        g_assert_true(excerpt->add(excerpt, record.raw, NULL));
+        g_assert_true(excerpt->add(excerpt, record.ordinal, record.raw, NULL));
     }
     g_assert_true(step == READ_ERROR || excerpt->finish(excerpt, NULL));
     return step == READ_END;

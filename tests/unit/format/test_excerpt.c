@@ -41,7 +41,7 @@ static void test_case(const void *data)
     g_autoptr(RejectsWriter) excerpt = reader_write_rejects(reading->reader, fd);
     Record record;
     while (reader_next(reading->reader, &record, &reading->error) == READ_RECORD)
-        g_assert_true(!record.problem || excerpt->add(excerpt, record.raw, NULL));
+        g_assert_true(!record.problem || excerpt->add(excerpt, record.ordinal, record.raw, NULL));
     g_assert_no_error(reading->error);
     g_assert_true(excerpt->finish(excerpt, NULL));
 

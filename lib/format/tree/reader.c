@@ -1,0 +1,249 @@
+#include "format/tree/reader.h"
+
+#include "base/name.h"
+#include "format/tree/records.h"
+
+#include <inttypes.h>
+
+/* After a longer record the fields give their memory back, or each would keep its longest value. */
+#define LONG_RECORD_BYTES (64 << 10)
+
+static const char NO_TEXT[TEXT_PADDING];
+static const Field ABSENT = {{NO_TEXT, 0}, FIELD_ABSENT};
+
+/* It visits the scopes of one depth, which never overlap, and so it never has to go back. */
+struct LookAhead {
+    Tree tree;
+    Walker walker;
+};
+
+void tree_reader_free(Reader *base)
+{
+    TreeReader *reader = (TreeReader *)base;
+    for (size_t i = 0; i < G_N_ELEMENTS(reader->look_aheads); i++) {
+        if (!reader->look_aheads[i])
+            continue;
+        walker_close(&reader->look_aheads[i]->walker);
+        tree_clear(&reader->look_aheads[i]->tree);
+        g_free(reader->look_aheads[i]);
+    }
+    walker_close(&reader->walker);
+    g_clear_pointer(&reader->list, field_list_free);
+    tree_clear(&reader->tree);
+    g_free(reader->fields);
+    g_free((void *)reader->layout.records);
+    g_free(reader);
+}
+
+static bool open_walker(TreeReader *reader, Walker *walker, Tree *tree, GError **error)
+{
+    return walker_open(walker, reader->syntax, &reader->input, &reader->options, tree, error);
+}
+
+/* A key may first appear in any record, so the header is known only after a walk of its own. */
+static bool survey(TreeReader *reader, GError **error)
+{
+    Walker *walker = &reader->walker;
+    g_autofree char *first_problem = NULL;
+    if (!open_walker(reader, walker, &reader->tree, error))
+        return false;
+    while (!walker->ended) {
+        if (!walker_step(walker, error))
+            return false;
+        if (walker->pause.problem && !first_problem)
+            first_problem =
+                g_strdup_printf("line %" PRId64 ": %s", walker->pause.line, walker->pause.problem);
+    }
+
+    g_autoptr(GError) failure = NULL;
+    reader->list = field_list_new(walker, &failure);
+    if (first_problem && (!reader->list || reader->list->records->len == 0))
+        return error_fail(error, FAILURE_CORRUPT, "%s", first_problem);
+    if (!reader->list)
+        g_propagate_error(error, g_steal_pointer(&failure));
+    return reader->list != NULL;
+}
+
+static void set_layout(TreeReader *reader)
+{
+    const Walker *walker = &reader->walker;
+    const FieldList *list = reader->list;
+    const char *records = reader->options.dialect->records;
+    const Node *first = list->records->len ? list->records->pdata[0] : NULL;
+    reader->layout = (Layout){
+        .header = first ? (const char *const *)list->header->pdata : NULL,
+        .field_count = list->header->len,
+        .compression = compression_name(stream_compression(walker->source.decoder.stream)),
+        .records = records || !first ? g_strdup(records) : records_path(first),
+        .is_sparse = name_is_of_rejects(reader->input.name),
+    };
+    reader->is_lines = walker->is_lines;
+    reader->counts_lines =
+        first == reader->tree.root && walker->is_lines && !walker->shares_lines && !first->repeats;
+    reader->fields = g_new(Field, list->header->len + 1);
+}
+
+Reader *tree_reader_open(const Format *format, const Syntax *syntax, const Input *input,
+                         const ReadOptions *options, GError **error)
+{
+    if (options->field_count || options->span_count || !options->dialect->header) {
+        error_fail(
+            error, FAILURE_LAYOUT,
+            "the file is %s, whose fields have names and no order: a column needs `from`, not "
+            "`position`, `start` or header = false",
+            syntax->name);
+        return NULL;
+    }
+    TreeReader *reader = g_new(TreeReader, 1);
+    *reader = (TreeReader){{format, &reader->layout}, syntax, *input, *options};
+    g_autoptr(Reader) base = &reader->base;
+    tree_init(&reader->tree);
+    if (!survey(reader, error))
+        return NULL;
+    set_layout(reader);
+    field_list_mark(reader->list);
+    walker_close(&reader->walker);
+    return open_walker(reader, &reader->walker, &reader->tree, error) ? g_steal_pointer(&base)
+                                                                      : NULL;
+}
+
+static bool open_look_ahead(TreeReader *reader, unsigned depth, GError **error)
+{
+    LookAhead *ahead = reader->look_aheads[depth] = g_new0(LookAhead, 1);
+    tree_init(&ahead->tree);
+    for (guint i = 0; i < reader->list->sources->len; i++) {
+        GArray *sources = reader->list->sources->pdata[i];
+        for (guint j = 0; j < sources->len; j++) {
+            FieldSource *source = &g_array_index(sources, FieldSource, j);
+            if (source->scope->is_record || source->scope->depth != depth)
+                continue;
+            Node *node = tree_mirror(&ahead->tree, source->node);
+            node->is_kept = true;
+            node->is_whole = source->node->is_whole;
+            source->ahead = node;
+            tree_mirror(&ahead->tree, source->scope)->pauses = true;
+        }
+    }
+    bool opened = open_walker(reader, &ahead->walker, &ahead->tree, error);
+    ahead->walker.learns = false;
+    return opened;
+}
+
+/* Brings the look-ahead to the end of the scope's present occurrence. */
+static bool look_ahead(TreeReader *reader, const Node *scope, GError **error)
+{
+    if (!reader->look_aheads[scope->depth] && !open_look_ahead(reader, scope->depth, error))
+        return false;
+    Walker *walker = &reader->look_aheads[scope->depth]->walker;
+    while (walker->pause.start < scope->start && !walker->ended)
+        if (!walker_advance(walker, error))
+            return false;
+    return true;
+}
+
+static inline Field read_value(const NodeValue *value, Offset scope_start)
+{
+    static const char REPEATED[2 * TEXT_PADDING] =
+        "its key or path occurs more than once in the record";
+    if (value->start < scope_start)
+        return ABSENT;
+    if (G_UNLIKELY(value->previous_start >= scope_start))
+        return (Field){text_of(REPEATED), FIELD_ERROR};
+    return (Field){{value->text.data, value->text.length}, value->kind};
+}
+
+/* What is wrong with an enclosing value is not one record's to mend, so it fails the file. */
+static bool read_enclosing(TreeReader *reader, const FieldSource *source, GError **error)
+{
+    Node *node = source->node;
+    const Node *scope = source->scope;
+    const NodeValue *value = &node->value;
+    if (value->start >= scope->start) {
+        node->used_scope = scope;
+        node->used_start = scope->start;
+    } else if (look_ahead(reader, scope, error)) {
+        value = &source->ahead->value;
+    } else {
+        return false;
+    }
+
+    Field *field = &reader->fields[source->field];
+    *field = read_value(value, scope->start);
+    if (G_LIKELY(field->kind != FIELD_ERROR))
+        return true;
+    g_autofree char *path = text_quote(text_of(reader->layout.header[source->field]));
+    if (value->previous_start >= scope->start)
+        return walker_refuse_repeat(node, error);
+    return error_fail(error, FAILURE_BAD_ROWS, "line %" PRId64 ", %s: %.*s",
+                      reader->walker.pause.line, path, (int)field->text.length, field->text.data);
+}
+
+static bool read_fields(TreeReader *reader, const Node *record, GError **error)
+{
+    if (G_UNLIKELY(record != reader->record)) {
+        guint index = 0;
+        g_ptr_array_find(reader->list->records, record, &index);
+        reader->record = record;
+        reader->sources = reader->list->sources->pdata[index];
+        for (size_t i = 0; i < reader->layout.field_count; i++)
+            reader->fields[i] = ABSENT;
+    }
+    for (guint i = 0; i < reader->sources->len; i++) {
+        const FieldSource *source = &g_array_index(reader->sources, FieldSource, i);
+        if (G_LIKELY(source->scope == record))
+            reader->fields[source->field] = read_value(&source->node->value, record->start);
+        else if (!read_enclosing(reader, source, error))
+            return false;
+    }
+    return true;
+}
+
+static void release_values(const TreeReader *reader)
+{
+    for (guint i = 0; reader->sources && i < reader->sources->len; i++) {
+        const FieldSource *source = &g_array_index(reader->sources, FieldSource, i);
+        if (source->scope == reader->record)
+            buffer_clear(&source->node->value.text);
+    }
+}
+
+ReadStep tree_reader_next(Reader *base, Record *record, GError **error)
+{
+    TreeReader *reader = (TreeReader *)base;
+    Walker *walker = &reader->walker;
+    const Pause *pause = &walker->pause;
+    if (G_UNLIKELY(pause->end - pause->start > LONG_RECORD_BYTES))
+        release_values(reader);
+    if (walker->ended)
+        return READ_END;
+    if (!walker_advance(walker, error))
+        return READ_ERROR;
+    if (!pause->node)
+        return READ_END;
+
+    *record = (Record){
+        .fields = reader->fields,
+        .place = reader->counts_lines ? pause->line : base->record_count + 1,
+        .raw = source_slice(&walker->source, pause->start, pause->end),
+        .problem = pause->problem,
+    };
+    bool read = source_check_length(&walker->source, record->raw.length, pause->line, error) &&
+                (pause->problem || read_fields(reader, pause->node, error));
+    return read ? READ_RECORD : READ_ERROR;
+}
+
+uint64_t tree_reader_position(const Reader *base)
+{
+    return stream_position(((const TreeReader *)base)->walker.source.decoder.stream);
+}
+
+char *tree_reader_describe(const Reader *base, Place place, G_GNUC_UNUSED size_t field)
+{
+    const TreeReader *reader = (const TreeReader *)base;
+    if (reader->counts_lines)
+        return g_strdup_printf("line %" PRId64, place);
+    /* Only the latest record's line is known, and the first line says nothing. */
+    int64_t line = place == base->record_count ? reader->walker.pause.line : 0;
+    return line > 1 ? g_strdup_printf("record %" PRId64 " (line %" PRId64 ")", place, line)
+                    : g_strdup_printf("record %" PRId64, place);
+}

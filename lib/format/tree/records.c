@@ -1,0 +1,202 @@
+#include "format/tree/records.h"
+
+#define TOP_LEVEL "."
+
+char *records_path(const Node *node)
+{
+    return node->parent ? node_path(node, NULL) : g_strdup(TOP_LEVEL);
+}
+
+static char *quote_path(const Node *node)
+{
+    g_autofree char *path = records_path(node);
+    return text_quote(text_of(path));
+}
+
+/* In XML the root element's attributes do not count: a list of no rows has them too. */
+static bool has_content(const Walker *walker)
+{
+    const GPtrArray *nodes = walker->tree->nodes;
+    for (guint i = 0; i < nodes->len; i++) {
+        const Node *node = nodes->pdata[i];
+        if (node->has_value && !(node->is_attribute && node->depth == 2))
+            return true;
+    }
+    return false;
+}
+
+/* How many of the paths below the node hold a value, down to the next repetition. */
+static size_t count_leaves(const Node *node)
+{
+    size_t count = node->has_value;
+    for (guint i = 0; i < node->children->len; i++) {
+        const Node *child = node->children->pdata[i];
+        count += child->repeats || !child->children->len ? 1 : count_leaves(child);
+    }
+    return count;
+}
+
+static bool is_list(const Walker *walker, const Node *node)
+{
+    return node->occurs && (node->repeats || (!node->parent && walker->is_lines));
+}
+
+/* Without a table to go by: the outermost repetition with the most fields, or NULL. */
+static Node *find_widest_list(const Walker *walker, Node *node)
+{
+    if (is_list(walker, node) && node->children->len)
+        return node;
+    Node *widest = NULL;
+    for (guint i = 0; i < node->children->len; i++) {
+        Node *found = find_widest_list(walker, node->children->pdata[i]);
+        if (found && (!widest || count_leaves(found) > count_leaves(widest)))
+            widest = found;
+    }
+    return widest;
+}
+
+/* Where a single record would be: below the wrappers that hold nothing else. */
+static Node *find_lone_record(Node *node)
+{
+    while (node->children->len == 1 && ((Node *)node->children->pdata[0])->children->len)
+        node = node->children->pdata[0];
+    return node;
+}
+
+static Node *find_likeliest(const Walker *walker)
+{
+    Node *list = find_widest_list(walker, walker->tree->root);
+    return list ? list : find_lone_record(walker->tree->root);
+}
+
+static bool refuse_absent(const Walker *walker, GError **error)
+{
+    const char *records = walker->options->dialect->records;
+    g_autofree char *likeliest = quote_path(find_likeliest(walker));
+    if (!records)
+        return error_fail(error, FAILURE_NOT_FOUND,
+                          "nothing in the file names a column of the table: set `records` to where "
+                          "the rows are, which may be %s, and give columns a `from`",
+                          likeliest);
+    g_autofree char *quoted = text_quote(text_of(records));
+    return error_fail(error, FAILURE_NOT_FOUND,
+                      "the file has nothing at `records` = %s; its data is at %s", quoted,
+                      likeliest);
+}
+
+/* Adds the node at the end of `steps`, if there is one. Returns whether the path leads anywhere,
+ * be it only into an empty array. */
+static bool follow_path(Node *node, char **steps, GPtrArray *found)
+{
+    for (; node && *steps && node->occurs; steps++)
+        if (**steps && !g_str_equal(*steps, TOP_LEVEL))
+            node = node_find_name(node, *steps);
+    if (node && node->occurs && !g_ptr_array_find(found, node, NULL))
+        g_ptr_array_add(found, node);
+    return node != NULL;
+}
+
+/* A record's name may recur inside it, as one of its fields. */
+static void follow_path_from_anywhere(Node *node, char **steps, GPtrArray *found)
+{
+    if (g_ptr_array_find(found, node, NULL))
+        return;
+    follow_path(node, steps, found);
+    for (guint i = 0; i < node->children->len; i++)
+        follow_path_from_anywhere(node->children->pdata[i], steps, found);
+}
+
+static bool find_by_path(const Walker *walker, GPtrArray *found, GError **error)
+{
+    const char *records = walker->options->dialect->records;
+    g_auto(GStrv) steps = g_strsplit(records, "/", -1);
+    Node *root = walker->tree->root;
+    if (!walker->syntax->is_markup)
+        return follow_path(root, steps, found) || refuse_absent(walker, error);
+    if (*records == '/')
+        follow_path(root, steps, found);
+    else
+        follow_path_from_anywhere(root, steps, found);
+    return found->len || !has_content(walker) || refuse_absent(walker, error);
+}
+
+static bool has_folded_path(const Node *node, const char *folded)
+{
+    for (guint i = 0; i < node->children->len; i++) {
+        const Node *child = node->children->pdata[i];
+        if (!g_str_has_prefix(folded, child->folded))
+            continue;
+        const char *rest = folded + strlen(child->folded);
+        if (!*rest || has_folded_path(child, rest))
+            return true;
+    }
+    return false;
+}
+
+/* How many columns would have a field if the node were the record. */
+static size_t count_columns(const Walker *walker, const Node *node)
+{
+    const ReadOptions *options = walker->options;
+    bool own_text = node->has_value && (node->children->len || node->repeats);
+    size_t count = 0;
+    if (walker->syntax->is_markup && !node->parent)
+        return 0;
+    for (size_t i = 0; i < options->name_count; i++)
+        count += !path_is_enclosing(options->paths[i].path) &&
+                 (has_folded_path(node, options->names[i]) ||
+                  (own_text && g_str_equal(node->folded, options->names[i])));
+    return count;
+}
+
+/* Another list that names most of the columns would be left out in silence. */
+static bool is_rival(const Node *node, size_t count, const Node *best, size_t best_count)
+{
+    bool related = node_contains(node, best) || node_contains(best, node);
+    return node != best &&
+           (count == best_count || (!related && node->repeats && 2 * count > best_count));
+}
+
+static bool find_by_columns(const Walker *walker, GPtrArray *found, GError **error)
+{
+    const GPtrArray *nodes = walker->tree->nodes;
+    g_autofree size_t *counts = g_new(size_t, nodes->len);
+    guint best = 0;
+    for (guint i = 0; i < nodes->len; i++) {
+        counts[i] = count_columns(walker, nodes->pdata[i]);
+        best = counts[i] > counts[best] ? i : best;
+    }
+    if (counts[best] == 0)
+        return refuse_absent(walker, error);
+    if (counts[0] && is_list(walker, walker->tree->root)) {
+        g_ptr_array_add(found, walker->tree->root);
+        return true;
+    }
+
+    for (guint i = 0; i < nodes->len; i++) {
+        if (!is_rival(nodes->pdata[i], counts[i], nodes->pdata[best], counts[best]))
+            continue;
+        g_autofree char *one = quote_path(nodes->pdata[best]);
+        g_autofree char *other = quote_path(nodes->pdata[i]);
+        return error_fail(error, FAILURE_AMBIGUOUS_HEADER,
+                          "both %s and %s name columns of the table: set `records` to the rows",
+                          one, other);
+    }
+    g_ptr_array_add(found, nodes->pdata[best]);
+    return true;
+}
+
+GPtrArray *records_find(const Walker *walker, GError **error)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    if (walker->options->dialect->records)
+        return find_by_path(walker, found, error) ? g_steal_pointer(&found) : NULL;
+    if (walker->options->name_count == 0) {
+        if (has_content(walker))
+            g_ptr_array_add(found, find_likeliest(walker));
+        return g_steal_pointer(&found);
+    }
+    bool is_empty = !has_content(walker);
+    return find_by_columns(walker, found, is_empty ? NULL : error) || is_empty
+               ? g_steal_pointer(&found)
+               : NULL;
+}
