@@ -1,5 +1,7 @@
 #include "format/cells.h"
 
+#define LABEL_MAX_BYTES 96
+
 bool text_is_made_of(Text text, const char *bytes)
 {
     for (size_t i = 0; i < text.length; i++)
@@ -71,4 +73,65 @@ uint64_t cells_word_columns(Cells cells)
         if (!cell_is_number(&cells.fields[i]) && cell_is_filled(&cells.fields[i]))
             columns |= (uint64_t)1 << i;
     return columns;
+}
+
+static bool is_total_word(Text text)
+{
+    /* clang-format off */
+    static const char *const WORDS[] = {
+        "total", "totals", "subtotal", "subtotals", "grandtotal", "grandtotals", "sum",
+        "summe", "gesamt", "gesamtsumme", "gesamtergebnis", "zwischensumme", "ergebnis",
+        "totaal", "subtotaal", "eindtotaal", "totale", "subtotale", "totales", "totaux",
+        "soustotal", "totalgénéral", "totalgeneral", "totalgeral", "totalt", "summa", "suma",
+        "razem", "итого", "итог", "всего", "合計", "合计", "总计", "総計", "小計", "小计", "합계", NULL,
+    };
+    /* clang-format on */
+    static const char INITIALS[] = "egrstz"; /* of those words, to spare most text the folding */
+    if (text.length == 0 || (g_ascii_isalpha(*text.data) && !strchr(INITIALS, *text.data | ' ')))
+        return false;
+    g_autofree char *folded = text_fold_name(text);
+    return g_strv_contains(WORDS, folded);
+}
+
+static TotalLabel label_of(Text text)
+{
+    if (text.length > LABEL_MAX_BYTES)
+        return LABEL_NONE;
+    if (is_total_word(text))
+        return LABEL_WORD;
+    const char *first = memchr(text.data, ' ', text.length);
+    const char *last = memrchr(text.data, ' ', text.length);
+    bool has_word =
+        first && (is_total_word((Text){text.data, (size_t)(first - text.data)}) ||
+                  is_total_word((Text){last + 1, (size_t)(text.data + text.length - last - 1)}));
+    return has_word ? LABEL_PHRASE : LABEL_NONE;
+}
+
+/* As numbers and dates are, in any spelling. */
+static bool is_wordless(Text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (g_ascii_isalpha(text.data[i]) || (text.data[i] & 0x80 && !g_ascii_isdigit(*text.data)))
+            return false;
+    return true;
+}
+
+/* A label is the row's first words, or follows the name of a group: "North,Total,17". A row that
+ * begins with an id or a date has none. */
+TotalLabel cells_total_label(Cells cells)
+{
+    bool after_name = false;
+    for (size_t i = 0; i < cells.count; i++) {
+        Text text = cells.fields[i].text;
+        if (is_wordless(text)) {
+            if (text.length > 0 && i == 0)
+                break;
+            continue;
+        }
+        TotalLabel label = label_of(text);
+        if (label || after_name)
+            return after_name ? MIN(label, LABEL_PHRASE) : label;
+        after_name = true;
+    }
+    return LABEL_NONE;
 }

@@ -41,3 +41,20 @@ bool cells_resemble(Cells cells, Cells other);
 
 /* A bit for each of the first 64 fields that is filled, and not with a number. */
 uint64_t cells_word_columns(Cells cells);
+
+typedef enum {
+    LABEL_NONE,
+    LABEL_PHRASE, /* "North total", but also "Total Wine" */
+    LABEL_WORD,   /* "Total" */
+} TotalLabel;
+
+/* Whether the row's first words, in some language that is known, call it a total. */
+TotalLabel cells_total_label(Cells cells);
+
+/* Nothing follows the first field, as in a note. */
+static inline bool cells_hold_first_alone(Cells cells)
+{
+    while (cells.count > 1 && cells.fields[cells.count - 1].text.length == 0)
+        cells.count--;
+    return cells.count == 1;
+}

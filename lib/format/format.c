@@ -22,6 +22,8 @@ Reader *reader_open(const Input *input, const ReadOptions *options, GError **err
 
 void reader_free(Reader *reader)
 {
-    if (reader)
-        reader->format->free(reader);
+    if (!reader)
+        return;
+    g_clear_pointer(&reader->stated_totals, g_ptr_array_unref);
+    reader->format->free(reader);
 }

@@ -115,11 +115,19 @@ typedef enum {
 
 typedef struct Format Format;
 
+/* A column's sum, as a footer gives it. */
+typedef struct {
+    char *column; /* the name of its group in `footer` */
+    char *figure; /* padded, as a field's text is */
+    char *place;
+} StatedTotal;
+
 /* The start of every format's own reader. */
 typedef struct {
     const Format *format;
     const Layout *layout;
     int64_t record_count;
+    GPtrArray *stated_totals; /* of StatedTotal, from the footers read so far; or NULL */
 } Reader;
 
 /* The start of every format's own writer of rejected records. What it writes, once mended, is a

@@ -113,6 +113,43 @@ const HeaderProblem *header_find_by_shape(const Cells *rows, size_t count, size_
     return *index > 0 && cells_look_like_data(rows[*index], width) ? &UNCLEAR : NULL;
 }
 
+static int compare_texts(Text a, Text b, bool with_case)
+{
+    size_t length = MIN(a.length, b.length);
+    int order =
+        with_case ? memcmp(a.data, b.data, length) : g_ascii_strncasecmp(a.data, b.data, length);
+    return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+/* Up or down, by their first fields. */
+static bool are_sorted(const Cells *rows, size_t count, bool with_case)
+{
+    bool rise = false;
+    bool fall = false;
+    for (size_t i = 1; i < count; i++) {
+        if (rows[i - 1].count == 0 || rows[i].count == 0)
+            return false;
+        int order = compare_texts(rows[i - 1].fields[0].text, rows[i].fields[0].text, with_case);
+        rise |= order < 0;
+        fall |= order > 0;
+    }
+    return !(rise && fall);
+}
+
+/* Rows of words look like titles and export details, but those do not sort with the data. */
+static bool was_sorted_in(const Cells *rows, size_t count, size_t index, Cells below)
+{
+    size_t width = cells_count(rows[index]).used;
+    for (const Cells *above = rows; above < rows + index; above++) {
+        if (above->count != rows[index].count || cells_count(*above).filled != width ||
+            !cells_resemble(*above, below) ||
+            memchr(above->fields[0].text.data, ':', above->fields[0].text.length))
+            return false;
+    }
+    return index > (width == 1 ? 1U : 0U) &&
+           (are_sorted(rows, count, true) || are_sorted(rows, count, false));
+}
+
 /* As in a file that was sorted whole. */
 static bool has_data_above(const Cells *rows, size_t index, Cells below)
 {
@@ -136,7 +173,7 @@ const HeaderProblem *header_check(const ReadOptions *options, const Cells *rows,
     size_t first = index + 1;
     first += first < count && header_is_underlined_by(header, rows[first]);
     Cells below = first < count ? rows[first] : (Cells){0};
-    if (has_data_above(rows, index, below))
+    if (has_data_above(rows, index, below) || was_sorted_in(rows, count, index, below))
         return &ROWS_ABOVE;
     /* Where fields are taken by their place, no name confirms that there is a header at all. */
     bool by_place = options->name_count == 0 && options->field_count + options->span_count > 0;

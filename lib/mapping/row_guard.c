@@ -3,6 +3,7 @@
  * up the rows that were passed over. */
 #include "mapping/row_guard.h"
 
+#include "format/cells.h"
 #include "mapping/survey.h"
 #include "mapping/totals.h"
 #include "value/number.h"
@@ -24,6 +25,9 @@ struct RowGuard {
     size_t watched_count;
     size_t watched[MAX_WATCHED_FIELDS]; /* fields that have had no gap */
     uint32_t name_lengths[32];          /* by a header name's initial: a bit for each length */
+    size_t first_named;
+    size_t last_named;
+    size_t named_count;
 
     const Reader *reader;
     size_t field_count;
@@ -58,6 +62,11 @@ static bool is_telling_name(Text name)
     return name.length > 1 && !g_ascii_isdigit(*name.data);
 }
 
+static bool is_empty_pattern(GRegex *pattern)
+{
+    return pattern && !*g_regex_get_pattern(pattern);
+}
+
 RowGuard *row_guard_new(const Input *input, const ReadOptions *options, const Reader *reader)
 {
     const Layout *layout = reader_layout(reader);
@@ -65,14 +74,18 @@ RowGuard *row_guard_new(const Input *input, const ReadOptions *options, const Re
     RowGuard *guard = g_malloc0(sizeof(RowGuard) + layout->field_count * sizeof(FieldSample));
     guard->reader = reader;
     guard->field_count = reader->format->is_grid ? layout->field_count : 0;
-    guard->finds_totals = !dialect->footer || *g_regex_get_pattern(dialect->footer);
+    guard->finds_totals = !is_empty_pattern(dialect->footer) &&
+                          !(dialect->skip_lines && is_empty_pattern(*dialect->skip_lines));
     guard->finds_end = !dialect->footer;
     guard->totals = totals_new(guard->field_count);
     guard->survey = (Survey){.input = *input, .options = options};
     for (size_t i = 0; layout->header && i < guard->field_count; i++) {
         Text name = text_of(layout->header[i]);
-        if (is_telling_name(name))
-            *name_slot(guard, name) |= length_bit(name);
+        if (!is_telling_name(name))
+            continue;
+        *name_slot(guard, name) |= length_bit(name);
+        guard->first_named = guard->named_count++ ? guard->first_named : i;
+        guard->last_named = i;
     }
     return guard;
 }
@@ -104,7 +117,7 @@ static bool is_header(RowGuard *guard, const Record *record)
     size_t count = 0;
     for (size_t i = 0; i < guard->field_count; i++)
         count += may_be_name(guard, &record->fields[i]);
-    if (count < 2 || count * 2 <= guard->field_count)
+    if (count < 2 || count * 2 <= guard->named_count)
         return false;
 
     if (!guard->names) {
@@ -120,7 +133,7 @@ static bool is_header(RowGuard *guard, const Record *record)
     count = 0;
     for (size_t i = 0; i < guard->field_count; i++)
         count += g_hash_table_remove(values, guard->names->pdata[i]) ? 1 : 0;
-    return count * 2 > guard->field_count;
+    return count >= 2 && count * 2 > guard->named_count;
 }
 
 static size_t count_words(Text text)
@@ -145,9 +158,11 @@ static size_t find_lone_value(const RowGuard *guard, const Record *record)
 {
     size_t lone = NO_FIELD;
     for (size_t i = 0; i < guard->field_count; i++) {
-        if (record->fields[i].text.length > 0 && lone != NO_FIELD)
+        if (record->fields[i].text.length == 0 || record->fields[i].kind == FIELD_ERROR)
+            continue;
+        if (lone != NO_FIELD)
             return NO_FIELD;
-        lone = record->fields[i].text.length > 0 ? i : lone;
+        lone = i;
     }
     return lone;
 }
@@ -178,7 +193,7 @@ static bool judge(RowGuard *guard, const Record *record, TotalVerdict *verdict, 
     return *verdict != TOTAL_YES ||
            refuse(guard, FAILURE_TOTAL_ROW, record->place,
                   "this is a total of the rows above it: set `footer` to a pattern that matches it "
-                  "if it ends the rows, or else `skip_lines`; or `footer = \"\"` if it is data",
+                  "if it ends the rows, or else `skip_lines`; or `skip_lines = \"\"` if it is data",
                   error);
 }
 
@@ -222,7 +237,7 @@ static bool sample(RowGuard *guard, const Record *record)
     }
     if (has_new_gap == record->may_be_last)
         return has_new_gap;
-    return is_large || totals_is_labelled(record, guard->field_count);
+    return is_large || cells_total_label((Cells){record->fields, guard->field_count});
 }
 
 static bool look(RowGuard *guard, const Record *record, GError **error)
@@ -260,9 +275,8 @@ bool row_guard_check(RowGuard *guard, const Record *record, GError **error)
 {
     if (G_UNLIKELY(record->problem || guard->field_count == 0))
         return true;
-    const Field *fields = record->fields;
-    if (G_UNLIKELY(may_be_name(guard, fields) ||
-                   may_be_name(guard, fields + guard->field_count - 1)) &&
+    if (G_UNLIKELY(may_be_name(guard, &record->fields[guard->first_named]) ||
+                   may_be_name(guard, &record->fields[guard->last_named])) &&
         is_header(guard, record))
         return refuse(guard, FAILURE_LAYOUT, record->place,
                       "a second header differs from the first, so the rows below it may have "

@@ -3,6 +3,7 @@
  * points of a subtotal carry over to the next, since chance does not repeat itself. */
 #include "mapping/totals.h"
 
+#include "format/cells.h"
 #include "value/number.h"
 
 #include <math.h>
@@ -19,14 +20,7 @@ enum {
 };
 
 #define LONG_SUM_DIGITS 4
-#define LABEL_MAX_BYTES 96
 #define RELATIVE_ERROR 1e-11
-
-typedef enum {
-    LABEL_NONE,
-    LABEL_PHRASE, /* "North total", but also "Total Wine" */
-    LABEL_WORD,   /* "Total" */
-} Label;
 
 typedef struct {
     double value[ESTIMATE_READINGS];
@@ -69,72 +63,6 @@ void totals_free(Totals *totals)
     g_free(totals);
 }
 
-static bool is_total_word(Text text)
-{
-    /* clang-format off */
-    static const char *const WORDS[] = {
-        "total", "totals", "subtotal", "subtotals", "grandtotal", "grandtotals", "sum",
-        "summe", "gesamt", "gesamtsumme", "gesamtergebnis", "zwischensumme", "ergebnis",
-        "totaal", "subtotaal", "eindtotaal", "totale", "subtotale", "totales", "totaux",
-        "soustotal", "totalgénéral", "totalgeneral", "totalgeral", "totalt", "summa", "suma",
-        "razem", "итого", "итог", "всего", "合計", "合计", "总计", "総計", "小計", "小计", "합계", NULL,
-    };
-    /* clang-format on */
-    static const char INITIALS[] = "egrstz"; /* of those words, to spare most text the folding */
-    if (text.length == 0 || (g_ascii_isalpha(*text.data) && !strchr(INITIALS, *text.data | ' ')))
-        return false;
-    g_autofree char *folded = text_fold_name(text);
-    return g_strv_contains(WORDS, folded);
-}
-
-static Label label_of(Text text)
-{
-    if (text.length > LABEL_MAX_BYTES)
-        return LABEL_NONE;
-    if (is_total_word(text))
-        return LABEL_WORD;
-    const char *first = memchr(text.data, ' ', text.length);
-    const char *last = memrchr(text.data, ' ', text.length);
-    bool has_word =
-        first && (is_total_word((Text){text.data, (size_t)(first - text.data)}) ||
-                  is_total_word((Text){last + 1, (size_t)(text.data + text.length - last - 1)}));
-    return has_word ? LABEL_PHRASE : LABEL_NONE;
-}
-
-/* As numbers and dates are, in any spelling. */
-static bool is_wordless(Text text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (g_ascii_isalpha(text.data[i]) || (text.data[i] & 0x80 && !g_ascii_isdigit(*text.data)))
-            return false;
-    return true;
-}
-
-/* A label is the row's first words, or follows the name of a group: "North,Total,17". A row that
- * begins with an id or a date has none. */
-static Label find_label(const Record *record, size_t field_count)
-{
-    bool after_name = false;
-    for (size_t i = 0; i < field_count; i++) {
-        Text text = record->fields[i].text;
-        if (is_wordless(text)) {
-            if (text.length > 0 && i == 0)
-                break;
-            continue;
-        }
-        Label label = label_of(text);
-        if (label || after_name)
-            return after_name ? MIN(label, LABEL_PHRASE) : label;
-        after_name = true;
-    }
-    return LABEL_NONE;
-}
-
-bool totals_is_labelled(const Record *record, size_t field_count)
-{
-    return find_label(record, field_count) != LABEL_NONE;
-}
-
 /* A sheet adds before it rounds, so a labelled total may be off by half a unit for each row. */
 static bool is_sum(const Sum *sum, const Estimate *number, bool labelled)
 {
@@ -160,7 +88,8 @@ typedef struct {
     int points;
 } Arithmetic;
 
-static Arithmetic compare(const Totals *totals, const Record *record, SumStart start, Label label)
+static Arithmetic compare(const Totals *totals, const Record *record, SumStart start,
+                          TotalLabel label)
 {
     int points = 0;
     int against = 0;
@@ -229,7 +158,7 @@ static bool has_only_numbers(const Totals *totals, const Record *record)
 TotalVerdict totals_judge(Totals *totals, const Record *record)
 {
     bool has_gap = read_numbers(totals, record);
-    Label label = find_label(record, totals->field_count);
+    TotalLabel label = cells_total_label((Cells){record->fields, totals->field_count});
     bool is_break = label || has_gap;
     Arithmetic best = compare(totals, record, SINCE_TOP, label);
     if (is_break) {

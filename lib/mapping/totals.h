@@ -16,6 +16,3 @@ typedef enum {
 
 /* Judges a record with no `problem` by those that were given before it. */
 TotalVerdict totals_judge(Totals *totals, const Record *record);
-
-/* Whether the record's first words, in some language that is known, call it a total. */
-bool totals_is_labelled(const Record *record, size_t field_count);

@@ -8,7 +8,7 @@
 
 #define WIDTH_SAMPLE_ROWS 32
 #define NUMBER_SAMPLE_ROWS 16
-#define ROWS_HELD_BELOW_HEADER 2
+#define ROWS_HELD_BELOW_HEADER 8
 
 /* One in this many rows may be damaged without changing what "every row" has. */
 #define DAMAGED_SHARE 10

@@ -3,7 +3,6 @@
 #include "format/text/text.h"
 
 #include "format/text/rejects.h"
-#include "format/text/totals.h"
 
 #include <inttypes.h>
 
@@ -29,7 +28,6 @@ typedef struct {
     Row *row;
     Row *ahead;               /* the next record that is not blank; void if its start is NULL */
     size_t first_name_length; /* of the header, to spot it when it is repeated */
-    int64_t total_line; /* of a row labelled as a total, with no good row after it yet; or 0 */
     bool ended;
     char problem[256];
 } TextReader;
@@ -169,33 +167,13 @@ static inline RecordKind examine(TextReader *reader, Extent *extent, Damage *dam
     return KIND_ROW;
 }
 
-static bool refuse_total(const TextReader *reader, GError **error)
-{
-    return error_fail(error, FAILURE_TOTAL_ROW,
-                      "line %" PRId64 ": the last row is labelled as a total: set `footer` to a "
-                      "pattern that matches it, or `footer = \"\"` if it is data",
-                      reader->total_line);
-}
-
-/* Among several columns a tally is a bad row anyway. */
-static bool is_total(const TextReader *reader)
-{
-    return row_is_total(reader->row) ||
-           (reader->layout.rows.width == 1 && row_is_tally(reader->row));
-}
-
-/* A total counts as the last row even if blank lines or notes follow it. */
-static inline bool check_total(TextReader *reader, bool good, GError **error)
+/* Only blank lines, notes or the footer may be left. */
+static inline bool may_be_last(const TextReader *reader)
 {
     const Row *ahead = reader->ahead;
-    if (G_UNLIKELY(reader->total_line) && good && !row_is_note(reader->row))
-        reader->total_line = 0;
-    bool may_be_last = row_is_end(ahead) || ahead->count != reader->layout.rows.width ||
-                       is_blank(reader, ahead) || (row_is_note(ahead) && !row_is_note(reader->row));
-    if (G_LIKELY(!may_be_last) || reader->options.dialect->footer || !is_total(reader))
-        return true;
-    reader->total_line = reader->window.line;
-    return !row_is_end(ahead) || refuse_total(reader, error);
+    return row_is_end(ahead) || ahead->count != reader->layout.rows.width ||
+           is_blank(reader, ahead) ||
+           (ahead->count > 1 && cells_hold_first_alone(row_cells(ahead)));
 }
 
 static const char *say(TextReader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -295,8 +273,7 @@ static inline bool take_row(TextReader *reader, const Extent *extent, Damage dam
                    layout->rows.width == 1))
         record->problem = describe_problem(reader, damage,
                                            layout->rows.width == 1 && repeats_header(reader, row));
-    if (!row->overlong && !check_total(reader, !record->problem, error))
-        return false;
+    record->may_be_last = !record->problem && may_be_last(reader);
     reader->layout.rows.has_inches |= !record->problem && row->quoting.inches > 0;
     reader->window.blank_bytes = 0;
     splitter_pass(&layout->splitter, extent);
@@ -305,12 +282,10 @@ static inline bool take_row(TextReader *reader, const Extent *extent, Damage dam
 
 static bool finish(TextReader *reader, RecordKind kind, GError **error)
 {
-    if (kind == KIND_FOOTER)
-        return footer_read(&reader->footer, &reader->layout.splitter, reader->layout.rows.width,
-                           reader->base.record_count, error);
-    if (reader->footer.pattern)
-        return footer_refuse_missing(&reader->footer, error);
-    return reader->total_line == 0 || refuse_total(reader, error);
+    return (kind != KIND_FOOTER ||
+            footer_read(&reader->footer, &reader->base, &reader->layout.splitter,
+                        reader->layout.rows.width, reader->base.record_count, error)) &&
+           footer_finish(&reader->footer, &reader->base, error);
 }
 
 static ReadStep text_next(Reader *base, Record *record, GError **error)
@@ -344,6 +319,7 @@ static RejectsWriter *text_write_rejects(const Reader *base, int fd)
 }
 
 const Format FORMAT_TEXT = {
+    .is_grid = true,
     .open = text_open,
     .next = text_next,
     .position = text_position,

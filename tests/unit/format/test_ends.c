@@ -1,4 +1,4 @@
-/* Footers, totals, encodings and limits. */
+/* Footers, encodings and limits. */
 #include "reading.h"
 
 static const Example footers[] = {
@@ -51,51 +51,6 @@ static const Example footers[] = {
      {.headerless = true, .fields = 2, .footer = "^T"},
      BYTES("1,x,\nT\n"),
      " 1:1|x"},
-};
-
-static const Example totals[] = {
-    {"last",
-     {.names = "a b"},
-     BYTES("a,b\n1,5\nTotal,5\n,\n"),
-     "[a|b] 2:1|5 FAILS line 3: *`footer`*"},
-    {"in another column",
-     {.names = "a b c"},
-     BYTES("a,b,c\n1,x,5\n,Grand Total:,5\n"),
-     "* FAILS line 3: *total*"},
-    {"with more words",
-     {.names = "a b c"},
-     BYTES("a,b,c\n1,x,5\nTotal sales,,5\n"),
-     "* FAILS line 3: *total*"},
-    {"above a note",
-     {.names = "a b"},
-     BYTES("a,b\n1,5\nSumme,5\nThank you\n"),
-     "* FAILS line 3: *total*"},
-    {"above many empty rows",
-     {.names = "a b"},
-     BYTES("a,b\n1,5\nTotal,5\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n,\n"),
-     "* FAILS line 3: *total*"},
-    {"above padded notes",
-     {.names = "a b"},
-     BYTES("a,b\nx,5\nTotal,5\nSource: ours,\n,\nProvisional,\n"),
-     "* FAILS line 3: *total*"},
-    {"above a sparse row and a full one",
-     {.names = "a b"},
-     BYTES("a,b\nTotal,5\nEsso,\nShell,6\n"),
-     "[a|b] 2:Total|5 3:Esso| 4:Shell|6"},
-    {"in pounds",
-     {.names = "a b c"},
-     BYTES("a,b,c\nx,y,£5\nTotal spend,,£5\n"),
-     "* FAILS line 3: *total*"},
-    {"a tally under one column",
-     {.names = "a"},
-     BYTES("a\nx\n\n(1 rows affected)\n"),
-     "[a] 2:x FAILS line 4: *`footer`*"},
-    {"not last", {.names = "a b"}, BYTES("a,b\nTotal,5\nShell,6\n"), "[a|b] 2:Total|5 3:Shell|6"},
-    {"a name that begins so",
-     {.names = "a b c"},
-     BYTES("a,b,c\nTotal Wine,x,5\n"),
-     "[a|b|c] 2:Total Wine|x|5"},
-    {"said to be data", {.names = "a b", .footer = ""}, BYTES("a,b\nTotal,5\n"), "[a|b] 2:Total|5"},
 };
 
 static const Example encodings[] = {
@@ -165,7 +120,6 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     examples_add("footers", footers, G_N_ELEMENTS(footers));
-    examples_add("totals", totals, G_N_ELEMENTS(totals));
     examples_add("encodings", encodings, G_N_ELEMENTS(encodings));
     examples_add("limits", limits, G_N_ELEMENTS(limits));
     return g_test_run();

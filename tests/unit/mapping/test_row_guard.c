@@ -1,0 +1,170 @@
+/* Totals, notes and second headers, and the ordinary rows that only look so. */
+#include "base/fd.h"
+#include "mapping/row_guard.h"
+
+#include <sys/mman.h>
+
+#define LOADS ""
+#define TOTAL(line) "line " #line ": *total*`footer`*"
+#define SUBTOTAL(line) "line " #line ": *total*`skip_lines`*"
+#define NOTE(line) "line " #line ": *note*`footer`*"
+#define HEADER(line) "line " #line ": *second header*"
+
+typedef struct {
+    const char *name;
+    const char *text;   /* with `...` standing for 500 rows */
+    const char *reason; /* a pattern */
+    const char *footer;
+} Case;
+
+static const Case totals[] = {
+    {"by one word", "a,b\n1,5\nTotal,5\n,\n", TOTAL(3)},
+    {"that counts", "a,b\nx,5\ny,7\nTotal,2\n", TOTAL(4)},
+    {"in another column", "a,b,c\n1,x,5\n,Grand Total:,5\n", TOTAL(3)},
+    {"with more words and a gap", "a,b,c\n1,x,5\nTotal sales,,6\n", TOTAL(3)},
+    {"with more words", "a,b\nx,10.5\ny,20\nz,4\nNet total,34.5\n", TOTAL(5)},
+    {"rounded", "a,b\nx,1.11\ny,2.32\nz,4.13\nTotal sales,7.57\n", TOTAL(5)},
+    {"beside an average", "a,b,c\nx,2,1\ny,9,3\nz,4,2\nTotal sales,15,2\n", TOTAL(5)},
+    {"above a note", "a,b\n1,5\nSumme,5\nThank you\n", TOTAL(3)},
+    {"above padded notes", "a,b\nx,5\nTotal,5\nSource: ours,\n,\nProvisional,\n", TOTAL(3)},
+    {"in pounds", "a,b,c\nx,y,£5\nTotal spend,,£5\n", TOTAL(3)},
+    {"with no label", "a,b\nx,3\ny,20\nz,4\n,27\n", TOTAL(5)},
+    {"of two rows with no label", "a,b,c\nx,1,10.5\ny,5,20\n,6,30.5\n", TOTAL(4)},
+    {"in Hungarian", "a,b,c\nx,1,10\ny,7,25\nz,3,4\nÖsszesen,11,39\n", TOTAL(5)},
+    {"of one long number", "a,b\nx,10.37\ny,22.11\nz,5.99\nToplam,38.47\n", TOTAL(5)},
+    {"with decimal commas", "a;b\nx;1.200\ny;2,5\nz;-7\n;1.195,50\n", TOTAL(5)},
+    {"with debits", "a,b\nx,(12.50)\ny,$3\nz,7-\n,-16.50\n", TOTAL(5)},
+    {"above a footer", "a,b\nx,3\ny,8\nTotal,11\nEND\n", TOTAL(4), "^END"},
+    {"of many rows", "a,b,c,d\n...Celkem,all,1997,1250.0\n", TOTAL(502)},
+    {"of many rows with no label", "a,b,c,d\n...,,1997,\n", TOTAL(502)},
+    {"of many rows above notes", "a,b,c,d\n...,,1997,1250\nDraft,,,\n", TOTAL(502)},
+    {"labelled groups", "a,b\nx,10\ny,7\nNorth Total,17\nz,3\n", SUBTOTAL(4)},
+    {"a label after the group", "a,b,c\nN,x,10\nN,y,7\nN,Total,17\nS,z,3\n", SUBTOTAL(4)},
+    {"unlabelled groups", "a,b\nx,10\ny,7\n,17\nx,3\ny,8\nz,2\n,13\nq,1\n", SUBTOTAL(8)},
+    {"a large group", "a,b,c,d\n...Pohjoinen,,1997,1250\n...", SUBTOTAL(502)},
+};
+
+static const Case notes[] = {
+    {"a sentence", "a,b\nx,1\ny,2\nFigures may change without notice.,\n", NOTE(4)},
+    {"a source", "a,b,c\nx,1,2\nSource: ours,,\nDraft,,\n", NOTE(3)},
+    {"set apart", "a,b,c\nx,1,2\ny,1,2\n,,\nConfidential,,\n", NOTE(5)},
+    {"in the second field", "a,b,c\nx,y,2\n,* not audited,\n", NOTE(3)},
+    {"below many rows", "a,b,c,d\n...\nConfidential,,,\n", NOTE(503)},
+    {"a count under one column", "a\nx\n\n(1 rows affected)\n", NOTE(4)},
+};
+
+static const Case headers[] = {
+    {"in another order", "first,last\nAnn,Lee\nLAST,first\nKim,Bo\n", HEADER(3)},
+    {"with a new name", "id,name,city\n1,x,y\nkey,name,city\n", HEADER(3)},
+    {"far down", "shop,item,qty,price\n...item,shop,qty,price\n", HEADER(502)},
+};
+
+static const Case ordinary[] = {
+    {"a firm called Total", "a,b\nTotal,5\nEsso,\nShell,6\n", LOADS},
+    {"a name that begins so", "a,b\nAral,10\nShell,25\nTotal Energies,4\n", LOADS},
+    {"such a name below many rows", "a,b,c,d\n...Total Wine,x,9000,9000\n", LOADS},
+    {"such a name after an id", "a,b,c\n1,x,4\n2,y,5\n3,Total Wine,9\n", LOADS},
+    {"one small sum", "a,b\nw,1\nx,2\ny,3\nz,6\n", LOADS},
+    {"one round sum", "a,b\nw,1000\nx,2500\ny,500\nz,4000\n", LOADS},
+    {"ids that count", "a,b,c\n1,x,10\n2,y,20\n3,,30\n", LOADS},
+    {"a sum beside the next id", "a,b,c\n1,x,5\n2,y,2\n3,z,4\n4,,11\n", LOADS},
+    {"a sum with a date", "a,b,c\n2024-01-01,x,5\n2024-01-02,y,2\n2024-01-03,,7\n", LOADS},
+    {"a sum and a gap midway", "a,b,c\np,x,1\nq,y,1\nr,z,1\ns,,3\nt,x,1\n", LOADS},
+    {"zeros", "a,b,c\nx,0,0\ny,0,0\nz,0,0\n,0,0\n", LOADS},
+    {"repeated rows", "a,b,c\nx,12.34,7\n,12.34,7\n", LOADS},
+    {"a large last row", "a,b,c,d\n...x,,90000,90000\n", LOADS},
+    {"said to be data", "a,b\nx,5\nTotal,5\n", LOADS, ""},
+    {"a last row with one value", "a,b\nAral,1\nBritish Petroleum plc,\n", LOADS},
+    {"sparse rows", "a,b\nAral,\nEsso,1\nThe Royal Dutch Shell Group plc,\n", LOADS},
+    {"a long value midway", "a,b\nx,1\nThe Royal Dutch Shell Group plc,\ny,2\n", LOADS},
+    {"sentences", "a,b\nThe pump is out of order,1\nThe door does not close at all,\n", LOADS},
+    {"one column", "a\nx\n\ny\nThe last of them is long\n", LOADS},
+    {"a name as a value", "name,kind\nname,text\nkind,kind\n", LOADS},
+    {"years as names", "name,2023,2024\nx,2024,2023\n", LOADS},
+};
+
+/* The 500 rows add up to 1997 and 1250. */
+static GString *expand(const char *text)
+{
+    g_autoptr(GString) rows = g_string_new(NULL);
+    for (int i = 1; i <= 500; i++)
+        g_string_append_printf(rows, "shop,item,%d,2.5\n", i % 7 + 1);
+    GString *file = g_string_new(text);
+    g_string_replace(file, "...", rows->str, 0);
+    return file;
+}
+
+static bool read_guarded(const Input *input, const ReadOptions *options, GError **error)
+{
+    g_autoptr(Reader) reader = reader_open(input, options, error);
+    g_assert_nonnull(reader);
+    g_autoptr(RowGuard) guard = row_guard_new(input, options, reader);
+    Record record;
+    ReadStep step = READ_RECORD;
+    while ((step = reader_next(reader, &record, error)) == READ_RECORD)
+        if (!row_guard_check(guard, &record, error))
+            return false;
+    return step == READ_END && row_guard_finish(guard, error);
+}
+
+static void check(const void *data)
+{
+    const Case *example = data;
+    g_autoptr(GString) text = expand(example->text);
+    g_auto(Fd) fd = memfd_create("file", 0);
+    g_assert_true(fd_write(fd, text->str, text->len, "the file", NULL));
+    g_autoptr(GRegex) footer = example->footer ? g_regex_new(example->footer, 0, 0, NULL) : NULL;
+    Dialect dialect = {.encoding = "UTF-8",
+                       .quote = "\"",
+                       .header = true,
+                       .footer = footer,
+                       .trim = true,
+                       .max_record_bytes = 1 << 20};
+    g_autoptr(GError) error = NULL;
+    bool loads = read_guarded(&(Input){fd, text->len, "file", UINT64_MAX, -1},
+                              &(ReadOptions){.dialect = &dialect}, &error);
+    if (!g_pattern_match_simple(example->reason, loads ? LOADS : error->message))
+        g_test_fail_printf("got <%s>", loads ? LOADS : error->message);
+}
+
+static void add(const char *group, const Case *cases, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *path = g_strdup_printf("/%s/%s", group, cases[i].name);
+        g_test_add_data_func(g_strdelimit(path, " ", '-'), &cases[i], check);
+    }
+}
+
+/* Small numbers, gaps and short files give chance its best opening. */
+static void test_random_rows_seldom_add_up(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Dialect dialect = {.encoding = "UTF-8", .quote = "\"", .header = true, .max_record_bytes = 99};
+    int refused = 0;
+    for (int file = 0; file < 2000; file++) {
+        g_autoptr(GString) text = g_string_new("shop,item,qty,price\n");
+        for (int rows = g_rand_int_range(random, 2, 40); rows > 0; rows--) {
+            const char *item = g_rand_int_range(random, 0, 8) ? "tea" : "";
+            int quantity = g_rand_int_range(random, 1, 10);
+            g_string_append_printf(text, "x,%s,%d,%d\n", item, quantity,
+                                   g_rand_int_range(random, 1, 100));
+        }
+        g_auto(Fd) fd = memfd_create("file", 0);
+        g_assert_true(fd_write(fd, text->str, text->len, "the file", NULL));
+        refused += !read_guarded(&(Input){fd, text->len, "file", UINT64_MAX, -1},
+                                 &(ReadOptions){.dialect = &dialect}, NULL);
+    }
+    g_assert_cmpint(refused, ==, 0);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_set_nonfatal_assertions();
+    add("totals", totals, G_N_ELEMENTS(totals));
+    add("notes", notes, G_N_ELEMENTS(notes));
+    add("headers", headers, G_N_ELEMENTS(headers));
+    add("ordinary", ordinary, G_N_ELEMENTS(ordinary));
+    g_test_add_func("/ordinary/random-rows", test_random_rows_seldom_add_up);
+    return g_test_run();
+}
