@@ -73,8 +73,7 @@ static bool settle_conventions(const Pass *pass, Conventions *conventions)
     for (guint i = 0; i < pass->guesses->len; i++)
         stand = type_guess_testify(pass->guesses->pdata[i], conventions) && stand;
     conventions_conclude(conventions, g_strcmp0(reader_layout(pass->reader)->delimiter, ",") == 0);
-    conventions_start(conventions, conventions->decimal_mark, conventions->date_order,
-                      conventions->zone);
+    conventions_settle(conventions);
     return stand;
 }
 
@@ -129,7 +128,8 @@ Inference *infer_from_sample(const Input *input, const InferOptions *options, GE
     if (!zone)
         return NULL;
     Conventions conventions;
-    conventions_start(&conventions, options->decimal_mark, options->date_order, zone);
+    Target target = {.decimal_mark = options->decimal_mark, .date_order = options->date_order};
+    conventions_start(&conventions, &target, zone);
     g_auto(Pass) pass = {0};
     if (!pass_open(&pass, input, options->dialect, error) || !pass_run(&pass, &conventions, error))
         return NULL;

@@ -24,12 +24,22 @@ static bool is_quantity(Text text)
     return !phone && (digits < 2 || *cursor.at != '0');
 }
 
+/* As a spreadsheet saves an id of 12 digits or more: 1.23457E+18. */
+static bool looks_rounded(Text text)
+{
+    size_t tail = strlen("E+18");
+    return text.length > tail && g_ascii_isdigit(text.data[0]) &&
+           memcmp(text.data + text.length - tail, "E+", 2) == 0 &&
+           digits_pair(text.data + text.length - 2) >= 11;
+}
+
 /* 12.00 would load into a bigint, but the next file's 12.50 would not. */
 static bool is_whole(Text text)
 {
     Cursor cursor = cursor_of(text);
     cursor_take(&cursor, '-');
-    return cursor_count_digits(&cursor) == cursor_left(&cursor) && is_quantity(text);
+    return cursor_count_digits(&cursor) == cursor_left(&cursor) ? is_quantity(text)
+                                                                : looks_rounded(text);
 }
 
 static bool is_word(Text text)
@@ -37,8 +47,12 @@ static bool is_word(Text text)
     return g_ascii_isalpha(text.data[0]);
 }
 
+/* The colon of 2016-04-24+02:00 is an offset's. */
 static bool has_clock(Text text)
 {
+    size_t day = strlen("2016-04-24");
+    if (text.length == day + strlen("+02:00") && strchr("+-", text.data[day]))
+        return false;
     return has(text, ":");
 }
 
@@ -109,7 +123,7 @@ struct TypeGuess {
 TypeGuess *type_guess_new(const Conventions *conventions)
 {
     TypeGuess *guess = g_new0(TypeGuess, 1);
-    conventions_start(&guess->typed_conventions, DECIMAL_POINT, ORDER_YMD, conventions->zone);
+    conventions_start(&guess->typed_conventions, &TYPED_VALUES, conventions->zone);
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++) {
         TypeTrial *trial = &guess->trials[i];
         trial->type = (ValueType){.oid = types[i].oid, .typmod = -1};
@@ -150,6 +164,10 @@ static void try_type(TypeGuess *guess, size_t type, Text text, FieldKind kind)
     bool suits = (!typed || kind == types[type].typed_as) && types[type].suits(text);
     guess->encoded.length = 0;
     EncodeResult result = suits ? encoder->encode(encoder, text, &guess->encoded) : VALUE_BAD;
+    if (result == VALUE_OK && types[type].oid == OID_NUMERIC)
+        encoder->survey(encoder, text, &guess->encoded);
+    if (result == VALUE_BAD && suits && types[type].oid == OID_BIGINT && looks_rounded(text))
+        result = VALUE_AMBIGUOUS;
     if (result == VALUE_BAD)
         g_clear_pointer(&trial->encoder, encoder_free);
     else if (result == VALUE_AMBIGUOUS && !trial->doubt)
@@ -198,6 +216,7 @@ bool type_guess_testify(const TypeGuess *guess, Conventions *conventions)
         return true;
     const TypeTrial *trial = &guess->trials[type];
     const Conventions *own = &trial->conventions;
+    encoder_conclude(trial->encoder, conventions);
     return conventions_merge(conventions, own) && !trial->doubt;
 }
 

@@ -1,5 +1,6 @@
 #include "mapping/converter.h"
 
+#include "mapping/clock_changes.h"
 #include "mapping/constants.h"
 #include "mapping/nulls.h"
 #include "value/cursor.h"
@@ -12,7 +13,8 @@ typedef struct {
     Encoder *encoder;
     bool has_null_values;
     const Binding *binding;
-    Buffer constant; /* without a field: the value, unless it is the line */
+    Buffer constant;             /* without a field: the value, unless it is the line */
+    ClockChanges *clock_changes; /* made when first needed */
 } Step;
 
 struct Converter {
@@ -29,8 +31,10 @@ struct Converter {
 
 void converter_free(Converter *converter)
 {
-    for (size_t i = 0; i < converter->count; i++)
+    for (size_t i = 0; i < converter->count; i++) {
         buffer_clear(&converter->steps[i].constant);
+        g_clear_pointer(&converter->steps[i].clock_changes, clock_changes_free);
+    }
     survey_clear(&converter->survey);
     nulls_clear(&converter->nulls);
     g_free(converter);
@@ -38,8 +42,12 @@ void converter_free(Converter *converter)
 
 static void restart_conventions(Mapping *mapping)
 {
-    conventions_start(&mapping->conventions, mapping->target->decimal_mark,
-                      mapping->target->date_order, mapping->conventions.zone);
+    conventions_start(&mapping->conventions, mapping->target, mapping->conventions.zone);
+    for (size_t i = 0; i < mapping->table->column_count; i++) {
+        encoder_start_file(mapping->bindings[i].encoder);
+        if (mapping->bindings[i].typed_encoder)
+            encoder_start_file(mapping->bindings[i].typed_encoder);
+    }
 }
 
 Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
@@ -80,10 +88,33 @@ static RowResult put_null(const Step *step, Buffer *out, RowProblem *problem)
     return ROW_BAD;
 }
 
+static RowResult put_at_clock_change(Converter *converter, size_t index, Encoder *encoder,
+                                     const Record *record, Buffer *out, GError **error)
+{
+    Step *step = &converter->steps[index];
+    Survey start = {converter->survey.input, converter->survey.options};
+    if (!step->clock_changes)
+        step->clock_changes =
+            clock_changes_new(&start, converter->plan, &converter->plan->sources[index]);
+    bool collides = false;
+    if (!clock_changes_resolve(step->clock_changes, encoder, record, out, &collides, error))
+        return ROW_ERROR;
+    if (!collides)
+        return ROW_GOOD;
+    g_autofree char *where = reader_describe(converter->reader, record->place, step->field);
+    g_autofree char *quoted = text_quote(record->fields[step->field].text);
+    error_fail(error, FAILURE_AMBIGUOUS_VALUE,
+               "%s, column \"%s\": %s falls where the clocks change, and would get the key of an "
+               "earlier row that may mean another time. Send times with offsets to a timestamptz "
+               "column, or set timezone to a zone without daylight saving, such as \"UTC\"",
+               where, step->binding->column->name, quoted);
+    return ROW_ERROR;
+}
+
 /* What to do with a value that its encoder did not take at once. */
 static RowResult put_doubtful(Converter *converter, const Step *step, Encoder *encoder, Text text,
-                              EncodeResult result, Place place, Buffer *out, RowProblem *problem,
-                              GError **error)
+                              EncodeResult result, const Record *record, Buffer *out,
+                              RowProblem *problem, GError **error)
 {
     Text bare = blanks_trim(text);
     if (!encoder->is_text &&
@@ -98,11 +129,14 @@ static RowResult put_doubtful(Converter *converter, const Step *step, Encoder *e
     }
     if (result == VALUE_OK)
         return ROW_GOOD;
+    if (result == VALUE_AT_CLOCK_CHANGE)
+        return put_at_clock_change(converter, (size_t)(step - converter->steps), encoder, record,
+                                   out, error);
 
     const char *column = step->binding->column->name;
     g_autofree char *why = encoder_explain(encoder, text);
     if (result == VALUE_AMBIGUOUS) {
-        g_autofree char *where = reader_describe(converter->reader, place, step->field);
+        g_autofree char *where = reader_describe(converter->reader, record->place, step->field);
         error_fail(error, FAILURE_AMBIGUOUS_VALUE, "%s, column \"%s\": %s", where, column, why);
         return ROW_ERROR;
     }
@@ -229,8 +263,7 @@ RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
 
         EncodeResult result = encoder->encode(encoder, text, out);
         if (G_UNLIKELY(result != VALUE_OK))
-            row = put_doubtful(converter, step, encoder, text, result, record->place, out, problem,
-                               error);
+            row = put_doubtful(converter, step, encoder, text, result, record, out, problem, error);
     }
     if (G_UNLIKELY(row != ROW_GOOD))
         out->length = start;

@@ -120,8 +120,12 @@ static const ValueType *find_type(const Mapping *mapping, const Binding *binding
 Encoder *mapping_typed_encoder(Mapping *mapping, const Binding *binding)
 {
     Encoder **encoder = &mapping->bindings[binding - mapping->bindings].typed_encoder;
-    if (!*encoder)
-        *encoder = encoder_new(binding->type, NULL, &mapping->typed_conventions, NULL);
+    if (!*encoder) {
+        ColumnSettings unformatted = *binding->settings;
+        unformatted.format = NULL;
+        *encoder = encoder_new(binding->type, &unformatted, &mapping->typed_conventions, NULL);
+        (*encoder)->clock_change.wanted = true;
+    }
     return *encoder;
 }
 
@@ -138,11 +142,14 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
         settings->null_values ? settings->null_values : mapping->target->null_values;
     binding->only_listed_nulls =
         settings->null_values || (binding->null_values && !binding->null_values[0]);
-    binding->encoder = encoder_new(binding->type, settings->sql ? NULL : settings->format,
-                                   &mapping->conventions, error);
-    if (!binding->encoder)
+    binding->encoder = encoder_new(binding->type, settings, &mapping->conventions, error);
+    if (!binding->encoder) {
         g_prefix_error(error, "column \"%s\": ", column->name);
-    return binding->encoder != NULL;
+        return false;
+    }
+    binding->encoder->clock_change.wanted =
+        binding->origin == ORIGIN_HEADER || binding->origin == ORIGIN_POSITION;
+    return true;
 }
 
 static bool bind_columns(Mapping *mapping, GError **error)
@@ -243,8 +250,8 @@ Mapping *mapping_new(const Target *target, const Table *table, Zone *zone, GErro
         .names = g_new(const char *, table->column_count),
         .spans = g_new(Span, table->column_count),
     };
-    conventions_start(&mapping->conventions, target->decimal_mark, target->date_order, zone);
-    conventions_start(&mapping->typed_conventions, DECIMAL_POINT, ORDER_YMD, zone);
+    conventions_start(&mapping->conventions, target, zone);
+    conventions_start(&mapping->typed_conventions, &TYPED_VALUES, zone);
 
     bool fits = attach_settings(mapping, error) && bind_columns(mapping, error) &&
                 check_mode(mapping, error);

@@ -36,12 +36,12 @@ void survey_weigh(Survey *survey, const Plan *plan, const Record *record)
     for (size_t i = 0; !record->problem && i < plan->compared_count; i++) {
         const ColumnSource *source = &plan->sources[i];
         Encoder *encoder = source->binding->encoder;
-        if (!encoder->surveyed || source->field == NO_FIELD)
+        if (!encoder->survey || source->field == NO_FIELD)
             continue;
         Text text = record->fields[source->field].text;
         if (text.length && record->fields[source->field].kind <= FIELD_QUOTED &&
             !binding_is_null(source->binding, text))
-            encoder->encode(encoder, text, &survey->scratch);
+            encoder->survey(encoder, text, &survey->scratch);
     }
     survey->scratch.length = 0;
 }
@@ -61,6 +61,8 @@ bool survey_advance(Survey *survey, const Plan *plan, Conventions *conventions, 
         return false;
 
     survey->finished = true;
+    for (size_t i = 0; i < plan->compared_count; i++)
+        encoder_conclude(plan->sources[i].binding->encoder, conventions);
     conventions_conclude(conventions,
                          g_strcmp0(reader_layout(survey->reader)->delimiter, ",") == 0);
     return true;

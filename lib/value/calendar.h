@@ -38,11 +38,6 @@ static inline int calendar_weekday(int64_t days)
     return (int)((days % 7 + 13) % 7);
 }
 
-static inline int calendar_year_of_two_digits(int year)
-{
-    return year + (year >= 69 ? 1900 : 2000);
-}
-
 /* Microseconds from midnight. As in PostgreSQL, there is a second 60 and a time 24:00:00. */
 static inline bool calendar_time(int hour, int minute, int second, int64_t fraction_usec,
                                  int64_t *usec)

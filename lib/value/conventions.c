@@ -1,22 +1,42 @@
 #include "value/conventions.h"
 
+#include "value/calendar.h"
+
 #define ALL_MARKS (CHOICE(DECIMAL_POINT) | CHOICE(DECIMAL_COMMA))
 #define ALL_ORDERS (CHOICE(ORDER_DMY) | CHOICE(ORDER_MDY) | CHOICE(ORDER_YMD))
+
+#define DEFAULT_FIRST_YEAR 1969
+#define LIKELY_YEARS_AHEAD 20
+
+/* Dates that would span more years than this, read year first, are not read so. */
+#define LIKELY_YEARS_SPANNED 20
+
+const Target TYPED_VALUES = {.decimal_mark = DECIMAL_POINT, .date_order = ORDER_YMD};
 
 static Evidence evidence_start(unsigned setting, Choices all)
 {
     return (Evidence){.possible = setting ? CHOICE(setting) : all, .set = setting != 0};
 }
 
-void conventions_start(Conventions *conventions, DecimalMark decimal_mark, DateOrder date_order,
-                       Zone *zone)
+static int64_t first_unlikely_day(void)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    int64_t day = 0;
+    calendar_days(g_date_time_get_year(now) + LIKELY_YEARS_AHEAD + 1, 1, 1, &day);
+    return day;
+}
+
+void conventions_start(Conventions *conventions, const Target *target, Zone *zone)
 {
     *conventions = (Conventions){
-        .decimal_mark = decimal_mark,
-        .date_order = date_order,
+        .decimal_mark = target->decimal_mark,
+        .date_order = target->date_order,
         .zone = zone,
-        .marks = evidence_start(decimal_mark, ALL_MARKS),
-        .orders = evidence_start(date_order, ALL_ORDERS),
+        .first_year = target->first_year ? (int)target->first_year : DEFAULT_FIRST_YEAR,
+        .unlikely_day = target->first_year ? INT64_MAX : first_unlikely_day(),
+        .mixed_currencies = target->mixed_currencies,
+        .marks = evidence_start(target->decimal_mark, ALL_MARKS),
+        .orders = evidence_start(target->date_order, ALL_ORDERS),
     };
 }
 
@@ -64,7 +84,6 @@ bool conventions_merge(Conventions *conventions, const Conventions *other)
 {
     conventions->ends.first |= other->ends.first;
     conventions->ends.last |= other->ends.last;
-    conventions->ends.mid_month |= other->ends.mid_month;
     bool marks_agree = conventions_weigh_mark(conventions, other->marks.possible, text_of(""));
     return conventions_weigh_order(conventions, other->orders.possible, text_of("")) && marks_agree;
 }
@@ -74,10 +93,33 @@ static int spread(uint64_t set)
     return 63 - __builtin_clzll(set) - __builtin_ctzll(set);
 }
 
-/* A series of month ends or month starts, year first, has the same look, and proves nothing. */
+/* A shorter run, such as 21-03-15 to 25-03-15, may as well be one day in each of several years. */
 static bool years_are_last(const DateEnds *ends)
 {
-    return ends->mid_month && spread(ends->last) <= 1 && spread(ends->first) > spread(ends->last);
+    return ends->last && spread(ends->last) <= 1 && spread(ends->first) > LIKELY_YEARS_SPANNED;
+}
+
+void conventions_add_column(Conventions *conventions, const ColumnMarks *marks, int decimals)
+{
+    MarkHints *hints = &conventions->hints;
+    bool has_point = marks->ambiguous & CHOICE(DECIMAL_POINT);
+    hints->has_point |= has_point;
+    if (decimals < 3) {
+        hints->too_fine |= has_point;
+        /* A program that pads 3.000 with zeros would have padded 250 as well. */
+        hints->thousands |= marks->has_unmarked ? marks->padded : 0;
+    } else if (marks->ambiguous & CHOICE(DECIMAL_COMMA)) {
+        hints->comma_may_divide |=
+            decimals != ANY_DECIMALS || !(marks->has_unmarked || marks->has_currency);
+    }
+}
+
+static Choices likely_marks(const MarkHints *hints, bool comma_delimited)
+{
+    if (hints->thousands)
+        return ALL_MARKS & ~hints->thousands;
+    bool against_point = hints->too_fine || (hints->comma_may_divide && !hints->has_point);
+    return comma_delimited && !against_point ? CHOICE(DECIMAL_POINT) : 0;
 }
 
 void conventions_conclude(Conventions *conventions, bool comma_delimited)
@@ -86,8 +128,15 @@ void conventions_conclude(Conventions *conventions, bool comma_delimited)
         conventions->orders.possible &= ~CHOICE(ORDER_YMD);
         conventions->date_order = (DateOrder)evidence_choice(&conventions->orders);
     }
-    if (comma_delimited && conventions->decimal_mark == DECIMAL_UNKNOWN)
-        conventions_weigh_mark(conventions, CHOICE(DECIMAL_POINT), text_of(""));
+    Choices marks = likely_marks(&conventions->hints, comma_delimited);
+    if (conventions->decimal_mark == DECIMAL_UNKNOWN && marks)
+        conventions_weigh_mark(conventions, marks, text_of(""));
+}
+
+void conventions_settle(Conventions *conventions)
+{
+    conventions->marks = evidence_start(conventions->decimal_mark, ALL_MARKS);
+    conventions->orders = evidence_start(conventions->date_order, ALL_ORDERS);
 }
 
 static bool evidence_check(const Evidence *evidence, const char *what, const char *setting,

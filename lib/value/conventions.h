@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "model/dialect.h"
+#include "model/target.h"
 #include "value/zone.h"
 
 /* A set of decimal marks or of date orders. */
@@ -24,26 +24,59 @@ typedef struct {
 typedef struct {
     uint64_t first;
     uint64_t last;
-    bool mid_month; /* read year first, some date is neither a month's first day nor its last */
 } DateEnds;
+
+/* What one column's numbers look like, while nothing proves the decimal mark. */
+typedef struct {
+    Choices ambiguous; /* the marks seen in numbers such as 1.234 and 1,234 */
+    Choices padded;    /* the same, where the number ends in a zero */
+    bool has_unmarked; /* a number such as 250 */
+    bool has_currency;
+} ColumnMarks;
+
+/* What the columns' types make of that. */
+typedef struct {
+    Choices thousands;     /* marks that part thousands */
+    bool has_point;        /* 1.234 in any column */
+    bool too_fine;         /* 1.234 in one that keeps fewer decimals */
+    bool comma_may_divide; /* 1,234 in one that may well hold three decimals */
+} MarkHints;
+
+#define ANY_DECIMALS INT_MAX
 
 typedef struct {
     DecimalMark decimal_mark;
     DateOrder date_order;
-    Zone *zone; /* or NULL: a value that needs it is ambiguous */
+    Zone *zone;           /* or NULL: a value that needs it is ambiguous */
+    int first_year;       /* of the hundred that two digits can mean */
+    int64_t unlikely_day; /* from this one on, a year of two digits is not believed */
+    bool mixed_currencies;
     Evidence marks;
+    MarkHints hints;
     Evidence orders;
     DateEnds ends;
 } Conventions;
 
-/* Starts a file with the feed's settings, which may be unknown. The zone is borrowed. */
-void conventions_start(Conventions *conventions, DecimalMark decimal_mark, DateOrder date_order,
-                       Zone *zone);
+/* The settings by which to read numbers and dates that a format has typed. */
+extern const Target TYPED_VALUES;
 
-/* The whole file has been surveyed and more proof will not come: a comma-delimited file whose
- * decimal mark is still unknown now takes the point, and dates whose first number varies
- * while their last stays within two years have the day first. */
+/* Starts a file with the target's settings, which may be unknown. The zone is borrowed. */
+void conventions_start(Conventions *conventions, const Target *target, Zone *zone);
+
+/* After a survey of the whole file, for each column of numbers: its type keeps so many decimals. */
+void conventions_add_column(Conventions *conventions, const ColumnMarks *marks, int decimals);
+
+/* The whole file has been surveyed, and no single value will prove more. Settles what its columns
+ * show as a whole: docs/values.md has the rules. */
 void conventions_conclude(Conventions *conventions, bool comma_delimited);
+
+/* For a second reading of the file: what is proven holds from now on as if it were set. */
+void conventions_settle(Conventions *conventions);
+
+static inline int conventions_full_year(const Conventions *conventions, int two_digits)
+{
+    return conventions->first_year + (two_digits + 100 - conventions->first_year % 100) % 100;
+}
 
 /* Adds the evidence that `other` has gathered. Returns whether the two agree. */
 bool conventions_merge(Conventions *conventions, const Conventions *other);

@@ -60,3 +60,78 @@ bool currency_take(Cursor *cursor)
             return true;
     return false;
 }
+
+/* What the signs can stand for. Any other stands for itself. */
+static const char *meanings_of(const char *sign)
+{
+    static const char *const table[][2] = {
+        {"$", "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP BRL"},
+        {"US$", "USD"},
+        {"U$", "USD"},
+        {"USD$", "USD"},
+        {"C$", "CAD"},
+        {"CA$", "CAD"},
+        {"CAD$", "CAD"},
+        {"A$", "AUD"},
+        {"AU$", "AUD"},
+        {"AUD$", "AUD"},
+        {"NZ$", "NZD"},
+        {"S$", "SGD"},
+        {"HK$", "HKD"},
+        {"NT$", "TWD"},
+        {"MX$", "MXN"},
+        {"R$", "BRL"},
+        {"€", "EUR"},
+        {"£", "GBP EGP"},
+        {"¥", "JPY CNY"},
+        {"￥", "JPY CNY"},
+        {"円", "JPY"},
+        {"元", "CNY TWD"},
+        {"RMB", "CNY"},
+        {"₹", "INR"},
+        {"Rs", "INR PKR LKR"},
+        {"Rs.", "INR PKR LKR"},
+        {"₨", "INR PKR LKR"},
+        {"Rp", "IDR"},
+        {"Rp.", "IDR"},
+        {"RM", "MYR"},
+        {"kr", "SEK NOK DKK ISK"},
+        {"kr.", "SEK NOK DKK ISK"},
+        {"Kr", "SEK NOK DKK ISK"},
+        {"Kr.", "SEK NOK DKK ISK"},
+        {"Fr.", "CHF"},
+        {"SFr.", "CHF"},
+        {"zł", "PLN"},
+        {"Kč", "CZK"},
+        {"lei", "RON"},
+        {"₩", "KRW"},
+        {"₽", "RUB"},
+        {"₺", "TRY"},
+        {"₪", "ILS"},
+        {"₫", "VND"},
+        {"₱", "PHP"},
+        {"₴", "UAH"},
+        {"₦", "NGN"},
+        {"₸", "KZT"},
+        {"₵", "GHS"},
+        {"฿", "THB"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
+        if (g_str_equal(table[i][0], sign))
+            return table[i][1];
+    return sign;
+}
+
+bool currency_add(Currency *currency, Text sign)
+{
+    Currency added = {0};
+    memcpy(added.sign, sign.data, MIN(sign.length, sizeof added.sign - 1));
+    if (memcmp(added.sign, currency->sign, sizeof added.sign) == 0)
+        return true;
+    const char *known = meanings_of(currency->sign);
+    const char *meant = meanings_of(added.sign);
+    if (known[0] && !strstr(known, meant))
+        return strstr(meant, known) != NULL;
+    *currency = added;
+    return true;
+}

@@ -76,3 +76,13 @@ Text blanks_trim(Text text)
         continue;
     return (Text){cursor.at, cursor_left(&cursor)};
 }
+
+Text guard_trim(Text text)
+{
+    Cursor cursor = cursor_of(blanks_trim(text));
+    if (cursor_left(&cursor) > 3 && cursor.end[-1] == '"' && cursor_take_string(&cursor, "=\""))
+        cursor.end--;
+    else
+        cursor_take(&cursor, '\'');
+    return (Text){cursor.at, cursor_left(&cursor)};
+}

@@ -84,3 +84,6 @@ bool cursor_take_word(Cursor *cursor, const char *lower);
 
 /* The text less the blanks around it. */
 Text blanks_trim(Text text);
+
+/* The same, and less what keeps a spreadsheet from changing it: '-5.25 or ="007". */
+Text guard_trim(Text text);

@@ -2,6 +2,8 @@
  * says which part is which. */
 #include "value/datetime.h"
 
+#include "value/date_names.h"
+
 typedef struct {
     int value;
     size_t digits; /* 0 for a month's name */
@@ -12,40 +14,32 @@ typedef struct {
     DatePart parts[3];
     int weekday; /* from 0 for Sunday, or -1 if none is named */
     bool before_christ;
-    TimeOfDay time; /* midnight if none is written */
+    TimeOfDay time;    /* midnight if none is written */
+    bool offset_alone; /* as XML writes dates: 2016-04-23Z */
 } WrittenDate;
 
 #define MAX_YEAR_DIGITS 7
-
-static const char *const months[] = {"january",  "february", "march",  "april",     "may",
-                                     "june",     "july",     "august", "september", "october",
-                                     "november", "december", NULL};
-static const char *const weekdays[] = {"sunday",   "monday", "tuesday",  "wednesday",
-                                       "thursday", "friday", "saturday", NULL};
-
-/* Takes one of the names, or three or more of its first letters. Returns its index, or -1. */
-static int take_name(Cursor *cursor, const char *const *names)
-{
-    Text word = cursor_peek_word(cursor);
-    for (int i = 0; word.length >= 3 && names[i]; i++)
-        if ((word.data[0] | 0x20) == names[i][0] && word_begins(word, names[i])) {
-            cursor->at += word.length;
-            return i;
-        }
-    return -1;
-}
 
 /* Takes what stands between two parts. Returns its mark, a space for blanks alone, or NUL. */
 static char take_separator(Cursor *cursor)
 {
     bool blank = cursor_skip_blanks(cursor);
     char mark = cursor_peek(cursor, 0);
-    if (mark != '-' && mark != '/' && mark != '.' && mark != ',')
-        return blank ? ' ' : '\0';
-    cursor->at++;
-    if (mark == '.')
-        cursor_take(cursor, ',');
-    cursor_skip_blanks(cursor);
+    if (mark != '-' && mark != '/' && mark != '.' && mark != ',') {
+        mark = blank ? ' ' : '\0';
+    } else {
+        cursor->at++;
+        /* An abbreviation's full stop comes before the mark: 3-févr.-24. */
+        if (mark == '.' && !g_ascii_isdigit(cursor->at[-2]))
+            (void)(cursor_take(cursor, '-') || cursor_take(cursor, '/'));
+        if (mark == '.')
+            cursor_take(cursor, ',');
+        blank = cursor_skip_blanks(cursor);
+    }
+    if (blank && g_ascii_isalpha(cursor_peek(cursor, 0)) &&
+        (cursor_take_word(cursor, "of") || cursor_take_word(cursor, "de") ||
+         cursor_take_word(cursor, "del")))
+        cursor_skip_blanks(cursor);
     return mark;
 }
 
@@ -53,7 +47,10 @@ static void skip_ordinal(Cursor *cursor)
 {
     if (cursor_peek_word(cursor).length == 2)
         (void)(cursor_take_word(cursor, "th") || cursor_take_word(cursor, "st") ||
-               cursor_take_word(cursor, "nd") || cursor_take_word(cursor, "rd"));
+               cursor_take_word(cursor, "nd") || cursor_take_word(cursor, "rd") ||
+               cursor_take_word(cursor, "er"));
+    else if (cursor_peek(cursor, 0) == '\xc2')
+        (void)(cursor_take_string(cursor, "º") || cursor_take_string(cursor, "°"));
 }
 
 static bool take_part(Cursor *cursor, DatePart *part)
@@ -66,9 +63,7 @@ static bool take_part(Cursor *cursor, DatePart *part)
         skip_ordinal(cursor);
         return true;
     }
-    if (cursor_take_word(cursor, "of"))
-        cursor_skip_blanks(cursor);
-    part->value = take_name(cursor, months) + 1;
+    part->value = date_take_month(cursor);
     return part->value > 0;
 }
 
@@ -101,11 +96,15 @@ static bool take_time(Cursor *cursor, WrittenDate *written)
     if (!joined) {
         cursor_take(&ahead, ',');
         joined = cursor_skip_blanks(&ahead);
-        if (cursor_take_word(&ahead, "at"))
+        if (cursor_take_word(&ahead, "at") || cursor_take_word(&ahead, "um") ||
+            cursor_take_word(&ahead, "om") || cursor_take_string(&ahead, "à "))
             cursor_skip_blanks(&ahead);
     }
-    if (!joined || !g_ascii_isdigit(cursor_peek(&ahead, 0)))
+    if (!joined || !g_ascii_isdigit(cursor_peek(&ahead, 0))) {
+        written->offset_alone = written->parts[0].digits >= 4 && !cursor_done(cursor) &&
+                                time_take_offset(cursor, &written->time);
         return true;
+    }
     *cursor = ahead;
     return time_take(cursor, spellings, &written->time);
 }
@@ -165,7 +164,7 @@ static bool is_zone_label(Cursor rest)
 static bool split_date(Text text, WrittenDate *written)
 {
     Cursor cursor = cursor_of(text);
-    *written = (WrittenDate){.weekday = take_name(&cursor, weekdays)};
+    *written = (WrittenDate){.weekday = date_take_weekday(&cursor)};
     if (written->weekday >= 0)
         take_separator(&cursor);
     size_t count = cursor_count_digits(&cursor);
@@ -205,12 +204,13 @@ static bool looks_like(const WrittenDate *written, DateOrder order)
            day->digits <= 2 && day->value <= DAY_LOOKS_UP_TO;
 }
 
-static int64_t days_in_order(const WrittenDate *written, DateOrder order)
+static int64_t days_in_order(const Conventions *conventions, const WrittenDate *written,
+                             DateOrder order)
 {
     const DatePart *parts = written->parts;
     int year = parts[places[order].year].value;
     if (parts[places[order].year].digits == 2)
-        year = calendar_year_of_two_digits(year);
+        year = conventions_full_year(conventions, year);
     int64_t days = 0;
     bool exists = year > 0 && calendar_days(written->before_christ ? 1 - year : year,
                                             parts[places[order].month].value,
@@ -262,14 +262,8 @@ static void note_ends(DateEnds *ends, const WrittenDate *written, const Readings
     const Choices both = CHOICE(ORDER_DMY) | CHOICE(ORDER_YMD);
     if ((readings->orders & both) != both)
         return;
-
-    WrittenDate next_day = *written;
-    next_day.parts[2].value++;
-    bool month_ends = readings->days[ORDER_YMD] != NO_SUCH_DAY &&
-                      days_in_order(&next_day, ORDER_YMD) == NO_SUCH_DAY;
     ends->first |= (uint64_t)1 << written->parts[0].value;
     ends->last |= (uint64_t)1 << written->parts[2].value;
-    ends->mid_month |= written->parts[2].value != 1 && !month_ends;
 }
 
 static EncodeResult choose_reading(Encoder *encoder, Text text, const WrittenDate *written,
@@ -280,7 +274,7 @@ static EncodeResult choose_reading(Encoder *encoder, Text text, const WrittenDat
     for (DateOrder order = ORDER_DMY; order <= ORDER_YMD; order++)
         if (looks_like(written, order)) {
             readings.orders |= CHOICE(order);
-            readings.days[order] = days_in_order(written, order);
+            readings.days[order] = days_in_order(conventions, written, order);
         }
     bool order_matters = !readings_agree(&readings, readings.orders, days);
     if (!order_matters && *days == NO_SUCH_DAY)
@@ -304,8 +298,14 @@ static EncodeResult read_days(Encoder *encoder, Text text, const WrittenDate *wr
     if (order == ORDER_UNKNOWN)
         result = choose_reading(encoder, text, written, days);
     else
-        *days = looks_like(written, order) ? days_in_order(written, order) : NO_SUCH_DAY;
-    return result == VALUE_OK && *days == NO_SUCH_DAY ? datetime_refuse_day(encoder) : result;
+        *days = looks_like(written, order) ? days_in_order(encoder->conventions, written, order)
+                                           : NO_SUCH_DAY;
+    if (result != VALUE_OK)
+        return result;
+    if (*days == NO_SUCH_DAY)
+        return datetime_refuse_day(encoder);
+    bool has_full_year = written->parts[0].digits > 2 || written->parts[2].digits > 2;
+    return has_full_year ? VALUE_OK : datetime_check_century(encoder, *days);
 }
 
 static EncodeResult refuse_unreadable(Encoder *encoder, Text text)
@@ -324,6 +324,7 @@ EncodeResult datetime_read(Encoder *encoder, Text text, DateTime *datetime)
     WrittenDate written;
     if (!split_date(text, &written))
         return refuse_unreadable(encoder, text);
+    datetime->offset_alone = written.offset_alone;
     EncodeResult result = datetime_set_time(encoder, &written.time, datetime);
     if (result == VALUE_OK)
         result = read_days(encoder, text, &written, &datetime->days);
@@ -349,4 +350,13 @@ EncodeResult datetime_check_weekday(Encoder *encoder, const DateTime *datetime, 
 EncodeResult datetime_refuse_day(Encoder *encoder)
 {
     return encoder_refuse(encoder, "is not a date that exists");
+}
+
+EncodeResult datetime_check_century(Encoder *encoder, int64_t days)
+{
+    if (days < encoder->conventions->unlikely_day)
+        return VALUE_OK;
+    return encoder_ambiguous(encoder, "has a year of two digits that may be long past or far "
+                                      "ahead: set first_year to the earliest year that the feed's "
+                                      "dates can have");
 }

@@ -8,7 +8,8 @@ typedef struct {
     int64_t days; /* from 2000-01-01 */
     int64_t usec; /* from midnight */
     bool has_offset;
-    int32_t offset; /* seconds east */
+    bool offset_alone; /* it follows the date, with no time between */
+    int32_t offset;    /* seconds east */
 } DateTime;
 
 /* Reads every spelling of a date with or without a time, and weighs it as evidence of the date
@@ -22,3 +23,6 @@ EncodeResult datetime_set_time(Encoder *encoder, const TimeOfDay *time, DateTime
 EncodeResult datetime_check_weekday(Encoder *encoder, const DateTime *datetime, int weekday);
 
 EncodeResult datetime_refuse_day(Encoder *encoder);
+
+/* For a date whose year has two digits: ambiguous if it came out far in the future. */
+EncodeResult datetime_check_century(Encoder *encoder, int64_t days);

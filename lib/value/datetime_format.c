@@ -2,6 +2,8 @@
  * loosely, and the calendar checks the result. */
 #include "value/datetime_format.h"
 
+#include "value/date_names.h"
+
 #include <locale.h>
 #include <time.h>
 
@@ -12,14 +14,14 @@ static char take_directive(const char **format)
     return (char)(**format ? *(*format)++ : '\0');
 }
 
-#define DIRECTIVES "YymbBhdejaAHkIlMSfpPzZsFDTRrnt%"
+#define DIRECTIVES "YymbBhdejaAHkIlMSfpPzZsQFDTRrnt%"
 
 static const char *find_mistake(const char *letters, bool time_only)
 {
-    bool has_hour = strpbrk(letters, "HkIlTRrs") != NULL;
+    bool has_hour = strpbrk(letters, "HkIlTRrsQ") != NULL;
     if (time_only && !has_hour)
         return "has no hour, such as %H";
-    if (!time_only && !strpbrk(letters, "YyFDs"))
+    if (!time_only && !strpbrk(letters, "YyFDsQ"))
         return "has no year, such as %Y";
     if (strpbrk(letters, "de") && !strpbrk(letters, "mbBh"))
         return "has a day but no month, such as %m (%M is the minute)";
@@ -52,14 +54,16 @@ typedef struct {
     int day;
     int day_of_year; /* from 1, or 0 */
     int weekday;     /* or -1 */
-    bool has_seconds;
-    int64_t seconds; /* from 1970 */
+    bool short_year; /* it has two digits */
+    bool from_epoch;
+    int64_t epoch_usec; /* from 1970, without the sign */
     bool before_1970;
     TimeOfDay time;
 } FormatParts;
 
 static void keep_field(char letter, const struct tm *fields, FormatParts *parsed)
 {
+    parsed->short_year |= letter == 'y';
     if (strchr("Yy", letter))
         parsed->year = fields->tm_year + 1900;
     else if (strchr("mbBh", letter))
@@ -101,15 +105,16 @@ static bool take_field(Cursor *cursor, char letter, locale_t english, FormatPart
     return true;
 }
 
-static bool take_epoch_seconds(Cursor *cursor, FormatParts *parsed)
+static bool take_epoch(Cursor *cursor, size_t decimals, FormatParts *parsed)
 {
     parsed->before_1970 = cursor_take(cursor, '-');
     size_t count = cursor_count_digits(cursor);
-    /* More digits are milliseconds, which would land tens of thousands of years on. */
-    if (count == 0 || count > 11)
+    /* More digits are of a finer unit, and would land tens of thousands of years on. */
+    if (count == 0 || count > 11 + decimals)
         return false;
-    parsed->has_seconds = true;
-    parsed->seconds = (int64_t)digits_value(cursor->at, count);
+    parsed->from_epoch = true;
+    parsed->epoch_usec =
+        (int64_t)(digits_value(cursor->at, count) * digits_power_of_ten[6 - decimals]);
     cursor->at += count;
     return true;
 }
@@ -126,7 +131,19 @@ static bool take_simple(Cursor *cursor, char letter, locale_t english, FormatPar
     case 'Z':
         return time_take_offset(cursor, &parsed->time);
     case 's':
-        return take_epoch_seconds(cursor, parsed);
+        return take_epoch(cursor, 0, parsed);
+    case 'Q':
+        return take_epoch(cursor, 3, parsed);
+    /* strptime still reads an English name that touches other letters, as in JanT10. */
+    case 'b':
+    case 'B':
+    case 'h':
+        return (parsed->month = date_take_month(cursor)) > 0 ||
+               take_field(cursor, letter, english, parsed);
+    case 'a':
+    case 'A':
+        return (parsed->weekday = date_take_weekday(cursor)) >= 0 ||
+               take_field(cursor, letter, english, parsed);
     default:
         return take_field(cursor, letter, english, parsed);
     }
@@ -191,7 +208,7 @@ static bool find_days(const FormatParts *parsed, int64_t *days)
 
 static DateTime datetime_of_epoch(const FormatParts *parsed)
 {
-    int64_t usec = parsed->seconds * USEC_PER_SECOND + parsed->time.fraction_usec;
+    int64_t usec = parsed->epoch_usec + parsed->time.fraction_usec;
     usec = (parsed->before_1970 ? -usec : usec) + UNIX_EPOCH * USEC_PER_SECOND;
     int64_t days = calendar_floor(usec, USEC_PER_DAY);
     return (DateTime){.days = days, .usec = usec - days * USEC_PER_DAY, .has_offset = true};
@@ -203,12 +220,16 @@ EncodeResult datetime_format_read(Encoder *encoder, const char *format, Text tex
     FormatParts parsed = {.year = 1900, .month = 1, .day = 1, .weekday = -1};
     if (!parse(&encoder->scratch, format, text, &parsed))
         return encoder_refuse(encoder, "does not match the column's format, \"%s\"", format);
-    if (parsed.has_seconds) {
+    if (parsed.from_epoch) {
         *datetime = datetime_of_epoch(&parsed);
         return VALUE_OK;
     }
+    if (parsed.short_year)
+        parsed.year = conventions_full_year(encoder->conventions, parsed.year % 100);
     if (!find_days(&parsed, &datetime->days))
         return datetime_refuse_day(encoder);
+    if (parsed.short_year && datetime_check_century(encoder, datetime->days) != VALUE_OK)
+        return VALUE_AMBIGUOUS;
     EncodeResult result = datetime_set_time(encoder, &parsed.time, datetime);
     return result == VALUE_OK ? datetime_check_weekday(encoder, datetime, parsed.weekday) : result;
 }

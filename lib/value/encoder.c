@@ -7,11 +7,39 @@ void *encoder_allocate(size_t size, const Encoder *encoder)
     return block;
 }
 
+void encoder_add_part(Encoder *encoder, Encoder *part)
+{
+    if (!encoder->parts)
+        encoder->parts = g_ptr_array_new_with_free_func((GDestroyNotify)encoder_free);
+    g_ptr_array_add(encoder->parts, part);
+    encoder->canonical &= part->canonical;
+    encoder->exact &= part->exact;
+}
+
 void encoder_free(Encoder *encoder)
 {
-    if (encoder)
-        buffer_clear(&encoder->scratch);
+    if (!encoder)
+        return;
+    g_clear_pointer(&encoder->parts, g_ptr_array_unref);
+    buffer_clear(&encoder->scratch);
+    buffer_clear(&encoder->rewritten);
     g_free(encoder);
+}
+
+void encoder_start_file(Encoder *encoder)
+{
+    encoder->marks = (ColumnMarks){0};
+    encoder->currency = (Currency){0};
+    encoder->clock_change.written_usec = NO_TIME;
+    for (guint i = 0; encoder->parts && i < encoder->parts->len; i++)
+        encoder_start_file(encoder->parts->pdata[i]);
+}
+
+void encoder_conclude(const Encoder *encoder, Conventions *conventions)
+{
+    conventions_add_column(conventions, &encoder->marks, encoder->decimals);
+    for (guint i = 0; encoder->parts && i < encoder->parts->len; i++)
+        encoder_conclude(encoder->parts->pdata[i], conventions);
 }
 
 EncodeResult encoder_refuse(Encoder *encoder, const char *format, ...)
@@ -37,6 +65,14 @@ EncodeResult encoder_refuse_contrary(Encoder *encoder, const Evidence *evidence,
     g_autofree char *proof = text_quote(text_of(evidence->proof));
     return encoder_refuse(encoder, "does not have the %s of %s in the same file (%s sets it)", what,
                           proof, setting);
+}
+
+EncodeResult encoder_blame_part(Encoder *encoder, const Encoder *part, Text text,
+                                EncodeResult result)
+{
+    g_autofree char *quoted = text_quote(text);
+    encoder_refuse(encoder, "holds %s, which %s", quoted, part->problem);
+    return result;
 }
 
 /* Whether this is one of the usual ways of writing that there is no value. */

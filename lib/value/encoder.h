@@ -5,11 +5,13 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "value/conventions.h"
+#include "value/currency.h"
 
 typedef enum {
     VALUE_OK,
     VALUE_BAD,
     VALUE_AMBIGUOUS, /* an unproven convention would change it: survey the file, then ask again */
+    VALUE_AT_CLOCK_CHANGE, /* as VALUE_OK, but see `clock_change`; only if that was asked for */
 } EncodeResult;
 
 typedef struct Encoder Encoder;
@@ -18,22 +20,43 @@ typedef struct Encoder Encoder;
  * that can be read by only one convention proves it. The text is as a Field's: UTF-8 and padded. */
 typedef EncodeResult EncodeFunction(Encoder *encoder, Text text, Buffer *out);
 
-/* What the loader needs to know of an encoder. Each type's encoder keeps its own state after this.
- */
+#define NO_TIME INT64_MIN
+
+/* A timestamp that a change of the clocks makes hard to tell from another. */
+typedef struct {
+    bool wanted;
+    int64_t written_usec;  /* from 2000: the local time, or with an offset the instant */
+    int64_t previous_usec; /* the same for the column's value before it, or NO_TIME */
+    int64_t repeat_usec;   /* if not 0, the time also names an instant this much earlier */
+} ClockChange;
+
+/* What the loader needs to know of an encoder. Each type keeps its own state after this. */
 struct Encoder {
     EncodeFunction *encode;
-    const char *staged_as; /* NULL if the bytes are the column's own type; else their SQL type, from
-                              which the server must cast: "text", or "numeric" for money */
-    bool is_text;          /* the empty string is a value, and blanks are not padding */
-    bool surveyed;         /* its values can prove a convention */
+    EncodeFunction *survey; /* reads a value only for what it proves; NULL if none can prove */
+    const char *staged_as;  /* NULL if the datum is of the type asked for; else "text", which the
+                               server must read */
+    bool is_text;           /* the empty string is a value, and blanks are not padding */
     bool canonical; /* the bytes are those that the server sends back once it has stored them */
     bool exact;     /* canonical, and two values are equal only if their bytes are */
+    ClockChange clock_change;
 
     /* The rest is for lib/value alone. */
     Conventions *conventions;
+    int decimals; /* that a type of numbers keeps, or ANY_DECIMALS */
+    ColumnMarks marks;
+    Currency currency;
+    GPtrArray *parts; /* encoders that this one owns and calls, or NULL */
     Buffer scratch;
+    Buffer rewritten;  /* text for a part */
     char problem[320]; /* what follows the quoted value in an explanation */
 };
+
+/* Forgets what the last file's values showed. */
+void encoder_start_file(Encoder *encoder);
+
+/* After a survey of the whole file: tells `conventions` what the column shows as a whole. */
+void encoder_conclude(const Encoder *encoder, Conventions *conventions);
 
 void encoder_free(Encoder *encoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoder, encoder_free)
@@ -47,6 +70,9 @@ char *encoder_explain(const Encoder *encoder, Text text);
 /* A block of `size` bytes that starts with a copy of `encoder`. */
 void *encoder_allocate(size_t size, const Encoder *encoder);
 
+/* Makes `encoder` the owner of `part`, and no more canonical or exact than it. */
+void encoder_add_part(Encoder *encoder, Encoder *part);
+
 /* Each records what is wrong, in words that follow the quoted value, and returns its result. */
 EncodeResult encoder_refuse(Encoder *encoder, const char *format, ...) G_GNUC_PRINTF(2, 3);
 EncodeResult encoder_ambiguous(Encoder *encoder, const char *problem);
@@ -54,6 +80,10 @@ EncodeResult encoder_ambiguous(Encoder *encoder, const char *problem);
 /* Refuses a value that goes against a convention, saying where that convention came from. */
 EncodeResult encoder_refuse_contrary(Encoder *encoder, const Evidence *evidence, const char *what,
                                      const char *setting);
+
+/* Passes on the result that `part` gave for `text`, which is the value's element or bound. */
+EncodeResult encoder_blame_part(Encoder *encoder, const Encoder *part, Text text,
+                                EncodeResult result);
 
 /* Where the value of the next field goes, with `room` bytes free. */
 static inline char *datum_begin(Buffer *out, size_t room)

@@ -1,9 +1,6 @@
-/* smallint, integer and bigint. */
+/* smallint, integer and bigint; and money, which is a bigint of its smallest unit. */
 #include "value/constructors.h"
 #include "value/number.h"
-
-/* From this power of ten up, a spreadsheet shows a number rounded, and saves what it shows. */
-#define SPREADSHEET_ROUNDS_FROM 11
 
 typedef struct {
     Encoder encoder;
@@ -30,9 +27,7 @@ G_GNUC_NO_INLINE static EncodeResult encode_any(IntegerEncoder *self, Text text,
     Number number;
     int64_t highest = 0;
     int64_t lowest = 0;
-    EncodeResult result = VALUE_OK;
-    if (!number_read_plain(self->encoder.conventions, text, &number))
-        result = number_read(&self->encoder, text, &number);
+    EncodeResult result = number_read_any(&self->encoder, text, &number);
     if (result != VALUE_OK)
         return result;
     if (number.kind == NUMBER_FINITE && !number_extent(&number, &highest, &lowest))
@@ -41,9 +36,8 @@ G_GNUC_NO_INLINE static EncodeResult encode_any(IntegerEncoder *self, Text text,
         return encoder_refuse(&self->encoder, "is not a whole number");
     if (highest >= DIGITS_MAX)
         return refuse_range(self);
-    if (highest >= SPREADSHEET_ROUNDS_FROM && number.exponent > (int64_t)number.fraction.length)
-        return encoder_refuse(&self->encoder, "lacks its last digits, as when a spreadsheet has "
-                                              "rounded it: export the column as text");
+    if (number_check_unrounded(&self->encoder, &number, 0) != VALUE_OK)
+        return VALUE_BAD;
     uint64_t magnitude = 0;
     for (int64_t power = highest; power >= 0; power--)
         magnitude = magnitude * 10 + number_digit(&number, power);
@@ -68,9 +62,40 @@ static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 
 Encoder *integer_encoder_new(size_t bytes)
 {
-    Encoder base = {.encode = encode, .surveyed = true, .canonical = true, .exact = true};
+    Encoder base = {.encode = encode, .survey = number_survey, .canonical = true, .exact = true};
     IntegerEncoder *self = encoder_allocate(sizeof *self, &base);
     self->bytes = bytes;
     self->largest = (UINT64_C(1) << (8 * bytes - 1)) - 1;
     return &self->encoder;
+}
+
+static EncodeResult encode_money(Encoder *encoder, Text text, Buffer *out)
+{
+    Number number;
+    int64_t highest = 0;
+    int64_t lowest = 0;
+    EncodeResult result = number_read_any(encoder, text, &number);
+    if (result != VALUE_OK)
+        return result;
+    if (number.kind != NUMBER_FINITE)
+        return encoder_refuse(encoder, "is not an amount of money");
+    if (!number_extent(&number, &highest, &lowest))
+        return datum_put_integer(out, 0, sizeof(int64_t));
+    uint64_t units = highest + encoder->decimals < DIGITS_MAX ? 0 : UINT64_MAX;
+    for (int64_t power = highest; units != UINT64_MAX && power >= -encoder->decimals; power--)
+        units = units * 10 + number_digit(&number, power);
+    bool up = number_digit(&number, -encoder->decimals - 1) >= 5;
+    if (units > (uint64_t)INT64_MAX + number.negative - up)
+        return encoder_refuse(encoder, "is out of range for money");
+    return datum_put_integer(out, number.negative ? 0 - units - up : units + up, sizeof units);
+}
+
+Encoder *money_encoder_new(int decimals)
+{
+    Encoder base = {.encode = encode_money,
+                    .survey = number_survey,
+                    .canonical = true,
+                    .exact = true,
+                    .decimals = decimals};
+    return encoder_allocate(sizeof base, &base);
 }

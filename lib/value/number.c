@@ -106,7 +106,7 @@ static bool mantissa_fits(const Mantissa *mantissa, char decimal_mark, bool has_
 typedef struct {
     bool plus;
     bool minus;
-    bool currency;
+    Text currency;
     bool opened;
     bool closed;
 } Affixes;
@@ -127,10 +127,11 @@ static void take_affixes(Cursor *cursor, Affixes *affixes, bool before)
         cursor_skip_blanks(cursor);
         if (cursor_done(cursor) || g_ascii_isdigit(*cursor->at))
             return;
+        const char *start = cursor->at;
         if (!before && affixes->opened && !affixes->closed && cursor_take(cursor, ')'))
             affixes->closed = true;
-        else if (!affixes->currency && currency_take(cursor))
-            affixes->currency = true;
+        else if (!affixes->currency.length && currency_take(cursor))
+            affixes->currency = (Text){start, (size_t)(cursor->at - start)};
         else if (!take_signs(cursor, affixes, before))
             return;
     }
@@ -150,10 +151,46 @@ static bool take_exponent(Cursor *cursor, int64_t *exponent)
     return true;
 }
 
+NegativeSuffix number_take_side(Text *text)
+{
+    Text rest = blanks_trim(*text);
+    rest.length -= rest.length > 0 && rest.data[rest.length - 1] == '.';
+    if (rest.length < 3 || g_ascii_isalpha(rest.data[rest.length - 3]))
+        return NEGATIVE_UNSET;
+    rest.length -= 2;
+    Text suffix = {rest.data + rest.length, 2};
+    if (!word_is(suffix, "dr") && !word_is(suffix, "cr"))
+        return NEGATIVE_UNSET;
+    *text = rest;
+    return word_is(suffix, "dr") ? NEGATIVE_DR : NEGATIVE_CR;
+}
+
 static EncodeResult refuse_spelling(Encoder *encoder, Text text)
 {
+    Text bare = text;
+    if (number_take_side(&bare) != NEGATIVE_UNSET)
+        return encoder_refuse(encoder, "is not a number: if CR or DR is its sign, set the "
+                                       "column's negative to the one that means minus");
     bool percent = memchr(text.data, '%', text.length) != NULL;
     return encoder_refuse(encoder, "is not a number%s", percent ? ": % is a unit" : "");
+}
+
+static EncodeResult report_ambiguous_mark(Encoder *encoder, const Mantissa *mantissa)
+{
+    Choices mark = CHOICE(mantissa->last_mark == '.' ? DECIMAL_POINT : DECIMAL_COMMA);
+    encoder->marks.ambiguous |= mark;
+    encoder->marks.padded |= mantissa->digits.data[mantissa->digits.length - 1] == '0' ? mark : 0;
+    return encoder_ambiguous(encoder, "may have a decimal mark or a thousands mark, and nothing in "
+                                      "the file shows which: set decimal_mark to \".\" or \",\"");
+}
+
+static EncodeResult report_other_currency(Encoder *encoder)
+{
+    encoder_refuse(encoder,
+                   "is not in the currency of the column's other amounts (%s), and would be stored "
+                   "as if it were: convert them, or set mixed_currencies = true",
+                   encoder->currency.sign);
+    return VALUE_AMBIGUOUS;
 }
 
 /* Finds how many of the mantissa's digits are the fraction. */
@@ -172,9 +209,7 @@ static EncodeResult choose_scale(Encoder *encoder, Text text, const Mantissa *ma
         return encoder_refuse_contrary(encoder, &conventions->marks, "decimal mark",
                                        "decimal_mark");
     if (conventions->decimal_mark == DECIMAL_UNKNOWN)
-        return encoder_ambiguous(encoder,
-                                 "may have a decimal mark or a thousands mark, and nothing in "
-                                 "the file shows which: set decimal_mark to \".\" or \",\"");
+        return report_ambiguous_mark(encoder, mantissa);
     conventions->marks.relied |= point && comma;
     if (mantissa->last_mark == number_mark(conventions))
         *scale = mantissa->last_run;
@@ -186,8 +221,8 @@ static bool read_without_mantissa(Cursor rest, const Affixes *affixes, Number *n
 {
     Text word = blanks_trim((Text){rest.at, cursor_left(&rest)});
     *number = (Number){.whole = {rest.at, 0}, .fraction = {rest.at, 0}};
-    if (affixes->currency || affixes->opened)
-        return affixes->currency && affixes->minus && word.length == 0;
+    if (affixes->currency.length || affixes->opened)
+        return affixes->currency.length && affixes->minus && word.length == 0;
     number->negative = affixes->minus;
     number->kind = word_is(word, "nan") ? NUMBER_NAN : NUMBER_INFINITE;
     if (number->kind == NUMBER_NAN)
@@ -197,7 +232,7 @@ static bool read_without_mantissa(Cursor rest, const Affixes *affixes, Number *n
 
 EncodeResult number_read(Encoder *encoder, Text text, Number *number)
 {
-    Cursor cursor = cursor_of(text);
+    Cursor cursor = cursor_of(guard_trim(text));
     Affixes affixes = {0};
     Mantissa mantissa;
     take_affixes(&cursor, &affixes, true);
@@ -219,7 +254,43 @@ EncodeResult number_read(Encoder *encoder, Text text, Number *number)
     Text whole = {mantissa.digits.data, mantissa.digits.length - scale};
     *number = (Number){NUMBER_FINITE, affixes.minus || affixes.opened, whole,
                        (Text){whole.data + whole.length, scale}, exponent};
+    if (affixes.currency.length && result != VALUE_BAD) {
+        encoder->marks.has_currency = true;
+        if (!encoder->conventions->mixed_currencies &&
+            !currency_add(&encoder->currency, affixes.currency))
+            return report_other_currency(encoder);
+    }
     return result;
+}
+
+void number_note_unmarked(Encoder *encoder, const Number *number)
+{
+    /* Programs that pad other numbers often write a bare 0. */
+    encoder->marks.has_unmarked |= number->kind == NUMBER_FINITE && number->fraction.length == 0 &&
+                                   digits_can_lead_groups(number->whole);
+}
+
+EncodeResult number_survey(Encoder *encoder, Text text, Buffer *out G_GNUC_UNUSED)
+{
+    Number number;
+    EncodeResult result = number_read_any(encoder, text, &number);
+    if (result == VALUE_OK)
+        number_note_unmarked(encoder, &number);
+    return result;
+}
+
+/* From this power of ten up, a spreadsheet shows a number rounded, and saves what it shows. */
+#define SPREADSHEET_ROUNDS_FROM 11
+
+EncodeResult number_check_unrounded(Encoder *encoder, const Number *number, int scale)
+{
+    int64_t highest = 0;
+    int64_t lowest = 0;
+    if (number->exponent - (int64_t)number->fraction.length > -scale &&
+        number_extent(number, &highest, &lowest) && highest >= SPREADSHEET_ROUNDS_FROM)
+        return encoder_refuse(encoder, "lacks its last digits, as when a spreadsheet has "
+                                       "rounded it: export the column as text");
+    return VALUE_OK;
 }
 
 static size_t count_significant(Text digits)

@@ -36,6 +36,16 @@ typedef struct {
 /* False unless the text is digits with, at most, marks, a sign and a currency. */
 bool number_estimate(Text text, Buffer *scratch, Estimate *estimate);
 
+/* A number type's `survey`, and the part of it that follows the reading. */
+EncodeFunction number_survey;
+void number_note_unmarked(Encoder *encoder, const Number *number);
+
+/* For a column of whole numbers, whose scale is 0 or less: refuses the likes of 1.23457E+18. */
+EncodeResult number_check_unrounded(Encoder *encoder, const Number *number, int scale);
+
+/* Takes a bookkeeper's DR or CR off the end of the text, and returns which it was. */
+NegativeSuffix number_take_side(Text *text);
+
 /* The digit that counts this power of ten. */
 unsigned number_digit(const Number *number, int64_t power);
 
@@ -74,4 +84,11 @@ static inline bool number_read_plain(Conventions *conventions, Text text, Number
     }
     *number = (Number){NUMBER_FINITE, negative, whole, fraction, 0};
     return true;
+}
+
+static inline EncodeResult number_read_any(Encoder *encoder, Text text, Number *number)
+{
+    return number_read_plain(encoder->conventions, text, number)
+               ? VALUE_OK
+               : number_read(encoder, text, number);
 }

@@ -163,9 +163,7 @@ static EncodeResult put_long(NumericEncoder *self, const Number *number, Buffer 
 G_GNUC_NO_INLINE static EncodeResult encode_any(NumericEncoder *self, Text text, Buffer *out)
 {
     Number number;
-    EncodeResult result = VALUE_OK;
-    if (!number_read_plain(self->encoder.conventions, text, &number))
-        result = number_read(&self->encoder, text, &number);
+    EncodeResult result = number_read_any(&self->encoder, text, &number);
     if (result != VALUE_OK)
         return result;
     if (number.kind == NUMBER_NAN)
@@ -177,6 +175,9 @@ G_GNUC_NO_INLINE static EncodeResult encode_any(NumericEncoder *self, Text text,
                           SCALE_OF_INFINITY);
     if (number.exponent == 0 && is_short(self, &number))
         return put_short(self, &number, out);
+    if (self->scale <= 0 &&
+        number_check_unrounded(&self->encoder, &number, self->scale) != VALUE_OK)
+        return VALUE_BAD;
     return put_long(self, &number, out);
 }
 
@@ -212,7 +213,8 @@ static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 Encoder *numeric_encoder_new(int32_t typmod)
 {
     bool declared = typmod >= TYPMOD_HEADER;
-    Encoder base = {.encode = encode, .surveyed = true, .canonical = true, .exact = declared};
+    Encoder base = {
+        .encode = encode, .survey = number_survey, .canonical = true, .exact = declared};
     NumericEncoder *self = encoder_allocate(sizeof *self, &base);
     self->declared = declared;
     self->scale = MAX_SCALE;
@@ -222,6 +224,7 @@ Encoder *numeric_encoder_new(int32_t typmod)
         self->scale = (((typmod - TYPMOD_HEADER) & 0x7ff) ^ 0x400) - 0x400;
         self->whole_digits = ((typmod - TYPMOD_HEADER) >> 16) - self->scale;
     }
+    self->encoder.decimals = declared ? self->scale : ANY_DECIMALS;
     self->short_whole = MIN(self->whole_digits, SHORT_DIGITS);
     self->short_scale = MIN(self->scale, SHORT_DIGITS);
     return &self->encoder;

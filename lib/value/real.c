@@ -132,8 +132,9 @@ static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 
 Encoder *real_encoder_new(size_t bytes)
 {
-    Encoder base = {.encode = encode, .surveyed = true, .canonical = true};
+    Encoder base = {.encode = encode, .survey = number_survey, .canonical = true};
     RealEncoder *self = encoder_allocate(sizeof *self, &base);
+    self->encoder.decimals = ANY_DECIMALS;
     self->single = bytes == sizeof(float);
     return &self->encoder;
 }

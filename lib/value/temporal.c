@@ -1,5 +1,6 @@
 /* date, time, timestamp and timestamptz: days or microseconds from 2000, or from midnight. */
-#include "value/constructors.h"
+#include "value/temporal.h"
+
 #include "value/datetime_format.h"
 
 #define MAX_PRECISION 6
@@ -17,6 +18,7 @@ typedef struct {
     Encoder encoder;
     Temporal kind;
     const char *format;
+    bool cuts;         /* `sql` casts the value, which is to drop what the type has no room for */
     int64_t unit_usec; /* what the column's precision rounds to */
 } TemporalEncoder;
 
@@ -111,7 +113,7 @@ static EncodeResult refuse_range(TemporalEncoder *self)
 
 static inline EncodeResult put_date(TemporalEncoder *self, const DateTime *datetime, Buffer *out)
 {
-    if (datetime->usec != 0)
+    if (datetime->usec != 0 && !self->cuts)
         return encoder_refuse(&self->encoder, "has a time of day, which a date column would lose");
     if (datetime->days < FIRST_DAY || datetime->days >= END_OF_DATES)
         return refuse_range(self);
@@ -120,33 +122,59 @@ static inline EncodeResult put_date(TemporalEncoder *self, const DateTime *datet
 
 static inline EncodeResult put_time(TemporalEncoder *self, const DateTime *datetime, Buffer *out)
 {
-    if (datetime->has_offset)
+    if (datetime->has_offset && !self->cuts)
         return encoder_refuse(&self->encoder, "has an offset, which a time column would lose");
     int64_t usec = round_to_unit(datetime->usec, self->unit_usec);
     return datum_put_integer(out, (uint64_t)usec, sizeof usec);
 }
 
+/* From local time to UTC, or the other way. Returns whether the clocks changed around then. */
+static inline bool apply_zone(Zone *zone, bool to_local, int64_t *usec, ClockChange *change)
+{
+    int64_t seconds = calendar_floor(*usec, USEC_PER_SECOND);
+    int32_t set_back = 0;
+    change->previous_usec = change->written_usec;
+    change->written_usec = *usec;
+    if (!to_local) {
+        *usec -= USEC_PER_SECOND * zone_offset_at_local(zone, seconds, &set_back);
+        change->repeat_usec = USEC_PER_SECOND * MAX(set_back, 0);
+        return set_back != 0;
+    }
+    int32_t offset = zone_offset_at_utc(zone, seconds);
+    *usec += USEC_PER_SECOND * offset;
+    zone_offset_at_local(zone, seconds + offset, &set_back);
+    change->repeat_usec = 0;
+    return set_back > 0;
+}
+
+static inline bool is_timestamp_day(int64_t days)
+{
+    return days >= FIRST_DAY - 1 && days <= END_OF_TIMESTAMPS;
+}
+
 static inline EncodeResult put_timestamp(TemporalEncoder *self, const DateTime *datetime,
                                          Buffer *out)
 {
-    if (datetime->days < FIRST_DAY - 1 || datetime->days > END_OF_TIMESTAMPS)
+    Encoder *encoder = &self->encoder;
+    if (!is_timestamp_day(datetime->days))
         return refuse_range(self);
-    int64_t usec =
-        datetime->days * USEC_PER_DAY + datetime->usec - datetime->offset * USEC_PER_SECOND;
-    if (datetime->has_offset != (self->kind == TEMPORAL_TIMESTAMPTZ)) {
-        Zone *zone = self->encoder.conventions->zone;
-        if (!zone)
-            return encoder_ambiguous(&self->encoder,
-                                     "needs a time zone, and the database's is not an "
-                                     "IANA name: set timezone");
-        int64_t seconds = calendar_floor(usec, USEC_PER_SECOND);
-        usec += USEC_PER_SECOND * (datetime->has_offset ? zone_offset_at_utc(zone, seconds)
-                                                        : -zone_offset_at_local(zone, seconds));
+    bool wants_instant = self->kind == TEMPORAL_TIMESTAMPTZ;
+    bool is_instant = datetime->has_offset && (wants_instant || !self->cuts);
+    int64_t usec = datetime->days * USEC_PER_DAY + datetime->usec -
+                   (is_instant ? datetime->offset * USEC_PER_SECOND : 0);
+    bool at_change = false;
+    if (is_instant != wants_instant) {
+        if (!encoder->conventions->zone)
+            return encoder_ambiguous(encoder, "needs a time zone, and the database's is not an "
+                                              "IANA name: set timezone");
+        at_change =
+            apply_zone(encoder->conventions->zone, is_instant, &usec, &encoder->clock_change);
     }
     usec = round_to_unit(usec, self->unit_usec);
     if (usec < FIRST_DAY * USEC_PER_DAY || usec >= END_OF_TIMESTAMPS * USEC_PER_DAY)
         return refuse_range(self);
-    return datum_put_integer(out, (uint64_t)usec, sizeof usec);
+    datum_put_integer(out, (uint64_t)usec, sizeof usec);
+    return at_change && encoder->clock_change.wanted ? VALUE_AT_CLOCK_CHANGE : VALUE_OK;
 }
 
 static bool put_infinity(const TemporalEncoder *self, Text text, Buffer *out)
@@ -162,20 +190,54 @@ static bool put_infinity(const TemporalEncoder *self, Text text, Buffer *out)
     return true;
 }
 
+static EncodeResult read_any_date(TemporalEncoder *self, Text text, DateTime *datetime)
+{
+    Encoder *encoder = &self->encoder;
+    *datetime = (DateTime){0};
+    EncodeResult result = self->format ? datetime_format_read(encoder, self->format, text, datetime)
+                                       : datetime_read(encoder, text, datetime);
+    if (result == VALUE_OK && datetime->offset_alone && datetime->offset < 0 &&
+        self->kind != TEMPORAL_DATE)
+        return encoder_refuse(encoder, "may end in a time or in an offset (a column's format can "
+                                       "say which)");
+    return result;
+}
+
 G_GNUC_NO_INLINE static EncodeResult encode_any_date(Encoder *encoder, Text text, Buffer *out)
 {
     TemporalEncoder *self = (TemporalEncoder *)encoder;
-    DateTime datetime = {0};
-    text = blanks_trim(text);
+    DateTime datetime;
+    text = guard_trim(text);
     if (put_infinity(self, text, out))
         return VALUE_OK;
-    EncodeResult result = self->format
-                              ? datetime_format_read(encoder, self->format, text, &datetime)
-                              : datetime_read(encoder, text, &datetime);
+    EncodeResult result = read_any_date(self, text, &datetime);
     if (result != VALUE_OK)
         return result;
     return self->kind == TEMPORAL_DATE ? put_date(self, &datetime, out)
                                        : put_timestamp(self, &datetime, out);
+}
+
+static EncodeResult survey_date(Encoder *encoder, Text text, Buffer *out G_GNUC_UNUSED)
+{
+    DateTime datetime = {0};
+    if (read_plain(encoder->conventions, text, &datetime))
+        return VALUE_OK;
+    return read_any_date((TemporalEncoder *)encoder, guard_trim(text), &datetime);
+}
+
+int64_t temporal_read_local(Encoder *encoder, Text text, bool *repeats)
+{
+    DateTime datetime;
+    int32_t set_back = 0;
+    *repeats = false;
+    if (read_any_date((TemporalEncoder *)encoder, guard_trim(text), &datetime) != VALUE_OK ||
+        datetime.has_offset || !is_timestamp_day(datetime.days))
+        return NO_TIME;
+    int64_t usec = datetime.days * USEC_PER_DAY + datetime.usec;
+    zone_offset_at_local(encoder->conventions->zone, calendar_floor(usec, USEC_PER_SECOND),
+                         &set_back);
+    *repeats = set_back > 0;
+    return usec;
 }
 
 static EncodeResult read_time(Encoder *encoder, Text text, DateTime *datetime)
@@ -189,10 +251,11 @@ static EncodeResult read_time(Encoder *encoder, Text text, DateTime *datetime)
     /* A date here is no evidence for the file, so it is tried in both orders, apart from it. */
     for (DateOrder order = ORDER_DMY; order <= ORDER_MDY; order++) {
         Conventions apart;
-        conventions_start(&apart, DECIMAL_UNKNOWN, order, NULL);
+        conventions_start(&apart, &(Target){.date_order = order, .first_year = 1969}, NULL);
         if (datetime_read(&(Encoder){.conventions = &apart}, text, datetime) != VALUE_OK)
             continue;
-        if (datetime->days >= FIRST_STAND_IN_DAY && datetime->days <= LAST_STAND_IN_DAY)
+        if (((TemporalEncoder *)encoder)->cuts ||
+            (datetime->days >= FIRST_STAND_IN_DAY && datetime->days <= LAST_STAND_IN_DAY))
             return VALUE_OK;
         return encoder_refuse(encoder, "has a date, which a time column would lose");
     }
@@ -203,7 +266,7 @@ G_GNUC_NO_INLINE static EncodeResult encode_any_time(Encoder *encoder, Text text
 {
     TemporalEncoder *self = (TemporalEncoder *)encoder;
     DateTime datetime = {0};
-    text = blanks_trim(text);
+    text = guard_trim(text);
     EncodeResult result = self->format
                               ? datetime_format_read(encoder, self->format, text, &datetime)
                               : read_time(encoder, text, &datetime);
@@ -243,18 +306,21 @@ static EncodeFunction *choose_function(Temporal kind, const char *format)
     return kind == TEMPORAL_DATE ? encode_date : encode_timestamp;
 }
 
-Encoder *temporal_encoder_new(Temporal kind, int32_t typmod, const char *format, GError **error)
+Encoder *temporal_encoder_new(Temporal kind, int32_t typmod, const ColumnSettings *settings,
+                              GError **error)
 {
+    const char *format = settings->format;
     if (format && !datetime_format_check(format, kind == TEMPORAL_TIME, error))
         return NULL;
     Encoder base = {.encode = choose_function(kind, format),
-                    .surveyed = kind != TEMPORAL_TIME && !format,
+                    .survey = kind != TEMPORAL_TIME && !format ? survey_date : NULL,
                     .canonical = true,
                     .exact = true};
     TemporalEncoder *self = encoder_allocate(sizeof *self, &base);
     int precision = typmod >= 0 ? MIN(typmod, MAX_PRECISION) : MAX_PRECISION;
     self->kind = kind;
     self->format = format;
+    self->cuts = settings->sql && !settings->type;
     self->unit_usec = (int64_t)digits_power_of_ten[MAX_PRECISION - precision];
     return &self->encoder;
 }

@@ -1,21 +1,13 @@
 #include "value/types.h"
 
 #include "value/constructors.h"
+#include "value/temporal.h"
 
-/* How the server stores money depends on its lc_monetary, so the cast is left to it. */
-static Encoder *money_encoder_new(void)
-{
-    Encoder *encoder = numeric_encoder_new(-1);
-    encoder->staged_as = "numeric";
-    encoder->canonical = false;
-    return encoder;
-}
+/* Each of these returns NULL for a type that is not of its kind. */
 
-static Encoder *unformatted_encoder_new(const ValueType *type)
+static Encoder *number_encoder_new(const ValueType *type)
 {
     switch (type->oid) {
-    case OID_BOOLEAN:
-        return boolean_encoder_new();
     case OID_SMALLINT:
         return integer_encoder_new(sizeof(int16_t));
     case OID_INTEGER:
@@ -29,7 +21,17 @@ static Encoder *unformatted_encoder_new(const ValueType *type)
     case OID_NUMERIC:
         return numeric_encoder_new(type->typmod);
     case OID_MONEY:
-        return money_encoder_new();
+        return money_encoder_new(type->typmod);
+    default:
+        return NULL;
+    }
+}
+
+static Encoder *other_encoder_new(const ValueType *type)
+{
+    switch (type->oid) {
+    case OID_BOOLEAN:
+        return boolean_encoder_new();
     case OID_TEXT:
     case OID_VARCHAR:
         return varchar_encoder_new(type->typmod);
@@ -43,35 +45,58 @@ static Encoder *unformatted_encoder_new(const ValueType *type)
     case OID_BYTEA:
         return bytea_encoder_new();
     default:
-        return type->labels ? enum_encoder_new(type->labels) : staged_encoder_new(type->is_string);
+        return type->labels ? enum_encoder_new(type->labels) : NULL;
     }
 }
 
-static Encoder *family_encoder_new(const ValueType *type, const char *format, GError **error)
+static bool find_temporal(uint32_t oid, Temporal *kind)
 {
-    switch (type->oid) {
-    case OID_DATE:
-        return temporal_encoder_new(TEMPORAL_DATE, type->typmod, format, error);
-    case OID_TIME:
-        return temporal_encoder_new(TEMPORAL_TIME, type->typmod, format, error);
-    case OID_TIMESTAMP:
-        return temporal_encoder_new(TEMPORAL_TIMESTAMP, type->typmod, format, error);
-    case OID_TIMESTAMPTZ:
-        return temporal_encoder_new(TEMPORAL_TIMESTAMPTZ, type->typmod, format, error);
-    default:
-        if (!format)
-            return unformatted_encoder_new(type);
-        error_set(error, FAULT_SETUP,
-                  "format is only for date, time, timestamp and timestamptz columns");
-        return NULL;
-    }
+    static const uint32_t oids[] = {[TEMPORAL_DATE] = OID_DATE,
+                                    [TEMPORAL_TIME] = OID_TIME,
+                                    [TEMPORAL_TIMESTAMP] = OID_TIMESTAMP,
+                                    [TEMPORAL_TIMESTAMPTZ] = OID_TIMESTAMPTZ};
+    for (*kind = 0; *kind < G_N_ELEMENTS(oids); ++*kind)
+        if (oids[*kind] == oid)
+            return true;
+    return false;
 }
 
-Encoder *encoder_new(const ValueType *type, const char *format, Conventions *conventions,
-                     GError **error)
+static Encoder *refuse_setting(const char *what, const ColumnSettings *settings, GError **error)
 {
-    Encoder *encoder = family_encoder_new(type, format, error);
+    error_set(error, FAULT_SETUP, "%s%s", what,
+              settings->sql && !settings->type ? "; with `sql`, `type` says what `value` is" : "");
+    return NULL;
+}
+
+static Encoder *scalar_encoder_new(const ValueType *type, const ColumnSettings *settings,
+                                   GError **error)
+{
+    bool coded = settings->implied_decimals || settings->overpunch || settings->negative;
+    Temporal kind = TEMPORAL_DATE;
+    bool is_temporal = find_temporal(type->oid, &kind);
+    if (settings->format && !is_temporal)
+        return refuse_setting("format is only for date, time, timestamp and timestamptz columns",
+                              settings, error);
+    Encoder *encoder = number_encoder_new(type);
     if (encoder)
+        return coded ? coded_number_encoder_new(encoder, settings) : encoder;
+    if (coded)
+        return refuse_setting("implied_decimals, overpunch and negative are only for numbers",
+                              settings, error);
+    if (is_temporal)
+        return temporal_encoder_new(kind, type->typmod, settings, error);
+    encoder = other_encoder_new(type);
+    return encoder ? encoder : staged_encoder_new(type->is_string);
+}
+
+Encoder *encoder_new(const ValueType *type, const ColumnSettings *settings,
+                     Conventions *conventions, GError **error)
+{
+    static const ColumnSettings none = {0};
+    Encoder *encoder = scalar_encoder_new(type, settings ? settings : &none, error);
+    if (encoder) {
         encoder->conventions = conventions;
+        encoder_start_file(encoder);
+    }
     return encoder;
 }

@@ -28,7 +28,8 @@ enum {
     OID_JSONB = 3802,
 };
 
-/* Works for every type. `format` is strptime's, or NULL. Everything is borrowed; the conventions
- * may be started afresh for each file. Returns NULL with FAULT_SETUP if `format` does not fit. */
-Encoder *encoder_new(const ValueType *type, const char *format, Conventions *conventions,
-                     GError **error);
+/* Works for every type. Borrows the conventions, which may be started afresh for each file, and the
+ * strings of its other arguments. `settings` may be NULL. Returns NULL with FAULT_SETUP if they do
+ * not fit the type. */
+Encoder *encoder_new(const ValueType *type, const ColumnSettings *settings,
+                     Conventions *conventions, GError **error);

@@ -125,11 +125,19 @@ int32_t zone_offset_at_utc(Zone *zone, int64_t utc)
     return zone->spans ? cached_offset(zone, utc) : zone->offset;
 }
 
-int32_t zone_offset_at_local(Zone *zone, int64_t local)
+int32_t zone_offset_at_local(Zone *zone, int64_t local, int32_t *set_back)
 {
+    *set_back = 0;
     if (!zone->spans)
         return zone->offset;
     int32_t before = cached_offset(zone, local - SECONDS_PER_DAY);
     int32_t after = cached_offset(zone, local + SECONDS_PER_DAY);
-    return before == after ? after : cached_offset(zone, local - after);
+    if (before == after)
+        return after;
+    int32_t offset = cached_offset(zone, local - after);
+    bool fits_before = cached_offset(zone, local - before) == before;
+    if (before > after ? fits_before && offset == after
+                       : !fits_before && cached_offset(zone, local - 2 * after + before) == before)
+        *set_back = before - after;
+    return offset;
 }

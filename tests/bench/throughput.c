@@ -61,7 +61,7 @@ int main(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autoptr(Zone) zone = zone_open("UTC", NULL);
     Conventions conventions;
-    conventions_start(&conventions, DECIMAL_UNKNOWN, ORDER_UNKNOWN, zone);
+    conventions_start(&conventions, &(Target){0}, zone);
     g_autoptr(GPtrArray) encoders = g_ptr_array_new_with_free_func((GDestroyNotify)encoder_free);
     for (int i = 2; i < argc; i++)
         g_ptr_array_add(encoders, encoder_of(argv[i], &conventions));

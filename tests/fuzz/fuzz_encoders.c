@@ -89,10 +89,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         *format++ = '\0';
 
     Conventions conventions;
-    conventions_start(&conventions, (data[1] & 3) % 3, data[1] >> 2 & 3,
-                      data[1] & 16 ? NULL : zone);
+    Target target = {.decimal_mark = (data[1] & 3) % 3, .date_order = data[1] >> 2 & 3};
+    ColumnSettings settings = {.format = format};
+    if (data[1] & 32)
+        settings =
+            (ColumnSettings){.implied_decimals = 2, .overpunch = true, .negative = NEGATIVE_DR};
+    conventions_start(&conventions, &target, data[1] & 16 ? NULL : zone);
     size_t type = data[0] % G_N_ELEMENTS(types);
-    g_autoptr(Encoder) encoder = encoder_new(&types[type], format, &conventions, NULL);
+    g_autoptr(Encoder) encoder = encoder_new(&types[type], &settings, &conventions, NULL);
     if (!encoder)
         return 0;
 

@@ -56,9 +56,9 @@ static char *show(uint32_t oid, Text value)
     case OID_SMALLINT:
     case OID_INTEGER:
     case OID_BIGINT:
+    case OID_MONEY:
         return g_strdup_printf("%" G_GINT64_FORMAT, signed_at(value.data, value.length));
     case OID_NUMERIC:
-    case OID_MONEY:
         return show_numeric(value);
     case OID_DATE:
         return show_moment(signed_at(value.data, value.length) * G_TIME_SPAN_DAY, "%F");
@@ -77,10 +77,11 @@ static char *show(uint32_t oid, Text value)
     }
 }
 
-char *probe(ValueType type, const char *format, Conventions *conventions, const char *text)
+char *probe(ValueType type, const ColumnSettings *settings, Conventions *conventions,
+            const char *text)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Encoder) encoder = encoder_new(&type, format, conventions, &error);
+    g_autoptr(Encoder) encoder = encoder_new(&type, settings, conventions, &error);
     g_assert_no_error(error);
 
     /* Digits are the padding most likely to be mistaken for part of a value. */
@@ -105,27 +106,30 @@ static bool is_as_expected(const char *got, const char *expected)
     return strncmp(got, expected, 3) == 0 && (!words || strstr(got, words + 2));
 }
 
-void expect_in(Conventions *conventions, ValueType type, const char *format, Case expected)
+void expect_in(Conventions *conventions, ValueType type, const ColumnSettings *settings,
+               Case expected)
 {
-    g_autofree char *got = probe(type, format, conventions, expected.text);
+    g_autofree char *got = probe(type, settings, conventions, expected.text);
     if (is_as_expected(got, expected.expected))
         return;
     g_printerr("[%s] gave [%s], not [%s]\n", expected.text, got, expected.expected);
     g_test_fail();
 }
 
-void expect_each(const Conventions *start, ValueType type, const char *format, const Case *cases)
+void expect_each(const Conventions *start, ValueType type, const ColumnSettings *settings,
+                 const Case *cases)
 {
     for (; cases->text; cases++) {
         Conventions conventions = *start;
-        expect_in(&conventions, type, format, *cases);
+        expect_in(&conventions, type, settings, *cases);
     }
 }
 
 Conventions file_with(DecimalMark decimal_mark, DateOrder date_order)
 {
     Conventions conventions;
-    conventions_start(&conventions, decimal_mark, date_order, NULL);
+    conventions_start(&conventions,
+                      &(Target){.decimal_mark = decimal_mark, .date_order = date_order}, NULL);
     return conventions;
 }
 

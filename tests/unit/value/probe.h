@@ -15,12 +15,15 @@ typedef struct {
 
 /* The value as PostgreSQL would print it in UTC (floats and bytes in hexadecimal), or "BAD: " or
  * "AMBIGUOUS: " and the explanation. The caller frees it. */
-char *probe(ValueType type, const char *format, Conventions *conventions, const char *text);
+char *probe(ValueType type, const ColumnSettings *settings, Conventions *conventions,
+            const char *text);
 
-void expect_in(Conventions *conventions, ValueType type, const char *format, Case expected);
+void expect_in(Conventions *conventions, ValueType type, const ColumnSettings *settings,
+               Case expected);
 
 /* Each case is the first value of a file that starts with these conventions. */
-void expect_each(const Conventions *start, ValueType type, const char *format, const Case *cases);
+void expect_each(const Conventions *start, ValueType type, const ColumnSettings *settings,
+                 const Case *cases);
 
 #define CASES(...) ((const Case[]){__VA_ARGS__, {NULL, NULL}})
 

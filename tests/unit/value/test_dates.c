@@ -10,7 +10,7 @@ static void test_dates_in_usual_spellings(void)
                  {"01-31-2024", DAY}, {"31-Jan-24", DAY}, {"31JAN2024", DAY}, {"2024-Jan-31", DAY},
                  {"Jan. 31, 2024", DAY}, {"Wednesday, January 31st, 2024", DAY},
                  {"wed 31st of january 2024", DAY}, {"5 Sept 2024", "2024-09-05"},
-                 {"1-Jan-68", "2068-01-01"}, {"1-Jan-69", "1969-01-01"}, {"99/12/31", "1999-12-31"},
+                 {"1-Jan-40", "2040-01-01"}, {"1-Jan-69", "1969-01-01"}, {"99/12/31", "1999-12-31"},
                  {"2000-02-29", "2000-02-29"}));
 }
 
@@ -24,6 +24,55 @@ static void test_what_is_no_date_is_refused(void)
                  {"Jan 31", "BAD"}, {"31/01/202", "BAD"}, {"31/01-2024", "BAD"}, {"1.2.3", "BAD"},
                  {"Jan Feb 2024", "BAD"}, {"Monday 31 Jan 2024", "BAD: weekday"}, {"today", "BAD"},
                  {"2024-01-31x", "BAD"}, {"", "BAD"}, {"5874898-01-01", "BAD: years"}));
+}
+
+static void test_two_digit_years_far_ahead_need_first_year(void)
+{
+    expect(TYPE(OID_DATE), CASES({"1-Jan-68", "AMBIGUOUS: first_year"}, {"3/25/68", "AMBIGUOUS"},
+                                 {"3/25/2068", "2068-03-25"}, {"3/25/88", "1988-03-25"}));
+    Conventions file = file_with(DECIMAL_UNKNOWN, ORDER_MDY);
+    ColumnSettings compact = {.format = "%d%m%y"};
+    expect_each(&file, TYPE(OID_DATE), &compact, CASES({"250368", "AMBIGUOUS: first_year"}));
+
+    conventions_start(&file, &(Target){.first_year = 1927}, NULL);
+    expect_each(
+        &file, TYPE(OID_DATE), NULL,
+        CASES({"3/25/27", "1927-03-25"}, {"3/25/26", "2026-03-25"}, {"2/29/00", "2000-02-29"}));
+    expect_each(&file, TYPE(OID_DATE), &compact, CASES({"250368", "1968-03-25"}));
+    conventions_start(&file, &(Target){.first_year = 2000}, NULL);
+    expect_each(&file, TYPE(OID_DATE), NULL, CASES({"3/25/99", "2099-03-25"}));
+}
+
+static void test_names_in_other_languages(void)
+{
+    expect(TYPE(OID_DATE),
+           CASES({"3 févr. 2024", "2024-02-03"}, {"14 AOÛT 2024", "2024-08-14"},
+                 {"1er déc. 2024", "2024-12-01"}, {"3-janv.-24", "2024-01-03"},
+                 {"Dienstag, 5. März 2024", "2024-03-05"}, {"05. Mrz 24", "2024-03-05"},
+                 {"5 Maerz 2024", "2024-03-05"}, {"5 mrt 2024", "2024-03-05"},
+                 {"miércoles, 31 de enero de 2024", DAY}, {"31/gen/2024", DAY},
+                 {"quarta-feira, 31 de janeiro de 2024", DAY}, {"1º out 2024", "2024-10-01"},
+                 {"5 mei 2024", "2024-05-05"}, {"5 juil. 2024", "2024-07-05"},
+                 {"5 juin 2024", "2024-06-05"}, {"5 set 2024", "2024-09-05"},
+                 {"5 dic 2024", "2024-12-05"}, {"Mar 5 2024", "2024-03-05"}, {"5 jui 2024", "BAD"},
+                 {"lundi 31 janvier 2024", "BAD: weekday"}));
+}
+
+static void test_a_date_may_have_an_offset(void)
+{
+    expect(TYPE(OID_DATE), CASES({DAY "Z", DAY}, {DAY "+02:00", DAY}, {DAY "-05:00", DAY},
+                                 {"'" DAY, DAY}, {DAY "+25:00", "BAD"}));
+    expect(TYPE(OID_TIMESTAMPTZ), CASES({DAY "+02:00", "2024-01-30 22:00:00"}));
+}
+
+static void test_a_cast_in_sql_drops_what_its_type_has_no_room_for(void)
+{
+    Conventions file = file_with(DECIMAL_UNKNOWN, ORDER_UNKNOWN);
+    ColumnSettings cast = {.sql = "value::date"};
+    const char *text = DAY " 22:30:00+02";
+    expect_in(&file, TYPE(OID_DATE), &cast, (Case){text, DAY});
+    expect_in(&file, TYPE(OID_TIME), &cast, (Case){text, "22:30:00"});
+    expect_in(&file, TYPE(OID_TIMESTAMP), &cast, (Case){text, DAY " 22:30:00"});
 }
 
 static void test_a_date_column_takes_only_midnight(void)
@@ -103,7 +152,7 @@ static void test_days_across_four_centuries(void)
 static void expect_formatted(uint32_t oid, const char *format, const Case *cases)
 {
     Conventions month_first = file_with(DECIMAL_UNKNOWN, ORDER_MDY);
-    expect_each(&month_first, TYPE(oid), format, cases);
+    expect_each(&month_first, TYPE(oid), &(ColumnSettings){.format = format}, cases);
 }
 
 static void test_a_format_is_followed_and_its_result_judged(void)
@@ -122,6 +171,10 @@ static void test_a_format_is_followed_and_its_result_judged(void)
     expect_formatted(OID_TIMESTAMPTZ, "%s",
                      CASES({"1706702400", DAY " 12:00:00"}, {"-1", "1969-12-31 23:59:59"},
                            {"1706702400000", "BAD"}));
+    expect_formatted(OID_TIMESTAMPTZ, "%Q",
+                     CASES({"1706702400123", DAY " 12:00:00.123000"},
+                           {"-1", "1969-12-31 23:59:59.999000"}, {"1706702400123456", "BAD"}));
+    expect_formatted(OID_DATE, "%B %Y", CASES({"février 2024", "2024-02-01"}));
 }
 
 static void test_a_format_that_cannot_work_is_refused(void)
@@ -134,7 +187,8 @@ static void test_a_format_that_cannot_work_is_refused(void)
                  {OID_TIME, "%I:%M:%S"}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        g_assert_null(encoder_new(&TYPE(cases[i].oid), cases[i].format, NULL, &error));
+        g_assert_null(encoder_new(&TYPE(cases[i].oid), &(ColumnSettings){.format = cases[i].format},
+                                  NULL, &error));
         g_assert_error(error, PGCHUTE_ERROR, FAULT_SETUP);
         g_assert_nonnull(strstr(error->message, "format"));
     }
@@ -144,7 +198,7 @@ static void expect_in_zone(const char *name, uint32_t oid, const Case *cases)
 {
     g_autoptr(Zone) zone = zone_open(name, NULL);
     Conventions conventions;
-    conventions_start(&conventions, DECIMAL_UNKNOWN, ORDER_UNKNOWN, zone);
+    conventions_start(&conventions, &(Target){0}, zone);
     expect_each(&conventions, TYPE(oid), NULL, cases);
 }
 
@@ -188,5 +242,11 @@ int main(int argc, char **argv)
                     test_a_format_that_cannot_work_is_refused);
     g_test_add_func("/dates/zones-follow-postgresql", test_zones_follow_postgresql);
     g_test_add_func("/dates/only-iana-names-are-zones", test_only_iana_names_are_zones);
+    g_test_add_func("/dates/two-digit-years-far-ahead-need-first-year",
+                    test_two_digit_years_far_ahead_need_first_year);
+    g_test_add_func("/dates/names-in-other-languages", test_names_in_other_languages);
+    g_test_add_func("/dates/a-date-may-have-an-offset", test_a_date_may_have_an_offset);
+    g_test_add_func("/dates/a-cast-in-sql-drops-what-its-type-has-no-room-for",
+                    test_a_cast_in_sql_drops_what_its_type_has_no_room_for);
     return g_test_run();
 }

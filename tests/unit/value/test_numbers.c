@@ -31,7 +31,8 @@ static void test_signs_and_currencies(void)
                  {"-", "BAD: null_values"}, {"N/A", "BAD: null_values"}, {"$", "BAD"},
                  {"--5", "BAD"}, {"-5-", "BAD"}, {"(-5)", "BAD"}, {"(5", "BAD"}, {"5)", "BAD"},
                  {"(5)-", "BAD"}, {"$5€", "BAD"}, {"100+", "BAD"}, {"12.-", "BAD"}, {"1-2", "BAD"},
-                 {"5 CR", "BAD"}, {"12,3O", "BAD: \"12,3O\" is not a number"}));
+                 {"5 CR", "BAD: negative"}, {"'-5.25", "-5.25"}, {"=\"007\"", "7"}, {"'5'", "BAD"},
+                 {"12,3O", "BAD: \"12,3O\" is not a number"}));
 }
 
 static void test_units_are_not_dropped(void)
@@ -81,6 +82,25 @@ static void test_a_spreadsheets_rounded_id_is_refused(void)
 {
     expect(TYPE(OID_BIGINT), CASES({"1.23E+15", "BAD: spreadsheet"}, {"1,23457E+11", "BAD"},
                                    {"1.23456789012E+11", "123456789012"}));
+    expect(NUMERIC(20, 0), CASES({"1.23457E+18", "BAD: spreadsheet"}, {"1.2E+3", "1200"}));
+    expect(NUMERIC(20, 2), CASES({"1.5E+12", "1500000000000.00"}));
+}
+
+static void test_settings_explain_scale_and_sign(void)
+{
+    Conventions file = file_with(DECIMAL_UNKNOWN, ORDER_UNKNOWN);
+    expect_each(&file, TYPE(OID_NUMERIC),
+                &(ColumnSettings){.implied_decimals = 2, .overpunch = true},
+                CASES({"001234E", "123.45"}, {"000050}", "-5.00"}, {" 0001999 ", "19.99"},
+                      {"{", "0.00"}, {"J", "-0.01"}, {"J2345", "-123.45"}, {"1234u", "-123.45"},
+                      {"-5", "-0.05"}, {"150-", "-1.50"}, {"12.5", "12.5"}, {"J234E", "BAD"},
+                      {"-123E", "BAD"}, {"12S", "BAD"}, {"", "BAD"}));
+    expect_each(&file, NUMERIC(6, 2), &(ColumnSettings){.negative = NEGATIVE_DR},
+                CASES({"10.00 CR", "10.00"}, {"4,50DR", "-4.50"}, {"$1,200.00 Dr.", "-1200.00"},
+                      {"-3", "-3.00"}, {"5 IDR", "5.00"}, {"-3 DR", "BAD: both"}, {"DR", "BAD"},
+                      {"1,234 DR", "AMBIGUOUS"}, {"10000 CR", "BAD: too large"}));
+    expect_each(&file, TYPE(OID_INTEGER), &(ColumnSettings){.negative = NEGATIVE_CR},
+                CASES({"10 CR", "-10"}, {"10 DR", "10"}));
 }
 
 static char *random_decimal(void)
@@ -178,5 +198,7 @@ int main(int argc, char **argv)
     g_test_add_func("/numbers/floats-round-correctly-near-halfway",
                     test_floats_round_correctly_near_halfway);
     g_test_add_func("/numbers/floats-have-a-range", test_floats_have_a_range);
+    g_test_add_func("/numbers/settings-explain-scale-and-sign",
+                    test_settings_explain_scale_and_sign);
     return g_test_run();
 }

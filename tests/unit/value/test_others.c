@@ -47,7 +47,8 @@ static void test_other_types_go_as_text(void)
 {
     expect(TYPE(OID_INET), CASES({" 10.0.0.1\u00a0", "10.0.0.1"}));
     expect((ValueType){.oid = 20000, .is_string = true}, CASES({" a ", " a "}));
-    expect(TYPE(OID_MONEY), CASES({"($1,200.50)", "-1200.50"}));
+    expect(SIZED(OID_MONEY, 2), CASES({"($1,200.50)", "-120050"}, {"0.005", "1"},
+                                      {"1e17", "BAD: range"}, {"NaN", "BAD"}));
     expect(TYPE(OID_JSONB), CASES({"{}", "\001{}"}));
 }
 
