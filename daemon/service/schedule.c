@@ -15,8 +15,9 @@
 #define DESCRIPTORS_PER_FEED 4
 #define DESCRIPTORS_PER_WORKER 16
 
-/* The file itself and, in a recursive feed, its folder and the one that it is archived in. */
-#define DESCRIPTORS_PER_FILE 3
+/* The file itself; in a recursive feed, its folder and the one that it is archived in; and what is
+ * inside each of two layers of OpenPGP. */
+#define DESCRIPTORS_PER_FILE 5
 
 /* The feed with the fewest workers goes first, and among equals the one served longest ago. */
 static bool goes_before(const Runner *a, const Runner *b)
@@ -46,8 +47,10 @@ static Runner *next_to_serve(const Runtime *runtime, const GPtrArray *runners, i
 static void serve(Runner *runner, int64_t now_usec)
 {
     runner->served_usec = now_usec;
+    /* In a batch, the first file would wait until the last was converted. */
+    size_t files = runner->scope.feed->convert ? 1 : runner->runtime->batch_files;
     if (runner->check_state == CHECK_PASSED)
-        job_load_start(runner, queue_take(runner->queue, now_usec, runner->runtime->batch_files));
+        job_load_start(runner, queue_take(runner->queue, now_usec, files));
     else
         job_check_start(runner);
 }

@@ -1,5 +1,6 @@
 #include "admin/mark_loaded.h"
 
+#include "input/content.h"
 #include "ledger/amend.h"
 #include "ledger/dedupe.h"
 #include "ledger/fingerprint.h"
@@ -22,6 +23,7 @@ struct LoadedFiles {
     const Feed *feed;
     GArray *list;     /* of LoadedFile */
     GHashTable *seen; /* name key and SHA-256 */
+    Keyring *keyring; /* once a file has needed it */
 };
 
 static void loaded_file_clear(LoadedFile *file)
@@ -42,6 +44,7 @@ void loaded_files_free(LoadedFiles *files)
 {
     g_array_unref(files->list);
     g_hash_table_unref(files->seen);
+    g_clear_pointer(&files->keyring, keyring_free);
     g_free(files);
 }
 
@@ -84,12 +87,16 @@ void loaded_files_add_name(LoadedFiles *files, const char *name)
 bool loaded_files_add_file(LoadedFiles *files, const char *name, const char *path, int fd,
                            uint64_t size, GError **error)
 {
+    g_auto(Content) content = content_of(files->feed, fd, size, name, -1);
     g_auto(Fingerprint) fingerprint = {0};
     fingerprint_name(&fingerprint, name);
-    if (!fingerprint_start(&fingerprint, fd, size, -1, error) ||
-        !fingerprint_wait(&fingerprint, error))
+    if (!content_decrypt(&content, files->feed, &files->keyring, error) ||
+        !fingerprint_start(&fingerprint, content.input.fd, content.input.size, -1, error) ||
+        !fingerprint_wait(&fingerprint, error)) {
+        g_prefix_error(error, "%s: ", path);
         return false;
-    add(files, name, path, (int64_t)size, &fingerprint.keys);
+    }
+    add(files, name, path, (int64_t)content.input.size, &fingerprint.keys);
     return true;
 }
 

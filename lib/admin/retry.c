@@ -1,6 +1,7 @@
 #include "admin/retry.h"
 
 #include "base/name.h"
+#include "input/content.h"
 #include "ledger/amend.h"
 #include "ledger/fingerprint.h"
 #include "ledger/history.h"
@@ -217,11 +218,22 @@ static bool guard_row(const Outcome *row, bool force, GError **error)
                      row->id);
 }
 
+/* A file that could not be decrypted was known by its own bytes, and is now by its plaintext. */
+static bool has_hash(int fd, const Outcome *row)
+{
+    g_auto(Fingerprint) stored = {0};
+    bool same = false;
+    return fingerprint_start(&stored, fd, (uint64_t)row->size_bytes, -1, NULL) &&
+           fingerprint_verify(&stored, row->sha256, &same, NULL) && same &&
+           lseek(fd, 0, SEEK_END) == row->size_bytes;
+}
+
 /* Mending a failed file where it lies is a fair way to fix it, if the file is still that one. */
-static bool guard_bytes(Db *db, const Outcome *row, bool force, Outcome *outcome, GError **error)
+static bool guard_bytes(Db *db, const Outcome *row, int fd, bool force, Outcome *outcome,
+                        GError **error)
 {
     int64_t holder = 0;
-    if (!row->sha256[0] || g_str_equal(row->sha256, outcome->sha256))
+    if (!row->sha256[0] || g_str_equal(row->sha256, outcome->sha256) || has_hash(fd, row))
         return true;
     if (!history_find_holder(db, row->archive_path, row->id, row->finished_usec, &holder, error))
         return false;
@@ -239,9 +251,8 @@ static bool guard_bytes(Db *db, const Outcome *row, bool force, Outcome *outcome
     return true;
 }
 
-static bool begins_with(const char *path, int fd, uint64_t size)
+static bool begins_with(int other, int fd, uint64_t size)
 {
-    g_auto(Fd) other = open(path, OPEN_UNTRUSTED);
     char ours[COMPARE_BYTES];
     char theirs[COMPARE_BYTES];
     for (uint64_t at = 0; at < size; at += COMPARE_BYTES) {
@@ -254,9 +265,21 @@ static bool begins_with(const char *path, int fd, uint64_t size)
     return true;
 }
 
+/* Whether the archived file's plaintext begins with that of `fd`. */
+static bool continues(const Feed *feed, const char *path, int fd, Keyring **keyring)
+{
+    g_auto(Fd) other = open(path, OPEN_UNTRUSTED);
+    g_auto(Content) start = content_of(feed, fd, (uint64_t)lseek(fd, 0, SEEK_END), path, -1);
+    g_auto(Content) whole = content_of(feed, other, (uint64_t)lseek(other, 0, SEEK_END), path, -1);
+    return other >= 0 && content_decrypt(&start, feed, keyring, NULL) &&
+           content_decrypt(&whole, feed, keyring, NULL) &&
+           begins_with(whole.input.fd, start.input.fd, start.input.size);
+}
+
 /* The file may have been loaded since, as the first part of a longer one. If it is to load all the
  * same, the longer one must stay the latest of the name: the next is held against that. */
-static bool guard_growth(Db *db, int fd, bool force, Outcome *outcome, GError **error)
+static bool guard_growth(Db *db, const Feed *feed, int fd, bool force, Outcome *outcome,
+                         GError **error)
 {
     Fingerprint name = {0};
     fingerprint_name(&name, outcome->file_name);
@@ -264,11 +287,12 @@ static bool guard_growth(Db *db, int fd, bool force, Outcome *outcome, GError **
                             .status = status_name(STATUS_LOADED),
                             .name_key = name.keys.name_key,
                             .limit = NAMESAKES_COMPARED};
+    g_autoptr(Keyring) keyring = NULL;
     g_autoptr(GPtrArray) namesakes = history_list(db, &filter, error);
     for (guint i = 0; namesakes && i < namesakes->len; i++) {
         const Outcome *longer = namesakes->pdata[i];
         if (longer->size_bytes <= outcome->size_bytes || !longer->archive_path ||
-            !begins_with(longer->archive_path, fd, (uint64_t)outcome->size_bytes))
+            !continues(feed, longer->archive_path, fd, &keyring))
             continue;
         outcome->started_usec = outcome->finished_usec = longer->finished_usec - 1;
         return force || error_set(error, FAULT_REFUSED,
@@ -284,11 +308,11 @@ static bool guard_growth(Db *db, int fd, bool force, Outcome *outcome, GError **
 static bool guard_outcome(Db *db, const Feed *feed, const Outcome *row, int fd, bool force,
                           Outcome *outcome, GError **error)
 {
-    if (!guard_bytes(db, row, force, outcome, error))
+    if (!guard_bytes(db, row, fd, force, outcome, error))
         return false;
     if (outcome->status == STATUS_LOADED)
         return !feed_rules(feed).accumulates || outcome->rows_loaded == 0 ||
-               guard_growth(db, fd, force, outcome, error);
+               guard_growth(db, feed, fd, force, outcome, error);
     /* As a failed file, it would no longer keep its copies out. */
     return (row->status != STATUS_UNDONE && row->status != STATUS_REPLACED) ||
            error_set(error, FAULT_REFUSED, "file %" PRId64 " no longer loads, and stays %s: %s",

@@ -7,6 +7,11 @@
 
 #define HEAD_BYTES 256
 
+Content content_of(const Feed *feed, int fd, uint64_t size, const char *name, int stop_fd)
+{
+    return (Content){{fd, size, name, feed->max_file_bytes, stop_fd}};
+}
+
 void content_clear(Content *content)
 {
     while (content->scratch_count)

@@ -6,7 +6,7 @@
 
 #include "input/openpgp.h"
 
-/* Start with `input` set to the delivery, and the rest zero. */
+/* All zeros is a valid, empty one. */
 typedef struct {
     Input input; /* the result of the latest step; earlier ones stay open until the clearing */
     int scratch_fds[3]; /* for two layers of OpenPGP, and a converter */
@@ -14,6 +14,8 @@ typedef struct {
     char *name;
 } Content;
 
+/* A file as it was delivered. The arguments are borrowed, and are those of an Input. */
+Content content_of(const Feed *feed, int fd, uint64_t size, const char *name, int stop_fd);
 void content_clear(Content *content);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Content, content_clear)
 

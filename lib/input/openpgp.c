@@ -296,6 +296,8 @@ bool openpgp_encrypt(Keyring *keyring, const Input *plaintext, int out, GError *
     rnp_result_t result = rnp.op_encrypt_execute(operation);
     return passage_check(&passage, error) &&
            (result == RNP_SUCCESS ||
-            error_set(error, FAULT_SETUP, "cannot encrypt for `decrypt_key`: %s",
+            error_set(error, FAULT_SETUP,
+                      "cannot encrypt the rejected lines for `decrypt_key`: %s. If the key has "
+                      "expired, extend it and export it again",
                       rnp.result_to_string(result)));
 }
