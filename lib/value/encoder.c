@@ -67,12 +67,10 @@ EncodeResult encoder_refuse_contrary(Encoder *encoder, const Evidence *evidence,
                           proof, setting);
 }
 
-EncodeResult encoder_blame_part(Encoder *encoder, const Encoder *part, Text text,
-                                EncodeResult result)
+void encoder_blame_part(Encoder *encoder, const Encoder *part, Text text)
 {
     g_autofree char *quoted = text_quote(text);
     encoder_refuse(encoder, "holds %s, which %s", quoted, part->problem);
-    return result;
 }
 
 /* Whether this is one of the usual ways of writing that there is no value. */

@@ -81,9 +81,17 @@ EncodeResult encoder_ambiguous(Encoder *encoder, const char *problem);
 EncodeResult encoder_refuse_contrary(Encoder *encoder, const Evidence *evidence, const char *what,
                                      const char *setting);
 
-/* Passes on the result that `part` gave for `text`, which is the value's element or bound. */
-EncodeResult encoder_blame_part(Encoder *encoder, const Encoder *part, Text text,
-                                EncodeResult result);
+/* Records that `part` did not take `text`, which is an element, a bound or an attribute. */
+void encoder_blame_part(Encoder *encoder, const Encoder *part, Text text);
+
+static inline EncodeResult encoder_call_part(Encoder *encoder, size_t index, Text text, Buffer *out)
+{
+    Encoder *part = encoder->parts->pdata[index];
+    EncodeResult result = part->encode(part, text, out);
+    if (result != VALUE_OK)
+        encoder_blame_part(encoder, part, text);
+    return result;
+}
 
 /* Where the value of the next field goes, with `room` bytes free. */
 static inline char *datum_begin(Buffer *out, size_t room)
@@ -99,6 +107,21 @@ static inline EncodeResult datum_end(Buffer *out, size_t length)
     out->length += sizeof prefix + length;
     memcpy(field, &prefix, sizeof prefix);
     return VALUE_OK;
+}
+
+/* For a value that is appended piece by piece: datum_open returns where it starts, and datum_close
+ * keeps it if the result is VALUE_OK. */
+static inline size_t datum_open(Buffer *out)
+{
+    buffer_append_32(out, 0);
+    return out->length;
+}
+
+static inline EncodeResult datum_close(Buffer *out, size_t start, EncodeResult result)
+{
+    size_t length = out->length - start;
+    out->length = start - sizeof(uint32_t);
+    return result == VALUE_OK ? datum_end(out, length) : result;
 }
 
 static inline void datum_store_64(char *at, uint64_t value)

@@ -44,6 +44,14 @@ static Encoder *other_encoder_new(const ValueType *type)
         return uuid_encoder_new();
     case OID_BYTEA:
         return bytea_encoder_new();
+    case OID_INET:
+    case OID_CIDR:
+        return inet_encoder_new(type->oid == OID_CIDR);
+    case OID_MACADDR:
+    case OID_MACADDR8:
+        return macaddr_encoder_new(type->oid == OID_MACADDR ? 6 : 8);
+    case OID_INTERVAL:
+        return interval_encoder_new(type->typmod, type->has_infinity);
     default:
         return type->labels ? enum_encoder_new(type->labels) : NULL;
     }
@@ -89,11 +97,34 @@ static Encoder *scalar_encoder_new(const ValueType *type, const ColumnSettings *
     return encoder ? encoder : staged_encoder_new(type->is_string);
 }
 
+/* The settings are those of the parts. If the server must read one, it reads the whole value. */
+static Encoder *compound_encoder_new(const ValueType *type, const ColumnSettings *settings,
+                                     Conventions *conventions, GError **error)
+{
+    const ValueType *whole = type->kind == TYPE_MULTIRANGE ? &type->parts[0] : type;
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func((GDestroyNotify)encoder_free);
+    for (size_t i = 0; i < whole->part_count; i++) {
+        Encoder *part = encoder_new(&whole->parts[i], settings, conventions, error);
+        if (!part)
+            return NULL;
+        g_ptr_array_add(parts, part);
+        if (part->staged_as)
+            return staged_encoder_new(false);
+    }
+    g_autofree Encoder **taken = (Encoder **)g_ptr_array_steal(parts, NULL);
+    if (type->kind == TYPE_COMPOSITE)
+        return composite_encoder_new(taken, type);
+    return type->kind == TYPE_ARRAY ? array_encoder_new(taken[0], type->parts[0].declared_oid)
+                                    : range_encoder_new(taken[0], type->kind == TYPE_MULTIRANGE);
+}
+
 Encoder *encoder_new(const ValueType *type, const ColumnSettings *settings,
                      Conventions *conventions, GError **error)
 {
     static const ColumnSettings none = {0};
-    Encoder *encoder = scalar_encoder_new(type, settings ? settings : &none, error);
+    settings = settings ? settings : &none;
+    Encoder *encoder = type->part_count ? compound_encoder_new(type, settings, conventions, error)
+                                        : scalar_encoder_new(type, settings, error);
     if (encoder) {
         encoder->conventions = conventions;
         encoder_start_file(encoder);

@@ -9,8 +9,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 static const char *const labels[] = {"a", "bc", "", NULL};
 
+static ValueType parts[] = {
+    {.oid = OID_NUMERIC, .typmod = -1}, {.oid = OID_TEXT, .typmod = -1}, {.oid = OID_DATE}};
+static ValueType range = {.kind = TYPE_RANGE, .parts = parts, .part_count = 1};
+
 /* Those that ignore blanks come first. */
-#define BLANK_BLIND_TYPES 19
+#define BLANK_BLIND_TYPES 32
 static const ValueType types[] = {
     {.oid = OID_SMALLINT},
     {.oid = OID_INTEGER},
@@ -31,6 +35,19 @@ static const ValueType types[] = {
     {.oid = OID_TIMESTAMPTZ, .typmod = -1},
     {.oid = 20000, .labels = labels},
     {.oid = 20001},
+    {.oid = OID_MONEY, .typmod = 2},
+    {.oid = OID_INET},
+    {.oid = OID_CIDR},
+    {.oid = OID_MACADDR},
+    {.oid = OID_MACADDR8},
+    {.oid = OID_INTERVAL, .typmod = -1, .has_infinity = true},
+    {.oid = OID_INTERVAL, .typmod = 0x1800ffff},
+    {.kind = TYPE_ARRAY, .parts = &parts[0], .part_count = 1},
+    {.kind = TYPE_ARRAY, .parts = &parts[1], .part_count = 1},
+    {.kind = TYPE_ARRAY, .parts = &range, .part_count = 1},
+    {.kind = TYPE_RANGE, .parts = &parts[2], .part_count = 1},
+    {.kind = TYPE_MULTIRANGE, .parts = &range, .part_count = 1},
+    {.kind = TYPE_COMPOSITE, .parts = parts, .part_count = 3},
     {.oid = OID_BYTEA},
     {.oid = OID_JSONB},
     {.oid = OID_TEXT, .typmod = -1},

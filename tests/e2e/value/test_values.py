@@ -17,6 +17,7 @@ DEFINITIONS = """
     CREATE DOMAIN code AS inner_code;
     CREATE DOMAIN feeling AS mood;
     CREATE DOMAIN second_exact AS timestamp(0);
+    CREATE TYPE parcel AS (day date, label text, weights price[]);
     CREATE FUNCTION stored(value text, type text) RETURNS text LANGUAGE plpgsql AS $$
     DECLARE
         result text;
@@ -43,6 +44,23 @@ FAMILIES = {
     samples.bytea: ["bytea"],
     samples.json: ["json", "jsonb"],
     samples.mood: ["mood", "feeling"],
+    samples.money: ["money"],
+    samples.address: ["inet", "cidr"],
+    samples.mac: ["macaddr", "macaddr8"],
+    samples.interval: ["interval", "interval year", "interval year to month",
+                       "interval day", "interval day to hour", "interval hour to minute",
+                       "interval minute to second(1)", "interval(2)"],
+}
+FAMILIES |= {samples.array_of(make): [f"{type_names[0]}[]", f"{type_names[-1]}[]"][:len(type_names)]
+             for make, type_names in FAMILIES.items()}
+FAMILIES |= {
+    samples.range_of(samples.integer): ["int8range"],
+    samples.range_of(samples.decimal): ["numrange"],
+    samples.range_of(samples.date): ["daterange"],
+    samples.range_of(samples.timestamptz): ["tstzrange"],
+    samples.multirange_of(samples.integer): ["int4multirange"],
+    samples.array_of(samples.range_of(samples.date)): ["daterange[]"],
+    samples.composite_of(samples.date, samples.text, samples.array_of(samples.decimal)): ["parcel"],
 }
 
 
@@ -88,17 +106,19 @@ def test_each_type_stores_and_refuses_what_postgresql_does(site):
                         if ours.get(place) != expected]
     assert differences == []
 
-    # The server was left to judge only JSON. Our own reasons start with the value.
+    # The server was left to judge only JSON and the order of bounds. Our reasons start with
+    # the value.
     judged = site.sql("SELECT DISTINCT feed FROM pgchute.rejected_row r JOIN "
                       "pgchute.file_load_status s ON s.id = file_id WHERE r.reason NOT LIKE '\"%'")
-    assert {columns[int(feed[1:])][0] for feed, in judged} == {"json", "jsonb"}
+    assert {columns[int(feed[1:])][0] for feed, in judged} == \
+        {type_name for type_name, _, _ in columns if "json" in type_name or "range" in type_name}
 
 
 @pytest.mark.servers
 def test_keys_of_each_type_are_equal_when_postgresql_says_so(site):
     # PostgreSQL has no "=" for json, nor for a domain over an enum.
     columns = [column for column in random_columns('mode = "unique"; key = ["v"];', 200)
-               if column[0] != "json"]
+               if column[0] not in ("json", "json[]")]
     site.sql(DEFINITIONS)
     load_each(site, columns, already_there=100)
 

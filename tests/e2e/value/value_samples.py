@@ -1,7 +1,9 @@
 """Random values, good and bad, in the spellings that pgchute shares with PostgreSQL. Each function
 takes a random.Random."""
 
+import ipaddress
 import struct
+import textwrap
 
 
 def digits(rng, count):
@@ -126,3 +128,110 @@ def json(rng):
 
 def mood(rng):
     return rng.choice(["sad", "ok", "très bien", " padded ", "OK", "sadder"])
+
+
+def money(rng):
+    return dressed(rng, f"{sign(rng)}{digits(rng, rng.choice([1, 4, 16, 17, 18]))}"
+                        f".{digits(rng, rng.randint(1, 4))}")
+
+
+def address(rng):
+    def zeros_at_end(parts):
+        kept = rng.randint(1, len(parts))
+        return parts[:kept] + [0] * (len(parts) - kept)
+
+    if rng.random() < 0.6:
+        octets = zeros_at_end([rng.choice([10, 128, 224, rng.randint(0, 257)]) for _ in range(5)])
+        text = ".".join(map(str, octets[:rng.choice([1, 2, 3, 4, 4, 4, 4, 5])]))
+        prefixes = [8, 16, 24, 32, rng.randint(0, 33)]
+    else:
+        groups = zeros_at_end([rng.choice([0, 0xffff, rng.getrandbits(16)]) for _ in range(8)])
+        full = ipaddress.IPv6Address(":".join(f"{group:x}" for group in groups))
+        text = rng.choice([str(full), full.exploded.upper(), "::ffff:10.1.2.3", "::", "1::2::3"])
+        prefixes = [64, 128, rng.randint(0, 129)]
+    text += rng.choice(["", f"/{rng.choice(prefixes)}"])
+    return dressed(rng, text).strip()
+
+
+def mac(rng):
+    size, mark = rng.choice([(2, ":"), (2, "-"), (4, "."), (4, "-"), (16, "")])
+    hexadecimal = rng.choice([str.lower, str.upper])(rng.randbytes(rng.choice([6, 6, 8, 4])).hex())
+    return dressed(rng, mark.join(textwrap.wrap(hexadecimal, size)))
+
+
+UNITS = ["mil millennia", "c centuries", "dec decades", "y yrs year YEARS", "mon months", "w weeks",
+         "d day days", "h hrs hours", "m min", "s secs second", "ms milliseconds", "us usec"]
+
+
+def interval(rng):
+    def quantity(signs=("", "", "-")):
+        whole = rng.randint(0, rng.choice([9, 99, 99, 99_999, 3_000_000_000]))
+        return f"{rng.choice(signs)}{whole}{rng.choice(['', '', '.' + digits(rng, 3)])}"
+
+    def time_part():
+        ending = rng.choice(["", f":{rng.randint(0, 61):02}", f":07.{digits(rng, 7)}", ".25"])
+        return f"{sign(rng)}{rng.randint(0, 99)}:{rng.randint(0, 60):02}{ending}"
+
+    def terms(units):
+        chosen = [names for names in units if rng.random() < 0.25] or [units[-1]]
+        return " ".join(f"{quantity()} {rng.choice(names.split())}" for names in chosen)
+
+    def lettered(letters):
+        return "".join(f"{rng.randint(-500, 500)}{rng.choice(['', '.5'])}{letter}"
+                       for letter in letters if rng.random() < 0.5)
+
+    if rng.random() < 0.2:
+        return rng.choice([f"P1Y{lettered('MWD')}", f"P{lettered('YMD')}T1H{lettered('MS')}",
+                           "P0001-02-03T04:05:06", "P00010203T040506", "P1X"])
+    return dressed(rng, rng.choice([
+        quantity(), time_part(), terms(UNITS), terms(UNITS[:10]), f"@ {terms(UNITS[:10])} ago",
+        f"{terms(UNITS[:7])}{rng.choice(['', ','])} {time_part()}",
+        f"{sign(rng)}{rng.randint(0, 99)} {time_part()}", f"{quantity()} {rng.randint(0, 30)}",
+        f"{sign(rng)}{rng.randint(0, 99)}-{rng.randint(0, 12)}", f"2-3 {time_part()}",
+        "1d2h30m", "1 day 2 days", "3 fortnights", "-infinity",
+    ]))
+
+
+def quoted(rng, text):
+    """As an element, a bound or an attribute."""
+    if rng.random() < 0.5 and text.strip() == text and not set(text) & set('{}()[],"\\'):
+        return text or '""'
+    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+
+
+def array_of(make):
+    def nested(rng, lengths):
+        if not lengths:
+            return "NULL" if rng.random() < 0.1 else quoted(rng, make(rng))
+        length = lengths[0] + (rng.random() < 0.02)
+        return "{" + rng.choice([",", " , "]).join(nested(rng, lengths[1:])
+                                                   for _ in range(length)) + "}"
+
+    def array(rng):
+        lengths = rng.choice([[0], [1], [1], [1], [2], [3], [2, 1], [1, 2, 1]])
+        bounds = "".join(f"[-1:{length - 2}]" for length in lengths) + "="
+        return (bounds if rng.random() < 0.1 else "") + nested(rng, lengths) + \
+            rng.choices(["", "}", "x"], [30, 1, 1])[0]
+    return array
+
+
+def range_of(make):
+    def bound(rng):
+        return "" if rng.random() < 0.3 else quoted(rng, make(rng))
+
+    def spelled(rng):
+        ending = rng.choices(["]", ")", "", ")x"], [15, 15, 1, 1])[0]
+        return "Empty" if rng.random() < 0.05 else \
+            f"{rng.choice('[(')}{bound(rng)},{bound(rng)}{ending}"
+    return spelled
+
+
+def multirange_of(make):
+    return lambda rng: "{" + ", ".join(range_of(make)(rng) for _ in range(rng.randint(0, 2))) + "}"
+
+
+def composite_of(*makers):
+    def spelled(rng):
+        chosen = makers[:rng.choices([len(makers), 1], [20, 1])[0]]
+        return "(" + ",".join(rng.choice(["", quoted(rng, make(rng))]) for make in chosen) + ")"
+    return spelled

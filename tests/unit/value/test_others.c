@@ -1,6 +1,6 @@
 #include "probe.h"
 
-#define OID_INET 869
+#define OID_POINT 600
 
 static void test_booleans(void)
 {
@@ -45,7 +45,7 @@ static void test_enums(void)
 
 static void test_other_types_go_as_text(void)
 {
-    expect(TYPE(OID_INET), CASES({" 10.0.0.1\u00a0", "10.0.0.1"}));
+    expect(TYPE(OID_POINT), CASES({" (1,2)\u00a0", "(1,2)"}));
     expect((ValueType){.oid = 20000, .is_string = true}, CASES({" a ", " a "}));
     expect(SIZED(OID_MONEY, 2), CASES({"($1,200.50)", "-120050"}, {"0.005", "1"},
                                       {"1e17", "BAD: range"}, {"NaN", "BAD"}));
