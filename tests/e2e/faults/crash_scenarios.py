@@ -5,6 +5,8 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from harness import gnupg
+
 
 @dataclass(frozen=True)
 class Scenario:
@@ -80,6 +82,11 @@ SCENARIOS = [
     Scenario("resend", "loaded replaced loaded", [(9, "z"), (2, "c"), (3, "d"), (3, "e")],
              f'resend = "replace"; {FILE_ID}', WITH_FILE_ID,
              earlier={"z.csv": csv("9,z"), "a.csv": GOOD}, files={"a.csv": CHANGES}),
+    replace(REJECTS, name="encrypted", settings=f"max_rejects = 1; {gnupg.DECRYPT} {gnupg.VERIFY}",
+            prepare=gnupg.install_keys, sample=8,
+            files={"a.csv.gpg": lambda: gnupg.encrypt(BLEMISHED, signer="bank")}),
+    replace(REJECTS, name="converted", settings='max_rejects = 1; convert = ["tr", "#", ","];',
+            sample=5, files={"a.csv": BLEMISHED.replace(",", "#")}),
     Scenario("undo", "loaded undone", GOOD_ROWS, FILE_ID, WITH_FILE_ID,
              earlier={"a.csv": GOOD, "b.csv": CHANGES}, command="undo"),
 ]

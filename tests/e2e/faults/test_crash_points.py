@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from crash_scenarios import SCENARIOS
-from harness import Site
+from harness import Site, gnupg
 from harness.disks import other_filesystem
 from harness.inject import KILL, STEPS, Injection
 from harness.invariant import FOLDERS, Ledger, assert_same, files_below, unfinished
@@ -76,7 +76,8 @@ class Trial:
             path = Path(row.archive_path)
             assert path.is_relative_to(self.archive / FOLDERS.get(row.status, "processed")), row
             assert (row.file_name, path.read_bytes()) in self.sent, row
-            own = {other for other in archived if str(other).startswith(str(path))}
+            own = {other for other in archived if other.parent == path.parent
+                   and other.name.split(".")[0] == path.name.split(".")[0]}
             archived -= own
             left.append((row.status, row.rows_read, row.rows_loaded, row.rows_duplicate,
                          row.rows_rejected, rejected[row.id], row.former_path,
@@ -87,11 +88,11 @@ class Trial:
 
 def side_file(row, path):
     """A reason or a rejects file, less what differs from run to run."""
-    suffix = str(path).removeprefix(row.archive_path)
-    if suffix == ".reason.txt":
+    suffix = path.name.partition(".")[2]
+    if suffix.endswith(".reason.txt"):
         assert row.reason in path.read_text(), row
         return suffix
-    return suffix, path.read_bytes()
+    return suffix, gnupg.decrypt(path.read_bytes()) if path.suffix == ".gpg" else path.read_bytes()
 
 
 @contextlib.contextmanager
