@@ -23,6 +23,7 @@
     X(NOT_A_FILE, "not_a_file")                                                                    \
     X(NOT_FOUND, "not_found")                                                                      \
     X(SIGNATURE, "signature")                                                                      \
+    X(SHRINK, "shrink")                                                                            \
     X(TOO_LARGE, "too_large")                                                                      \
     X(TOTAL_ROW, "total_row")                                                                      \
     X(UNPROTECTED, "unprotected")                                                                  \

@@ -63,6 +63,10 @@ static Target complete_target(Target target, const Node *group)
 {
     if (!target_rules(&target)->keyed && !config_setting_get_member(group, "key"))
         target.key = NULL;
+    if (!target_rules(&target)->updates && !config_setting_get_member(group, "delete_when"))
+        target.delete_when = NULL;
+    if (!target_rules(&target)->deletes && !config_setting_get_member(group, "replace_by"))
+        target.replace_by = NULL;
     for (size_t i = 0; i < target.column_count; i++)
         if (target.columns[i].start)
             target.dialect.delimiter = NULL;

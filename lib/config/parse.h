@@ -47,6 +47,7 @@ Parser parse_strings;         /* one string, or a list of at least `min` */
 /* parse_quantity.c: numbers with units. */
 Parser parse_size; /* uint64_t bytes, from 1 to `max` */
 Parser parse_duration;
+Parser parse_share; /* a double, in percent */
 Parser parse_reject_limit;
 
 /* parse_name.c: what becomes part of a path or of SQL. */

@@ -104,6 +104,16 @@ bool parse_duration(const Value *value, GError **error)
     return true;
 }
 
+bool parse_share(const Value *value, GError **error)
+{
+    double *percent = value->field;
+    const char *text = config_setting_get_string(value->node);
+    *percent = text ? read_amount(text, PERCENT_UNITS) : -1;
+    return (*percent >= 0 && *percent <= 100) ||
+           node_fail(value->node, error, "%s must be a share from \"0%%\" to \"100%%\"",
+                     value->setting->name);
+}
+
 bool parse_reject_limit(const Value *value, GError **error)
 {
     RejectLimit *limit = value->field;

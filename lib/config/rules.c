@@ -29,7 +29,9 @@ bool rules_check_column(const ColumnSettings *columns, size_t index, const Node 
 {
     const ColumnSettings *column = &columns[index];
     if (!column->name)
-        return node_fail(group, error, "an entry of columns needs name, the table's column");
+        return node_fail(group, error, "an entry of %s",
+                         column->is_field ? "fields needs name, by which SQL can refer to it"
+                                          : "columns needs name, the table's column");
     if (!column->start != !column->width)
         return node_fail(group, error, "column \"%s\" needs both start and width", column->name);
     if (column->meta != META_NONE && column->format)
@@ -75,6 +77,61 @@ static bool check_key(const Target *target, const Node *group, GError **error)
     for (const char *const *name = target->key; name && *name; name++)
         if (g_strv_contains(name + 1, *name))
             return node_fail(blame(group, "key"), error, "key lists \"%s\" twice", *name);
+    return true;
+}
+
+static bool check_deleting(const Target *target, const Node *group, GError **error)
+{
+    if (target->delete_when && !target_rules(target)->updates)
+        return node_fail(blame(group, "delete_when"), error,
+                         "delete_when means nothing without mode = \"upsert\"");
+    return !target->replace_by || target_rules(target)->deletes ||
+           node_fail(blame(group, "replace_by"), error,
+                     "replace_by means nothing without mode = \"replace\"");
+}
+
+/* As SQL reads a name, with the schema that an unqualified one most likely has. */
+static char *canonical_table(const char *name)
+{
+    GString *plain = g_string_new(strchr(name, '.') ? "" : "public.");
+    for (bool quoted = false; *name; name++)
+        if (*name == '"')
+            quoted = !quoted;
+        else
+            g_string_append_c(plain, quoted ? *name : g_ascii_tolower(*name));
+    return g_string_free(plain, FALSE);
+}
+
+/* Both replace rows of one table, and no column tells whose a row is. */
+static bool wipe_each_other(const Target *a, const Target *b)
+{
+    if (!target_rules(a)->deletes || !target_rules(b)->deletes)
+        return false;
+    g_autofree char *table = canonical_table(a->table);
+    g_autofree char *other_table = canonical_table(b->table);
+    if (!g_str_equal(table, other_table))
+        return false;
+    for (const char *const *ours = a->replace_by; ours && *ours; ours++)
+        for (const char *const *theirs = b->replace_by; theirs && *theirs; theirs++)
+            if (g_ascii_strcasecmp(*ours, *theirs) == 0)
+                return false;
+    return true;
+}
+
+static bool check_replacing(const Feed *feed, const Node *group, const Feed *other, GError **error)
+{
+    for (size_t i = 0; i < feed->target_count; i++)
+        for (size_t j = 0; j < (feed == other ? i : other->target_count); j++) {
+            if (!wipe_each_other(&feed->targets[i], &other->targets[j]))
+                continue;
+            g_autofree char *both =
+                feed == other ? g_strdup("two entries of tables")
+                              : g_strdup_printf("feeds \"%s\" and \"%s\"", other->name, feed->name);
+            return node_fail(blame(group, "mode"), error,
+                             "%s both replace %s, so each would delete the other's rows; give both "
+                             "a replace_by with the column that tells their rows apart",
+                             both, feed->targets[i].table);
+        }
     return true;
 }
 
@@ -144,14 +201,14 @@ static bool check_archives(const Feed *owner, const Feed *watcher, const Node *g
 
 bool rules_check_target(const Target *target, const Node *group, GError **error)
 {
-    return check_key(target, group, error) && check_marks(&target->dialect, group, error) &&
-           check_sources(target, group, error);
+    return check_key(target, group, error) && check_deleting(target, group, error) &&
+           check_marks(&target->dialect, group, error) && check_sources(target, group, error);
 }
 
 bool rules_check_feed(const Feed *feed, const Node *group, GError **error)
 {
-    return check_resend(feed, group, error) && check_opening(feed, group, error) &&
-           check_archives(feed, feed, group, error);
+    return check_resend(feed, group, error) && check_replacing(feed, group, feed, error) &&
+           check_opening(feed, group, error) && check_archives(feed, feed, group, error);
 }
 
 bool rules_check_pair(const Feed *feed, const Node *group, const Feed *earlier,
@@ -163,6 +220,7 @@ bool rules_check_pair(const Feed *feed, const Node *group, const Feed *earlier,
         return node_fail(blame(group, "name"), error, "there is already a feed \"%s\", at %s",
                          earlier->name, place);
     }
-    return check_archives(feed, earlier, group, error) &&
+    return check_replacing(feed, group, earlier, error) &&
+           check_archives(feed, earlier, group, error) &&
            check_archives(earlier, feed, earlier_group, error);
 }

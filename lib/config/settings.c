@@ -12,6 +12,7 @@
 #define GIB(count) ((int64_t)(count) << 30)
 
 static Parser parse_columns;
+static Parser parse_fields;
 static Parser parse_extra_columns;
 
 const FeedDraft SETTINGS_DEFAULT_FEED = {
@@ -19,6 +20,7 @@ const FeedDraft SETTINGS_DEFAULT_FEED = {
     .feed.match = (const char *const[]){"*.csv", "*.tsv", "*.txt", NULL},
     .feed.settle_usec = (uint64_t)2 * G_USEC_PER_SEC,
     .feed.convert_timeout_usec = 5 * G_TIME_SPAN_MINUTE,
+    .target.max_shrink_percent = 50,
     .target.dialect.encoding = "UTF-8",
     .target.dialect.quote = "\"",
     .target.dialect.header = true,
@@ -67,6 +69,10 @@ static const Setting FEED_SETTINGS[] = {
     {"resend", parse_choice, FEED(resend), CHOICES("reject", "replace")},
     {"mode", parse_choice, TARGET(mode), .choices = MODE_NAMES},
     {"key", parse_strings, TARGET(key), .min = 1},
+    {"where", parse_optional_string, TARGET(where)},
+    {"delete_when", parse_optional_string, TARGET(delete_when)},
+    {"replace_by", parse_strings, TARGET(replace_by), .min = 1},
+    {"max_shrink", parse_share, TARGET(max_shrink_percent)},
     {"max_rejects", parse_reject_limit, FEED(max_rejects)},
 
     {"file_type", parse_choice, TARGET(dialect.file_type), .choices = FILE_TYPE_NAMES},
@@ -93,6 +99,7 @@ static const Setting FEED_SETTINGS[] = {
      CHOICES("", "ignore", "fail")},
     {"missing_columns", parse_choice, TARGET(missing_columns), CHOICES("", "fail", "null")},
     {"columns", parse_columns, .offset = offsetof(FeedDraft, target)},
+    {"fields", parse_fields, .offset = offsetof(FeedDraft, target)},
     {"before_sql", parse_optional_string, FEED(before_sql)},
     {"after_sql", parse_optional_string, FEED(after_sql)},
     {0},
@@ -123,7 +130,7 @@ static const struct {
     [SCOPE_TOP] = {TOP_SETTINGS, "at the top level of the main file"},
     [SCOPE_FEED] = {FEED_SETTINGS, "in a feed, or in defaults"},
     [SCOPE_TABLE] = {FEED_SETTINGS, "in an entry of tables"},
-    [SCOPE_COLUMN] = {COLUMN_SETTINGS, "in an entry of columns"},
+    [SCOPE_COLUMN] = {COLUMN_SETTINGS, "in an entry of columns or fields"},
 };
 
 static const Setting *find_setting(Scope scope, const char *name)
@@ -173,23 +180,42 @@ bool settings_expect_groups(const Node *node, GError **error)
                              node_name(node));
 }
 
-/* Its field is the whole Target, since it sets both the columns and their count. */
-static bool parse_columns(const Value *value, GError **error)
+/* Sets one of the two lists that make up the target's columns, and keeps the other. */
+static bool parse_column_list(const Value *value, bool of_fields, GError **error)
 {
     if (!settings_expect_groups(value->node, error))
         return false;
-    unsigned count = (unsigned)config_setting_length(value->node);
-    ColumnSettings *columns = arena_keep(value->arena, g_new0(ColumnSettings, count));
-    for (unsigned i = 0; i < count; i++) {
+    Target *target = value->field;
+    size_t listed = (size_t)config_setting_length(value->node);
+    ColumnSettings *columns =
+        arena_keep(value->arena, g_new0(ColumnSettings, listed + target->column_count));
+    size_t kept = 0;
+    for (size_t i = 0; i < target->column_count; i++)
+        if (target->columns[i].is_field != of_fields)
+            columns[(of_fields ? listed : 0) + kept++] = target->columns[i];
+
+    ColumnSettings *list = columns + (of_fields ? 0 : kept);
+    for (unsigned i = 0; i < listed; i++) {
         const Node *group = config_setting_get_elem(value->node, i);
-        if (!settings_apply(SCOPE_COLUMN, group, &columns[i], value->arena, value->base, error) ||
-            !rules_check_column(columns, i, group, error))
+        list[i].is_field = of_fields;
+        if (!settings_apply(SCOPE_COLUMN, group, &list[i], value->arena, value->base, error) ||
+            !rules_check_column(list, i, group, error))
             return false;
     }
-    Target *target = value->field;
     target->columns = columns;
-    target->column_count = count;
+    target->column_count = listed + kept;
     return true;
+}
+
+/* The field of these two is the whole Target. */
+static bool parse_columns(const Value *value, GError **error)
+{
+    return parse_column_list(value, false, error);
+}
+
+static bool parse_fields(const Value *value, GError **error)
+{
+    return parse_column_list(value, true, error);
 }
 
 /* A word, or a list of the names that may be left out. Its field is the whole Target. */

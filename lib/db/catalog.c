@@ -5,8 +5,11 @@
 
 void table_free(Table *table)
 {
-    for (size_t i = 0; i < table->column_count; i++)
+    for (size_t i = 0; i < table->column_count; i++) {
         value_type_clear(&table->columns[i].type);
+        if (table->columns[i].is_field)
+            g_free((char *)table->columns[i].quoted);
+    }
     g_clear_pointer(&table->value_types, g_array_unref);
     g_free(table->columns);
     rows_free(table->facts);
@@ -42,6 +45,7 @@ static bool read_facts(Db *db, Table *table, const char *name, GError **error)
 
     table->name = rows_text(facts, 0, "name");
     table->oid = rows_int(facts, 0, "oid");
+    table->is_view = rows_bool(facts, 0, "is_view");
     table->privileges = (unsigned)rows_int(facts, 0, "privileges");
     table->role = rows_text(facts, 0, "role");
     table->database = rows_text(facts, 0, "database");
@@ -64,7 +68,6 @@ static Column column_of(const Rows *rows, size_t row)
     return (Column){
         .name = rows_text(rows, row, "name"),
         .quoted = rows_text(rows, row, "quoted"),
-        .type_oid = (uint32_t)rows_int(rows, row, "type_oid"),
         .type = {.oid = (uint32_t)rows_int(rows, row, "type_oid"),
                  .typmod = (int32_t)rows_int(rows, row, "typmod"),
                  .is_string = rows_bool(rows, row, "is_string"),
@@ -72,6 +75,7 @@ static Column column_of(const Rows *rows, size_t row)
         .type_name = rows_text(rows, row, "type_name"),
         .cast_type = rows_text(rows, row, "cast_type"),
         .collation = rows_text(rows, row, "collation"),
+        .equals = rows_text(rows, row, "equals"),
         .loose_equality = rows_bool(rows, row, "loose_equality"),
         .not_null = rows_bool(rows, row, "not_null"),
         .has_default = rows_bool(rows, row, "has_default"),
@@ -99,7 +103,6 @@ static bool read_columns(Db *db, Table *table, const char *name, GError **error)
         table->columns[i] = column_of(rows, i);
     for (size_t i = 0; i < table->column_count; i++) {
         ValueType *type = &table->columns[i].type;
-        table->columns[i].labels = (char **)type->labels;
         if (rows_bool(rows, i, "needs_lookup") &&
             !type_lookup(db, type->oid, type->typmod, type, error))
             return false;
@@ -107,7 +110,9 @@ static bool read_columns(Db *db, Table *table, const char *name, GError **error)
 
     char kind = rows_text(rows, 0, "kind")[0];
     table->is_plain = kind == 'r';
-    table->needs_insert = kind == 'v' || rows_bool(rows, 0, "row_security");
+    table->has_rules = rows_bool(rows, 0, "has_rules");
+    table->needs_insert = table->is_view || table->has_rules || rows_bool(rows, 0, "row_security");
+    table->may_withhold = table->needs_insert || rows_bool(rows, 0, "has_user_triggers");
     table->has_triggers = rows_bool(rows, 0, "has_triggers");
     return true;
 }
@@ -153,17 +158,35 @@ Table *catalog_open_table(Db *db, const char *name, GError **error)
     if (!read_facts(db, table, name, error))
         return NULL;
 
-    /* Binary COPY carries no types, so they count only if they were read under the lock. */
-    g_autofree char *lock = g_strdup_printf("LOCK TABLE %s IN ROW EXCLUSIVE MODE", table->name);
-    if (!db_execute(db, lock, error)) {
+    /* Binary COPY carries no types, so they count only if they were read under the lock. A
+     * partition cannot change them without its parent, and a view is never given a COPY. */
+    g_autofree char *lock =
+        g_strdup_printf("LOCK TABLE ONLY %s IN ROW EXCLUSIVE MODE", table->name);
+    if (!table->is_view && !db_execute(db, lock, error)) {
         g_prefix_error(error, "cannot lock %s: ", table->name);
         return NULL;
     }
     if (!read_columns(db, table, name, error) || !check_durable(db, table, error))
         return NULL;
 
-    bool is_view = rows_text(table->column_facts, 0, "kind")[0] == 'v';
-    return !is_view || read_view_defaults(db, table, error) ? g_steal_pointer(&table) : NULL;
+    return !table->is_view || read_view_defaults(db, table, error) ? g_steal_pointer(&table) : NULL;
+}
+
+bool table_equal(const Table *a, const Table *b)
+{
+    return rows_equal(a->facts, b->facts) && rows_equal(a->column_facts, b->column_facts);
+}
+
+static void add_field(const Db *db, Table *table, const char *name, const ValueType *type)
+{
+    table->columns = g_renew(Column, table->columns, table->column_count + 1);
+    table->columns[table->column_count++] = (Column){
+        .name = name,
+        .quoted = db_quote_name(db, name),
+        .type_name = type->name ? type->name : "text",
+        .cast_type = type->name ? type->name : "text",
+        .is_field = true,
+    };
 }
 
 bool catalog_read_value_types(Db *db, Table *table, const Target *target, GError **error)
@@ -171,10 +194,13 @@ bool catalog_read_value_types(Db *db, Table *table, const Target *target, GError
     table->value_types = g_array_new(FALSE, TRUE, sizeof(ValueType));
     g_array_set_clear_func(table->value_types, (GDestroyNotify)value_type_clear);
     g_array_set_size(table->value_types, (guint)target->column_count);
-    for (size_t i = 0; i < target->column_count; i++)
-        if (!type_lookup_value(db, &target->columns[i],
-                               &g_array_index(table->value_types, ValueType, i), error))
+    for (size_t i = 0; i < target->column_count; i++) {
+        ValueType *type = &g_array_index(table->value_types, ValueType, i);
+        if (!type_lookup_value(db, &target->columns[i], type, error))
             return false;
+        if (target->columns[i].is_field)
+            add_field(db, table, target->columns[i].name, type);
+    }
     return true;
 }
 

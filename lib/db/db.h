@@ -33,9 +33,8 @@ void db_set_schema_ready(Db *db, bool ready);
 /* Connects if need be, and starts a transaction at READ COMMITTED whose commit will be durable. */
 MUST_CHECK bool db_begin(Db *db, GError **error);
 
-/* Sets the transaction up for the staged route, with any `timezone` and `date_order` of the target.
- */
-MUST_CHECK bool db_prepare_staging(Db *db, const Target *target, GError **error);
+/* Notes that the transaction is about to keep a savepoint's changes, and says how often it has. */
+unsigned db_count_subtransaction(Db *db);
 
 /* Checks deferred constraints now, and from now on at once. */
 MUST_CHECK bool db_check_constraints(Db *db, GError **error);

@@ -21,6 +21,7 @@ struct Db {
 
     char *backend_pid; /* these two identify the open transaction; NULL outside one */
     char *transaction_start;
+    unsigned subtransactions;
     GHashTable *constraint_columns; /* as asked for in this transaction */
     GString *deferred;              /* statements to send with the next */
     bool heard;                     /* the server has sent something since the latest COPY began */

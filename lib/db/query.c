@@ -113,6 +113,15 @@ bool rows_discard(Rows *rows)
     return succeeded;
 }
 
+bool rows_equal(const Rows *a, const Rows *b)
+{
+    bool equal = PQntuples(a) == PQntuples(b) && PQnfields(a) == PQnfields(b);
+    for (int row = 0; equal && row < PQntuples(a); row++)
+        for (int column = 0; equal && column < PQnfields(a); column++)
+            equal = g_str_equal(PQgetvalue(a, row, column), PQgetvalue(b, row, column));
+    return equal;
+}
+
 size_t rows_count(const Rows *rows)
 {
     return (size_t)PQntuples(rows);

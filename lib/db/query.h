@@ -50,6 +50,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
 /* Frees a result that is wanted only for its success. */
 MUST_CHECK bool rows_discard(Rows *rows);
 
+bool rows_equal(const Rows *a, const Rows *b);
+
 size_t rows_count(const Rows *rows);
 int64_t rows_affected(Rows *rows);
 

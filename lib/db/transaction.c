@@ -12,6 +12,7 @@ static bool begin(Db *db, GError **error)
     if (!begun)
         return false;
     g_hash_table_remove_all(db->constraint_columns);
+    db->subtransactions = 0;
     db->backend_pid = g_strdup(rows_text(begun, 0, "pid"));
     db->transaction_start = g_strdup(rows_text(begun, 0, "start"));
     return true;
@@ -31,10 +32,9 @@ bool db_begin(Db *db, GError **error)
     return false;
 }
 
-bool db_prepare_staging(Db *db, const Target *target, GError **error)
+unsigned db_count_subtransaction(Db *db)
 {
-    Params params = PARAMS(target->timezone, DATE_ORDER_NAMES[target->date_order]);
-    return rows_discard(db_query_often(db, SQL_PREPARE_STAGING, params, error));
+    return ++db->subtransactions;
 }
 
 bool db_check_constraints(Db *db, GError **error)

@@ -4,6 +4,7 @@
 #include "load/rejects.h"
 #include "load/transfer.h"
 #include "mapping/survey.h"
+#include "write/deletion.h"
 
 /* Only the last writer can have been left with a COPY open. */
 static bool free_connection(const LoadContext *context, GError **error)
@@ -22,6 +23,18 @@ static bool run_setting(const LoadContext *context, const char *setting, const c
         return true;
     g_prefix_error(error, "`%s`: ", setting);
     return false;
+}
+
+/* `before_sql` may have altered a table, and so may the `after_sql` of the file before. */
+static bool refresh_writers(const LoadContext *context, GError **error)
+{
+    const Feed *feed = context->feed;
+    for (Writer *writer = context->writers; writer < context->writers + feed->target_count;
+         writer++)
+        if ((feed->before_sql || (feed->after_sql && writer->plan)) &&
+            !writer_refresh(writer, context->zones, error))
+            return false;
+    return true;
 }
 
 /* A file_id column may be a foreign key to the status table. */
@@ -104,11 +117,16 @@ static bool look_for_rows(Application *application, size_t target, GError **erro
 static bool delete_rows(Application *application, size_t target, GError **error)
 {
     Writer *writer = &application->context->writers[target];
-    int64_t deleted = 0;
-    if (target_rules(writer->mapping->target)->deletes)
-        return application->absent[target] || writer_delete_all(writer, error);
-    return !application->replaced_ids ||
-           writer_delete_files(writer, application->replaced_ids, &deleted, error);
+    FileLoad *file = application->file;
+    writer->rows_deleted = writer->rows_left = 0;
+    writer->updates_in_place = false;
+    bool deleted =
+        application->replaced_ids
+            ? writer_delete_files(writer, application->replaced_ids, &writer->rows_deleted, error)
+            : application->absent[target] ||
+                  deletion_run(writer, &file->input, file->outcome, error);
+    file->outcome->rows_deleted += writer->rows_deleted + writer->rows_left;
+    return deleted;
 }
 
 static bool refuse_only_deleting(const char *setting, GError **error)
@@ -119,21 +137,37 @@ static bool refuse_only_deleting(const char *setting, GError **error)
                       setting);
 }
 
+/* The checks on a target whose old rows have made way. */
+static bool check_replacement(const Application *application, const Writer *writer,
+                              const Outcome *before, GError **error)
+{
+    const Target *target = writer->mapping->target;
+    const Outcome *outcome = application->file->outcome;
+    int64_t loaded = outcome->rows_loaded - before->rows_loaded;
+    int64_t rejected = outcome->rows_rejected - before->rows_rejected;
+    g_autoptr(GError) cause = NULL;
+    if (!loaded && target_rules(target)->deletes && (!target->optional || rejected))
+        refuse_only_deleting("mode", &cause);
+    else if (deletion_check_rejects(writer, rejected, &cause) &&
+             (application->file->delivery->force || deletion_check_shrink(writer, loaded, &cause)))
+        return true;
+
+    /* Too many bad rows would be the cause of either. */
+    if (rejects_check_limit(application->context->feed, outcome, error))
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
 static bool write_rows(Application *application, size_t target, GError **error)
 {
     const LoadContext *context = application->context;
-    const Target *settings = &context->feed->targets[target];
-    const Outcome *outcome = application->file->outcome;
-    Outcome before = *outcome;
+    Writer *writer = &context->writers[target];
+    Outcome before = *application->file->outcome;
+    bool replaces = target_rules(writer->mapping->target)->deletes || application->replaced_ids;
     if (application->absent[target])
         return true;
-    if (!transfer_records(context, &context->writers[target], application->file, error))
-        return false;
-    if (!target_rules(settings)->deletes || outcome->rows_loaded > before.rows_loaded ||
-        (settings->optional && outcome->rows_read == before.rows_read))
-        return true;
-    return rejects_check_limit(context->feed, outcome, error) &&
-           refuse_only_deleting("mode", error);
+    return transfer_records(context, writer, application->file, error) &&
+           (!replaces || check_replacement(application, writer, &before, error));
 }
 
 /* Rows are deleted from the last target first, since a later table may refer to an earlier one. */
@@ -171,8 +205,8 @@ bool apply_file(const LoadContext *context, FileLoad *file, GError **error)
 
     if (!begin_status_row(context, file, error) ||
         !run_setting(context, "before_sql", feed->before_sql, outcome, error) ||
-        !mark_replaced(&application, error) || !change_tables(&application, error) ||
-        !rejects_check_limit(feed, outcome, error))
+        !refresh_writers(context, error) || !mark_replaced(&application, error) ||
+        !change_tables(&application, error) || !rejects_check_limit(feed, outcome, error))
         return false;
     if (application.replaced_ids && outcome->rows_loaded == 0)
         return refuse_only_deleting("resend", error);

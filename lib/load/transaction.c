@@ -9,7 +9,7 @@
 #include "load/advice.h"
 #include "load/apply.h"
 #include "load/duplicates.h"
-#include "write/stage.h"
+#include "write/merge.h"
 
 #include <inttypes.h>
 
@@ -30,11 +30,12 @@ static void transaction_clear(Transaction *transaction)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transaction, transaction_clear)
 
-static bool open_writer(const LoadContext *context, const Target *target, Writer *writer,
-                        GError **error)
+static bool open_writer(const LoadContext *context, size_t target, GError **error)
 {
-    *writer = (Writer){context->db, context->stop_fd, context->bisection};
-    return writer_open(writer, target, context->zones, error) &&
+    Writer *writer = &context->writers[target];
+    *writer = (Writer){context->db, context->stop_fd, context->bisection, target,
+                       .deletes_ahead = context->feed->target_count > 1};
+    return writer_open(writer, &context->feed->targets[target], context->zones, error) &&
            (context->feed->resend != RESEND_REPLACE ||
             mapping_require_file_id(writer->mapping, "resend = \"replace\"", error));
 }
@@ -47,7 +48,7 @@ static bool begin(LoadContext *context, GError **error)
     bool begun = context->dry_run ? db_begin(db, error) && schema_migrate(db, error)
                                   : schema_ensure(db, error) && db_begin(db, error);
     for (size_t i = 0; begun && i < feed->target_count; i++)
-        begun = open_writer(context, &feed->targets[i], &context->writers[i], error);
+        begun = open_writer(context, i, error);
     return begun;
 }
 
@@ -96,8 +97,7 @@ static bool enrol(Transaction *transaction, FileLoad *file, int64_t id, GError *
 static bool lock_tables(const LoadContext *context, GError **error)
 {
     for (size_t i = 0; i < context->feed->target_count; i++)
-        if (target_rules(&context->feed->targets[i])->ordered &&
-            !status_lock_table(context->db, context->writers[i].table->oid, error))
+        if (!writer_lock(&context->writers[i], error))
             return false;
     return true;
 }
@@ -224,9 +224,10 @@ static bool rehearse(const Feed *feed, Writer *writer, GPtrArray *advice, GError
 {
     if (!writer_plan(writer, NULL, error))
         return false;
-    if ((writer->plan->staged || writer->plan->key_count) && !stage_rehearse(writer, error)) {
+    const Plan *plan = writer->plan;
+    if ((plan->staged || plan->computes || plan->key_count) && !merge_rehearse(writer, error)) {
         g_prefix_error(error,
-                       "%s cannot be filled as `columns` and `key` say: ", writer->table->name);
+                       "%s cannot be filled as the feed's settings say: ", writer->table->name);
         return false;
     }
     return writer_yield(writer, error) && (!advice || advice_on_table(feed, writer, advice, error));

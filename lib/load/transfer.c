@@ -12,9 +12,6 @@
 
 #define TICK_BYTES ((size_t)2 << 20)
 
-/* Each chunk of the bisecting route costs a savepoint. */
-#define BISECT_CHUNK_BYTES ((size_t)8 << 20)
-
 typedef struct {
     const LoadContext *context;
     Writer *writer;
@@ -25,13 +22,11 @@ typedef struct {
     Converter *converter;
     Rejects *rejects;
     Route *route;
-    Chunk chunk;
     char *lacking; /* why the file may only update, though the plan would let it insert */
 } Transfer;
 
 static void transfer_clear(Transfer *transfer)
 {
-    chunk_clear(&transfer->chunk);
     g_free(transfer->lacking);
     g_clear_pointer(&transfer->route, route_free);
     g_clear_pointer(&transfer->rejects, rejects_free);
@@ -41,18 +36,9 @@ static void transfer_clear(Transfer *transfer)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transfer, transfer_clear)
 
-static bool reject_refused(void *rejects, const BadRow *row, GError **error)
+static bool add_reject(void *rejects, const BadRow *row, GError **error)
 {
     return rejects_add(rejects, row, error);
-}
-
-static Route *choose_route(Writer *writer, Rejects *rejects, GError **error)
-{
-    if (writer->bisection != BISECT_OFF)
-        return route_bisect_new(writer, reject_refused, rejects, error);
-    if (writer->plan->key_count && !writer->plan->computed_key)
-        return route_keyed_new(writer);
-    return route_plain_new(writer);
 }
 
 /* Says how the file is laid out or, with no layout, what its values have proven. */
@@ -88,16 +74,8 @@ static bool start(Transfer *transfer, GError **error)
                                         transfer->reader, transfer->outcome, error);
     transfer->rejects = rejects_new(transfer->context, writer, transfer->file, transfer->reader);
     if (transfer->converter)
-        transfer->route = choose_route(writer, transfer->rejects, error);
+        transfer->route = route_new(writer, add_reject, transfer->rejects, error);
     return transfer->route != NULL;
-}
-
-static bool send_chunk(Transfer *transfer, GError **error)
-{
-    bool sent = transfer->chunk.count == 0 ||
-                transfer->route->send(transfer->route, &transfer->chunk, error);
-    chunk_empty(&transfer->chunk);
-    return sent;
 }
 
 static bool reject(Transfer *transfer, const Record *record, RowProblem problem, GError **error)
@@ -105,28 +83,19 @@ static bool reject(Transfer *transfer, const Record *record, RowProblem problem,
     g_autofree char *reason = problem.reason;
     BadRow row = {record->ordinal, record->place, problem.field,
                   problem.column,  reason,        record->raw};
-    /* Rows above this one that the server refuses must be listed first. */
-    return (transfer->writer->bisection == BISECT_OFF || send_chunk(transfer, error)) &&
-           rejects_add(transfer->rejects, &row, error);
+    return route_add_bad(transfer->route, &row, error);
 }
 
 static bool put_record(Transfer *transfer, const Record *record, GError **error)
 {
-    Chunk *chunk = &transfer->chunk;
-    size_t tuple_start = chunk->tuples.length;
+    Buffer *tuples = &transfer->route->chunk.tuples;
+    size_t tuple_start = tuples->length;
     RowProblem problem;
-    RowResult result = converter_put(transfer->converter, record, &chunk->tuples, &problem, error);
+    RowResult result = converter_put(transfer->converter, record, tuples, &problem, error);
     if (G_UNLIKELY(result != ROW_GOOD))
         return result == ROW_BAD && reject(transfer, record, problem, error);
 
-    chunk_add(chunk, tuple_start, record->place);
-    if (G_LIKELY(transfer->writer->bisection == BISECT_OFF))
-        return chunk->tuples.length < CHUNK_BYTES || send_chunk(transfer, error);
-    if (chunk->count == 1)
-        chunk->first_ordinal = record->ordinal;
-    buffer_append(&chunk->raw, record->raw.data, record->raw.length);
-    return chunk->tuples.length + chunk->raw.length + chunk->rows.length < BISECT_CHUNK_BYTES ||
-           send_chunk(transfer, error);
+    return route_add(transfer->route, record, tuple_start, error);
 }
 
 static bool tick(const Transfer *transfer, GError **error)
@@ -165,11 +134,18 @@ static void count(const Transfer *transfer, const RowCounts *counts)
 {
     Outcome *outcome = transfer->outcome;
     outcome->rows_loaded += counts->loaded;
-    outcome->rows_duplicate += counts->duplicate + counts->withheld + transfer->file->skip;
+    outcome->rows_skipped += counts->skipped;
+    outcome->rows_deleted += counts->deleted;
+
+    /* A row whose key was deleted ahead has found none to delete, but is no duplicate. */
+    const Writer *writer = transfer->writer;
+    int64_t deleted_ahead = writer->mapping->target->delete_when ? writer->rows_deleted : 0;
+    outcome->rows_duplicate +=
+        MAX(0, counts->duplicate - deleted_ahead) + counts->withheld + transfer->file->skip;
     if (counts->withheld)
-        outcome_add_note(outcome,
-                         "rows kept out by a trigger or policy, counted as duplicates: %" PRId64,
-                         counts->withheld);
+        outcome_add_note(
+            outcome, "rows kept out by a trigger, rule or policy, counted as duplicates: %" PRId64,
+            counts->withheld);
     if (!counts->differing)
         return;
     g_autofree char *first = reader_describe(transfer->reader, counts->first_differing, NO_FIELD);
@@ -184,8 +160,8 @@ static bool finish(Transfer *transfer, GError **error)
     Writer *writer = transfer->writer;
     Route *route = transfer->route;
     explain(transfer, NULL);
-    if (!conventions_check(&writer->mapping->conventions, error) || !send_chunk(transfer, error) ||
-        !route->finish(route, error) || !rejects_finish(transfer->rejects, error))
+    if (!conventions_check(&writer->mapping->conventions, error) || !route_finish(route, error) ||
+        !rejects_finish(transfer->rejects, error))
         return false;
     const char *lacking = writer->plan->lacking ? writer->plan->lacking : transfer->lacking;
     if (lacking && route->counts.inserted)

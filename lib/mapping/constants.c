@@ -13,7 +13,7 @@ static char *format_moment(const Mapping *mapping, const Column *column, int64_t
 {
     g_autoptr(GDateTime) epoch = g_date_time_new_from_unix_utc(0);
     g_autoptr(GDateTime) moment = g_date_time_add(epoch, usec);
-    if (column->type_oid != OID_DATE)
+    if (column->type.oid != OID_DATE)
         return g_date_time_format(moment, "%F %T.%f+00");
 
     const char *name =

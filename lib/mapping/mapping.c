@@ -25,6 +25,8 @@ static Binding *find_column(Mapping *mapping, const char *setting, const char *n
     size_t count = 0;
     for (size_t i = 0; i < mapping->table->column_count; i++) {
         Binding *binding = &mapping->bindings[i];
+        if (binding->column->is_field)
+            continue;
         g_autofree char *folded = text_fold_name(text_of(binding->column->name));
         if (g_str_equal(binding->column->name, name))
             return binding;
@@ -40,11 +42,27 @@ static Binding *find_column(Mapping *mapping, const char *setting, const char *n
     return count == 1 ? found : NULL;
 }
 
+static Binding *find_field(Mapping *mapping, const char *name, GError **error)
+{
+    Binding *binding = mapping->bindings;
+    while (!g_str_equal(binding->column->name, name))
+        binding++;
+    if (binding->column->is_field)
+        return binding;
+    error_set(error, FAULT_SETUP,
+              "`fields` names \"%s\", which is a column of %s: list it in `columns`, or give the "
+              "field another name and a `from`",
+              name, mapping->table->name);
+    return NULL;
+}
+
 static bool attach_settings(Mapping *mapping, GError **error)
 {
     for (size_t i = 0; i < mapping->target->column_count; i++) {
         const ColumnSettings *settings = &mapping->target->columns[i];
-        Binding *binding = find_column(mapping, "columns", settings->name, error);
+        Binding *binding = settings->is_field
+                               ? find_field(mapping, settings->name, error)
+                               : find_column(mapping, "columns", settings->name, error);
         if (!binding)
             return false;
         if (binding->settings != &UNLISTED || binding->column->generated)
@@ -108,11 +126,9 @@ static const ValueType *find_type(const Mapping *mapping, const Binding *binding
 {
     static const ValueType text = {.name = (char *)"text", .oid = OID_TEXT, .typmod = -1};
     const ColumnSettings *settings = binding->settings;
-    if (!settings->type && !settings->sql)
+    if (!settings->type && !settings->sql && !settings->is_field)
         return &binding->column->type;
     const GArray *types = mapping->table->value_types;
-    if (!types)
-        return &text;
     const ValueType *type = &g_array_index(types, ValueType, settings - mapping->target->columns);
     return type->oid ? type : &text;
 }
@@ -135,9 +151,10 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
     const ColumnSettings *settings = binding->settings;
     binding->type = find_type(mapping, binding);
 
-    /* A trigger, which a partition may have too, can still fill a NOT NULL column. */
-    binding->required = column->not_null && !settings->sql && mapping->table->is_plain &&
-                        !mapping->table->has_triggers;
+    /* A trigger can still fill a NOT NULL column, and a row that is not stored needs no value. */
+    binding->required = column->not_null && !settings->sql && !mapping->table->has_triggers &&
+                        !mapping->table->may_withhold && !mapping->target->where &&
+                        !mapping->target->delete_when;
     binding->null_values =
         settings->null_values ? settings->null_values : mapping->target->null_values;
     binding->only_listed_nulls =
@@ -161,7 +178,8 @@ static bool bind_columns(Mapping *mapping, GError **error)
         bind_origin(mapping, binding, numbered);
         if (!bind_values(mapping, binding, error))
             return false;
-        if (binding->settings->meta == META_FILE_ID && !binding->settings->sql)
+        if (binding->settings->meta == META_FILE_ID && !binding->settings->sql &&
+            !binding->column->is_field)
             mapping->file_id = binding;
 
         bool unplaced = numbered && !binding->origin && takes_a_field(target, binding);
@@ -190,7 +208,7 @@ static bool bind_key(Mapping *mapping, GError **error)
         Binding *binding = &mapping->bindings[i];
         if (!target->key && (binding->key_place = (size_t)binding->column->primary_key_place))
             mapping->key_count++;
-        binding->required |= binding->key_place && !binding->settings->sql;
+        binding->required |= binding->key_place && !binding->settings->sql && !target->where;
         if (binding->key_place && !binding->origin && !binding->settings->sql)
             return error_set(error, FAULT_SETUP,
                              "the key column \"%s\" does not come from the file: list it in "
@@ -201,6 +219,22 @@ static bool bind_key(Mapping *mapping, GError **error)
            error_set(error, FAULT_SETUP,
                      "%s has no primary key: set `key` to the columns that identify a row",
                      mapping->table->name);
+}
+
+static bool bind_replace_by(Mapping *mapping, GError **error)
+{
+    for (const char *const *name = mapping->target->replace_by; name && *name; name++) {
+        Binding *binding = find_column(mapping, "replace_by", *name, error);
+        if (!binding)
+            return false;
+        if (!binding->origin && !binding->settings->sql)
+            return error_set(error, FAULT_SETUP,
+                             "the `replace_by` column \"%s\" does not come from the file: list it "
+                             "in `columns`",
+                             binding->column->name);
+        binding->in_replace_by = true;
+    }
+    return true;
 }
 
 bool mapping_require(const Mapping *mapping, unsigned privileges, GError **error)
@@ -231,9 +265,11 @@ bool mapping_require_file_id(const Mapping *mapping, const char *purpose, GError
 static bool check_mode(Mapping *mapping, GError **error)
 {
     const ModeRules *rules = target_rules(mapping->target);
-    unsigned privileges = (rules->keyed ? MAY_SELECT | MAY_STAGE : 0) |
-                          (rules->updates ? MAY_UPDATE : 0) | (rules->deletes ? MAY_DELETE : 0);
-    return (!rules->keyed || bind_key(mapping, error)) &&
+    const Target *target = mapping->target;
+    unsigned privileges = (rules->keyed || target->replace_by ? MAY_SELECT | MAY_STAGE : 0) |
+                          (target->where ? MAY_STAGE : 0) | (rules->updates ? MAY_UPDATE : 0) |
+                          (rules->deletes || target->delete_when ? MAY_DELETE : 0);
+    return (!rules->keyed || bind_key(mapping, error)) && bind_replace_by(mapping, error) &&
            mapping_require(mapping, privileges, error);
 }
 

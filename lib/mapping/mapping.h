@@ -20,8 +20,9 @@ typedef struct {
     Origin origin;
     const char *header; /* ORIGIN_HEADER: as written, and folded */
     char *folded;
-    size_t field;          /* ORIGIN_POSITION: from 0 */
-    size_t key_place;      /* from 1, or 0 */
+    size_t field;     /* ORIGIN_POSITION: from 0 */
+    size_t key_place; /* from 1, or 0 */
+    bool in_replace_by;
     const ValueType *type; /* as which its source is read */
     Encoder *encoder;
     Encoder *typed_encoder;         /* for values that the format typed; made when first needed */
@@ -29,6 +30,13 @@ typedef struct {
     bool only_listed_nulls;         /* as text, it takes NULL and \N for text */
     bool required;                  /* NULL makes a bad row, whatever the server would do with it */
 } Binding;
+
+/* Whether the server has to work the column's value out from what it is sent. */
+static inline bool binding_is_computed(const Binding *binding)
+{
+    const ColumnSettings *settings = binding->settings;
+    return settings->sql || (settings->type && !settings->is_field) || binding->encoder->staged_as;
+}
 
 /* Whether `text` is one of the column's `null_values`. */
 static inline bool binding_is_null(const Binding *binding, Text text)
@@ -42,7 +50,7 @@ static inline bool binding_is_null(const Binding *binding, Text text)
 typedef struct {
     const Target *target;
     const Table *table;
-    Binding *bindings; /* one per column, in the table's order */
+    Binding *bindings; /* one per column, in the table's order, and then per field */
     size_t key_count;
     const Binding *file_id; /* the column with meta = "file_id", or NULL */
     ReadOptions read;

@@ -36,9 +36,9 @@ static NullSpelling *find_spelling(Nulls *nulls, Text text)
 static bool type_has_value(const Binding *binding, Text text)
 {
     const Column *column = binding->column;
-    if (column->type_oid == OID_JSON || column->type_oid == OID_JSONB)
+    if (column->type.oid == OID_JSON || column->type.oid == OID_JSONB)
         return text_equal(text, text_of("null"));
-    for (char **label = column->labels; label && *label; label++)
+    for (const char *const *label = column->type.labels; label && *label; label++)
         if (text_equal(text, text_of(*label)))
             return true;
     return false;

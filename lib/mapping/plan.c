@@ -38,6 +38,12 @@ bool plan_fits(const Plan *plan, const Layout *layout)
     return same == layout->field_count && !plan->header[same];
 }
 
+/* No file can do without such a column. */
+static bool selects_rows(const Binding *binding)
+{
+    return binding->key_place || binding->in_replace_by;
+}
+
 static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
                        const Binding *binding, GError **error)
 {
@@ -49,9 +55,9 @@ static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
                          &source.field, error))
             return false;
         if (source.field == NO_FIELD) {
-            if (binding->column->has_default && !binding->key_place)
+            if (binding->column->has_default && !selects_rows(binding))
                 g_ptr_array_add(plan->defaulted, (void *)binding);
-            else if (binding->key_place || mapping->target->missing_columns != MISSING_NULL)
+            else if (selects_rows(binding) || mapping->target->missing_columns != MISSING_NULL)
                 g_ptr_array_add(matching->lacking, (void *)binding);
             return true;
         }
@@ -80,10 +86,12 @@ static char *list_untaken(const Plan *plan, const char *const *globs)
 static char *describe_lacking(const Matching *matching, const char *extra, bool *lacks_key)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
+    bool needed = false;
     for (guint i = 0; i < matching->lacking->len; i++) {
         const Binding *binding = matching->lacking->pdata[i];
         g_ptr_array_add(names, (void *)binding->header);
         *lacks_key |= binding->key_place > 0;
+        needed |= selects_rows(binding);
     }
     g_autofree char *list = header_list(names);
     return g_strdup_printf("the header lacks %s%s%s%s. Give %s a source in `columns` (`from` for "
@@ -91,7 +99,14 @@ static char *describe_lacking(const Matching *matching, const char *extra, bool 
                            list, extra ? " (unmatched: " : "", extra ? extra : "", extra ? ")" : "",
                            names->len == 1 ? "it" : "each",
                            *lacks_key ? ", or change `key`"
+                           : needed   ? ", or change `replace_by`"
                                       : ", or set missing_columns = \"null\"");
+}
+
+static bool lacks_field(const Matching *matching)
+{
+    return ((const Binding *)matching->lacking->pdata[matching->lacking->len - 1])
+        ->column->is_field;
 }
 
 static bool check_columns(Plan *plan, const Mapping *mapping, const Matching *matching,
@@ -103,7 +118,7 @@ static bool check_columns(Plan *plan, const Mapping *mapping, const Matching *ma
         bool lacks_key = false;
         plan->lacking = describe_lacking(matching, extra, &lacks_key);
         /* An unmatched header beside a missing column looks like a misspelling. */
-        if (!target_rules(target)->updates || lacks_key || extra)
+        if (!target_rules(target)->updates || lacks_key || lacks_field(matching) || extra)
             return error_fail(error, FAILURE_MISSING_COLUMNS, "%s", plan->lacking);
     }
     if (extra && target->extra_columns == EXTRA_FAIL)
@@ -123,7 +138,8 @@ static size_t rank(const ColumnSource *source)
 {
     if (source->binding->key_place)
         return source->binding->key_place;
-    return source->field != NO_FIELD ? SIZE_MAX - 1 : SIZE_MAX;
+    return source->field != NO_FIELD && !source->binding->column->is_field ? SIZE_MAX - 1
+                                                                           : SIZE_MAX;
 }
 
 static int compare_sources(const void *left, const void *right)
@@ -135,17 +151,41 @@ static int compare_sources(const void *left, const void *right)
     return a->binding < b->binding ? -1 : 1;
 }
 
+/* It errs on the side of yes, which only costs time. */
+static bool has_subquery(const char *condition)
+{
+    return condition &&
+           g_regex_match_simple("\\b(select|table|values)\\b", condition, G_REGEX_CASELESS, 0);
+}
+
+/* COPY takes a WHERE, but no subquery, and reads its literals by the session's conventions. */
+static bool copy_can_filter(const Plan *plan, const Mapping *mapping)
+{
+    const Target *target = mapping->target;
+    return !plan->queries && !plan->key_count && !mapping->table->may_withhold &&
+           !target->timezone && !target->date_order;
+}
+
 static void arrange(Plan *plan, const Mapping *mapping)
 {
+    const Target *target = mapping->target;
     qsort(plan->sources, plan->count, sizeof *plan->sources, compare_sources);
     plan->key_count = mapping->key_count;
-    plan->staged = mapping->table->needs_insert;
+    plan->queries = has_subquery(target->where) || has_subquery(target->delete_when);
+    plan->server_keys = target->where != NULL;
+    bool has_fields = target->column_count && target->columns[0].is_field;
+    bool computes_values = false;
     for (size_t i = 0; i < plan->count; i++) {
         const Binding *binding = plan->sources[i].binding;
         plan->compared_count += rank(&plan->sources[i]) < SIZE_MAX;
-        plan->computed_key |= binding->key_place && binding->settings->sql;
-        plan->staged |= binding->settings->sql || binding->encoder->staged_as;
+        plan->queries |= binding->settings->sql != NULL;
+        plan->server_keys |=
+            binding->key_place && (binding->settings->sql || binding->settings->type);
+        computes_values |= binding_is_computed(binding);
     }
+    plan->computes = computes_values || target->where || target->delete_when;
+    plan->staged = mapping->table->needs_insert || computes_values || has_fields ||
+                   target->delete_when || (target->where && !copy_can_filter(plan, mapping));
 }
 
 Plan *plan_new(const Mapping *mapping, const Layout *layout, GError **error)

@@ -16,7 +16,9 @@ typedef struct {
     size_t key_count;
     size_t compared_count; /* the first two kinds: what makes two rows the same */
     bool staged;           /* COPY alone cannot put these rows in the table */
-    bool computed_key;     /* `sql` makes part of the key */
+    bool computes;         /* the stage's rows pass through a cast, or SQL of the user's */
+    bool queries;          /* that SQL may look at tables, or not give the same answer twice */
+    bool server_keys;      /* only the server can tell which rows there are for a key */
     bool *taken;           /* for each header, whether a column takes it */
     char *ignored;         /* a list of those that none takes, or NULL */
     GPtrArray *defaulted;  /* of Binding: not in the file, and so left to their defaults */

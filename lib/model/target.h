@@ -48,6 +48,7 @@ typedef struct {
     NegativeSuffix negative;
     const char *const *null_values; /* NULL: the target's */
     const char *sql;
+    bool is_field; /* it is an entry of `fields`, and is not stored */
 } ColumnSettings;
 
 /* Lists of strings end with NULL. A setting without a value is NULL or 0. */
@@ -56,6 +57,10 @@ typedef struct {
     bool optional; /* a delivery may have nothing for it */
     Mode mode;
     const char *const *key; /* NULL: the primary key */
+    const char *where;
+    const char *delete_when;
+    const char *const *replace_by;
+    double max_shrink_percent;
 
     Dialect dialect;
     const char *const *null_values;
@@ -67,7 +72,7 @@ typedef struct {
     ExtraColumns extra_columns;
     const char *const *ignorable_columns; /* globs that EXTRA_FAIL lets through */
     MissingColumns missing_columns;
-    const ColumnSettings *columns;
+    const ColumnSettings *columns; /* `fields` first, then `columns` */
     size_t column_count;
 } Target;
 

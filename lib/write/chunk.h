@@ -7,6 +7,7 @@
 typedef struct {
     size_t tuple_start;
     size_t raw_start;
+    int64_t ordinal;
     Place place;
 } ChunkRow;
 
@@ -15,8 +16,6 @@ typedef struct {
     Buffer raw; /* the rows as delivered, where the server may yet reject them */
     Buffer rows;
     size_t count;
-    int64_t
-        first_ordinal; /* with `raw`, the rows are records that follow each other from this one */
 } Chunk;
 
 /* About what the server takes from its socket while the next chunk is being encoded. */
@@ -36,9 +35,9 @@ static inline void chunk_empty(Chunk *chunk)
 }
 
 /* Makes a row of the tuple that was just appended to `tuples`, at `tuple_start`. */
-static inline void chunk_add(Chunk *chunk, size_t tuple_start, Place place)
+static inline void chunk_add(Chunk *chunk, size_t tuple_start, int64_t ordinal, Place place)
 {
-    ChunkRow row = {tuple_start, chunk->raw.length, place};
+    ChunkRow row = {tuple_start, chunk->raw.length, ordinal, place};
     buffer_append(&chunk->rows, &row, sizeof row);
     chunk->count++;
 }
@@ -61,4 +60,17 @@ static inline Text chunk_raw(const Chunk *chunk, size_t row)
     size_t start = chunk_row(chunk, row)->raw_start;
     size_t end = row + 1 < chunk->count ? chunk_row(chunk, row + 1)->raw_start : chunk->raw.length;
     return (Text){chunk->raw.data + start, end - start};
+}
+
+/* Appends rows [from, to) of another chunk, which has raw text. */
+static inline void chunk_copy_rows(Chunk *chunk, const Chunk *other, size_t from, size_t to)
+{
+    for (size_t row = from; row < to; row++) {
+        Text tuple = chunk_tuples(other, row, row + 1);
+        Text raw = chunk_raw(other, row);
+        chunk_add(chunk, chunk->tuples.length, chunk_row(other, row)->ordinal,
+                  chunk_row(other, row)->place);
+        buffer_append(&chunk->tuples, tuple.data, tuple.length);
+        buffer_append(&chunk->raw, raw.data, raw.length);
+    }
 }

@@ -1,6 +1,7 @@
 #include "write/copy_stream.h"
 
 #include "db/copy.h"
+#include "db/refusal.h"
 
 /* In binary COPY the server holds this many rows in memory, however large they are. */
 #define SERVER_BUFFER_ROWS 1000
@@ -9,20 +10,28 @@
 /* We are sure to hear of a refused row only when its statement ends. */
 #define STATEMENT_BYTES ((uint64_t)1 << 30)
 
+bool copy_stream_fail(CopyStream *stream, GError *cause, GError **error)
+{
+    g_autoptr(GError) owned = cause;
+    if (!error_is(cause, FAULT_FILE) && !refusal_may_be_of_a_value(stream->db)) {
+        g_propagate_error(error, g_steal_pointer(&owned));
+        return false;
+    }
+    stream->refused = true;
+    return error_fail(error, FAILURE_DATABASE_REFUSED, "%s", cause->message);
+}
+
 bool copy_stream_close(CopyStream *stream, GError **error)
 {
     if (!g_steal_pointer(&stream->sql))
         return true;
 
-    g_autoptr(GError) cause = NULL;
+    GError *cause = NULL;
     int64_t stored = 0;
-    if (copy_end(stream->db, &stored, &cause)) {
-        stream->withheld += stream->rows - stored;
-        return true;
-    }
-    stream->refused |= error_is(cause, FAULT_FILE);
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    if (!copy_end(stream->db, &stored, &cause))
+        return copy_stream_fail(stream, cause, error);
+    stream->withheld += stream->rows - stored;
+    return true;
 }
 
 static bool start(CopyStream *stream, const char *sql, GError **error)

@@ -290,7 +290,7 @@ bool keyset_take(const KeySet *set, unsigned states, size_t *cursor, Chunk *chun
 
         const KeyedRow *keyed = row_at(set, set->order[*cursor]);
         if (states & 1U << keyed->state) {
-            chunk_add(chunk, chunk->tuples.length, keyed->place);
+            chunk_add(chunk, chunk->tuples.length, 0, keyed->place);
             buffer_append(&chunk->tuples, keyed->tuple, keyed->length);
         }
     }

@@ -5,15 +5,19 @@
  *                    `-- there or unknown, else   > stage > merge
  *
  * Keys are compared here only where their type is equal exactly when its bytes are. A file too
- * large for one set is taken in runs.
+ * large for one set is taken in runs. If another session has added one of the keys meanwhile, the
+ * COPY is refused, and the file takes the bisecting route, which leaves all keys to the server.
  */
 #include "write/route.h"
 
 #include "db/copy.h"
 #include "value/types.h"
 #include "write/keyset.h"
+#include "write/merge.h"
 #include "write/stage.h"
-#include "write/statements.h"
+#include "write/statement.h"
+
+#include <inttypes.h>
 
 #define RUN_BYTES ((size_t)200 << 20)
 
@@ -25,6 +29,7 @@ typedef struct {
     Route route;
     bool upsert;
     bool exact_keys;
+    bool copies_new_rows;
     bool compares_values; /* rows that the table has are compared and dropped here */
     KeySet *set;
     size_t fetched;
@@ -40,24 +45,36 @@ static void match(void *context, Text tuple)
 
 static bool is_integer(const Column *column)
 {
-    return column->type_oid == OID_SMALLINT || column->type_oid == OID_INTEGER ||
-           column->type_oid == OID_BIGINT;
+    return column->type.oid == OID_SMALLINT || column->type.oid == OID_INTEGER ||
+           column->type.oid == OID_BIGINT;
+}
+
+/* Copies out the keys of at most `limit` stored rows, and the values that are to be compared. */
+static char *fetch_sql(const Keyed *keyed, size_t limit)
+{
+    const Writer *writer = keyed->route.writer;
+    const Column *first = writer->plan->sources[0].binding->column;
+    g_autofree char *within = NULL;
+    if (is_integer(first)) {
+        int64_t range[2];
+        keyset_range(keyed->set, range);
+        within = g_strdup_printf("WHERE %s BETWEEN %" PRId64 " AND %" PRId64, first->quoted,
+                                 range[0], range[1]);
+    }
+    g_autofree char *columns =
+        STATEMENT(writer, keyed->compares_values && writer_uses(writer, USE_COMPARED)
+                              ? "{key: $column,} {compared: $column}"
+                              : "{key: $column}");
+    return g_strdup_printf("COPY (SELECT %s FROM %s %s LIMIT %zu) TO STDOUT (FORMAT binary)",
+                           columns, writer->table->name, within ? within : "", limit);
 }
 
 /* Sets *complete if every stored row that could share a key with ours was seen. */
 static bool fetch_stored(Keyed *keyed, bool *complete, GError **error)
 {
     Writer *writer = keyed->route.writer;
-    const Plan *plan = writer->plan;
-    int64_t range[2];
-    bool ranged = is_integer(plan->sources[0].binding->column);
-    if (ranged)
-        keyset_range(keyed->set, range);
-
     size_t limit = keyset_count(keyed->set) * FETCHED_PER_ROW + FETCHED_ANYWAY;
-    g_autofree char *sql = statement_fetch(
-        writer->mapping, plan, keyed->compares_values ? plan->compared_count : plan->key_count,
-        ranged ? range : NULL, limit);
+    g_autofree char *sql = fetch_sql(keyed, limit);
     keyed->fetched = 0;
     if (!copy_fetch(writer->db, sql, match, keyed, error))
         return false;
@@ -92,15 +109,17 @@ static bool merge_run(Keyed *keyed, GError **error)
 {
     Writer *writer = keyed->route.writer;
     bool complete = false;
-    if (keyed->exact_keys && !writer->plan->staged && !keyed->spilled && keyset_count(keyed->set) &&
+    if (keyed->copies_new_rows && !keyed->spilled && keyset_count(keyed->set) &&
         !(copy_stream_close(&writer->stream, error) && fetch_stored(keyed, &complete, error)))
         return false;
 
     keyset_sort(keyed->set);
-    Staged staged = {keyed->spilled, keyed->exact_keys && !keyed->spilled, complete};
+    int64_t staged = keyed->spilled;
+    KnownKeys known = keyed->exact_keys && !keyed->spilled ? KEYS_DISTINCT : KEYS_MAY_REPEAT;
     unsigned doubtful = 1U << KEY_STORED | (complete ? 0 : 1U << KEY_UNSEEN);
-    return stage_rows(keyed, doubtful, &staged.count, error) &&
-           stage_merge(writer, staged, &keyed->route.counts, error) &&
+    return stage_rows(keyed, doubtful, &staged, error) &&
+           (!staged ||
+            merge_stage(writer, complete ? KEYS_ALL_STORED : known, &keyed->route.counts, error)) &&
            (!complete || copy_new_rows(keyed, error));
 }
 
@@ -139,6 +158,14 @@ static void clear(Route *route)
     keyset_free(((Keyed *)route)->set);
 }
 
+static bool refers_to_itself(const Writer *writer)
+{
+    for (guint i = 0; i < writer->unique_keys->len; i++)
+        if (((const UniqueKey *)writer->unique_keys->pdata[i])->from_itself)
+            return true;
+    return false;
+}
+
 Route *route_keyed_new(Writer *writer)
 {
     const Plan *plan = writer->plan;
@@ -153,6 +180,9 @@ Route *route_keyed_new(Writer *writer)
         if (i < plan->key_count)
             keyed->exact_keys &= binding->encoder->exact && !binding->column->loose_equality;
     }
+    /* An updated row may refer to a new one, and then both must be in one statement. */
+    keyed->copies_new_rows =
+        keyed->exact_keys && !plan->staged && !(keyed->upsert && refers_to_itself(writer));
     start_run(keyed);
     return &keyed->route;
 }

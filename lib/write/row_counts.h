@@ -6,7 +6,9 @@
 typedef struct {
     int64_t loaded;
     int64_t duplicate;
-    int64_t withheld;  /* by a trigger or a policy */
+    int64_t withheld;  /* by a trigger, a rule or a policy */
+    int64_t skipped;   /* by `where` */
+    int64_t deleted;   /* from the table, by `delete_when` */
     int64_t inserted;  /* of `loaded`, in `upsert` */
     int64_t differing; /* of `duplicate`, in `unique` */
     Place first_differing;

@@ -1,29 +1,24 @@
 #include "write/stage.h"
 
-#include "db/refusal.h"
-#include "write/statements.h"
+#include "write/sql.h"
+#include "write/statement.h"
 
-/* Below this the planner's guess from the stage's size is good enough. */
-#define ANALYZE_FROM_ROWS 20000
-
-static const char COPY_TO_STAGE[] = "COPY " STAGE " FROM STDIN (FORMAT binary)";
-
-/* Takes over `sql`. */
-static Rows *run(Writer *writer, char *sql, GError **error)
-{
-    g_autofree char *statement = sql;
-    return copy_stream_close(&writer->stream, error) ? db_run(writer->db, statement, error) : NULL;
-}
+static const char COPY_TO_STAGE[] = "COPY pg_temp.pgchute_stage FROM STDIN (FORMAT binary)";
 
 bool stage_reset(Writer *writer, GError **error)
 {
-    StageState state = writer->stage;
-    writer->stage = STAGE_EMPTY;
-    if (state == STAGE_USED)
-        return rows_discard(run(writer, g_strdup("TRUNCATE " STAGE), error));
-    return state == STAGE_EMPTY ||
-           (rows_discard(run(writer, statement_create_stage(writer->plan), error)) &&
-            db_prepare_staging(writer->db, writer->mapping->target, error));
+    Stage old = writer->stage;
+    bool computes = writer->plan->computes;
+    writer->stage = (Stage){.exists = true};
+    if (!old.exists)
+        return writer_execute(writer, STATEMENT(writer, SQL_CREATE_STAGE), NULL, error) &&
+               (!computes ||
+                writer_execute(writer, STATEMENT(writer, SQL_CREATE_CONVERTED), NULL, error));
+    return old.sent == 0 ||
+           writer_execute(writer,
+                          g_strconcat("TRUNCATE pg_temp.pgchute_stage",
+                                      old.converted ? ", pg_temp.pgchute_converted" : NULL, NULL),
+                          NULL, error);
 }
 
 bool stage_send(Writer *writer, const Chunk *chunk, size_t from, size_t to, GError **error)
@@ -37,163 +32,76 @@ bool stage_send(Writer *writer, const Chunk *chunk, size_t from, size_t to, GErr
         buffer_append_32(&tuples, 8);
         buffer_append_64(&tuples, (uint64_t)chunk_row(chunk, row)->place);
     }
-    writer->stage = STAGE_USED;
+    writer->stage.count = writer->stage.sent += (int64_t)(to - from);
     return copy_stream_send(&writer->stream, COPY_TO_STAGE, (Text){tuples.data, tuples.length},
                             to - from, error);
 }
 
-static bool change_rows(Writer *writer, char *sql, int64_t *count, GError **error)
+/* Dates that begin with their year prove nothing about those that do not. */
+static DateOrder date_order(const Mapping *mapping)
 {
-    g_autoptr(Rows) result = run(writer, sql, error);
-    if (result)
-        *count = rows_affected(result);
-    return result != NULL;
+    DateOrder proven = mapping->conventions.date_order;
+    return proven == ORDER_YMD ? mapping->target->date_order : proven;
 }
 
-static bool count_keys(Writer *writer, int64_t *count, GError **error)
+static bool has_conventions(const Writer *writer)
 {
-    g_autoptr(Rows) keys = run(writer, statement_count_keys(writer->mapping, writer->plan), error);
-    if (!keys)
-        return false;
-    *count = rows_int(keys, 0, "count");
-    return rows_int(keys, 0, "incomplete") == 0 ||
-           error_fail(error, FAILURE_BAD_ROWS, "`sql` gives no value, and a key cannot be NULL");
+    return writer->plan->computes &&
+           (writer->mapping->target->timezone || date_order(writer->mapping));
 }
 
-static bool merge_append(Writer *writer, Staged staged, RowCounts *counts, GError **error)
+bool stage_evaluate(Writer *writer, char *sql, int64_t *count, GError **error)
 {
-    int64_t inserted = 0;
-    if (!change_rows(writer, statement_insert(writer->mapping, writer->plan, false), &inserted,
-                     error))
-        return false;
-    counts->loaded += inserted;
-    counts->withheld += staged.count - inserted;
-    return true;
-}
+    g_autofree char *statement = sql;
+    if (!has_conventions(writer))
+        return writer_execute(writer, g_steal_pointer(&statement), count, error);
 
-static bool merge_unique(Writer *writer, Staged staged, RowCounts *counts, GError **error)
-{
-    const Plan *plan = writer->plan;
-    int64_t keys = 0;
-    int64_t inserted = 0;
-    if ((plan->computed_key && !count_keys(writer, &keys, error)) ||
-        (!staged.stored &&
-         !change_rows(writer, statement_insert(writer->mapping, plan, !staged.distinct), &inserted,
-                      error)))
-        return false;
-
-    int64_t dropped = staged.count - inserted;
-    if (dropped && plan->compared_count > plan->key_count) {
-        g_autoptr(Rows) rows = run(writer, statement_count_differing(writer->mapping, plan), error);
-        if (!rows)
-            return false;
-        row_counts_add_differing(counts, MIN(dropped, rows_int(rows, 0, "count")),
-                                 rows_int(rows, 0, "line"));
-    }
-    counts->loaded += inserted;
-    counts->duplicate += dropped;
-    return true;
-}
-
-static bool merge_upsert(Writer *writer, Staged staged, RowCounts *counts, GError **error)
-{
     const Mapping *mapping = writer->mapping;
+    Params ours = PARAMS(mapping->target->timezone, DATE_ORDER_NAMES[date_order(mapping)]);
+    g_autoptr(Rows) former = copy_stream_close(&writer->stream, error)
+                                 ? db_query_often(writer->db, SQL_SET_CONVENTIONS, ours, error)
+                                 : NULL;
+    if (!former || !writer_execute(writer, g_steal_pointer(&statement), count, error))
+        return false;
+    Params theirs = PARAMS(rows_text(former, 0, "time_zone"), rows_text(former, 0, "date_style"));
+    return rows_discard(db_query_often(writer->db, SQL_SET_CONVENTIONS, theirs, error));
+}
+
+static bool needs_conversion(const Writer *writer)
+{
     const Plan *plan = writer->plan;
-    int64_t keys = staged.count;
-    if (!staged.distinct && !count_keys(writer, &keys, error))
-        return false;
-
-    bool repeats = keys < staged.count;
-    char *update = statement_update(mapping, plan, repeats);
-    bool updates = update != NULL;
-    int64_t updated = 0;
-    int64_t inserted = 0;
-    if ((updates && !change_rows(writer, update, &updated, error)) ||
-        ((!staged.stored || updated < keys) &&
-         !change_rows(writer, statement_insert(mapping, plan, repeats), &inserted, error)))
-        return false;
-
-    int64_t written = updates ? MIN(keys, updated + inserted) : keys;
-    counts->loaded += written;
-    counts->inserted += inserted;
-    counts->withheld += keys - written;
-    counts->duplicate += staged.count - keys;
-    return true;
+    bool read_again = plan->key_count || writer->updates_in_place;
+    return plan->computes &&
+           (writer->bisection != BISECT_OFF || /* to tell a value's error from the table's */
+            has_conventions(writer) ||
+            (plan->queries && read_again) ||   /* a second reading might differ */
+            (writer->mapping->target->where && /* to count the rows that it leaves out */
+             (writer->table->may_withhold || writer->updates_in_place)));
 }
 
-static bool merge(Writer *writer, Staged staged, RowCounts *counts, GError **error)
+bool stage_convert(Writer *writer, GError **error)
 {
-    if (!writer->plan->key_count)
-        return merge_append(writer, staged, counts, error);
-    if (staged.count >= ANALYZE_FROM_ROWS && writer->bisection == BISECT_OFF &&
-        !rows_discard(run(writer, statement_analyze_stage(writer->plan), error)))
-        return false;
-    return target_rules(writer->mapping->target)->updates
-               ? merge_upsert(writer, staged, counts, error)
-               : merge_unique(writer, staged, counts, error);
-}
-
-static bool is_read_by_server(const ColumnSource *source)
-{
-    return source->binding->encoder->staged_as != NULL;
-}
-
-static bool blame_rows(Writer *writer, const GError *cause, GError **error)
-{
-    writer->stream.refused = true;
-    return error_fail(error, FAILURE_DATABASE_REFUSED, "%s", cause->message);
-}
-
-/* Converts each such column by itself, so that whatever goes wrong is a value's fault. */
-static bool check_values(Writer *writer, GError **error)
-{
-    for (size_t i = 0; i < writer->plan->count; i++) {
-        if (!is_read_by_server(&writer->plan->sources[i]))
-            continue;
-        g_autoptr(GError) cause = NULL;
-        if (rows_discard(run(writer, statement_evaluate(writer->mapping, writer->plan, i), &cause)))
-            continue;
-        if (refusal_may_be_of_a_value(writer->db))
-            return blame_rows(writer, cause, error);
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
+    Stage *stage = &writer->stage;
+    if (needs_conversion(writer)) {
+        char *insert = STATEMENT(writer, "INSERT INTO pg_temp.pgchute_converted {rows}");
+        stage->converted = true;
+        if (!stage_evaluate(writer, insert, &stage->count, error))
+            return false;
     }
-    return true;
+    if (stage->count < ANALYZE_FROM_ROWS || !(writer->plan->key_count || writer->updates_in_place))
+        return copy_stream_close(&writer->stream, error);
+    const char *analyze = stage->converted ? "ANALYZE pg_temp.pgchute_converted ({key: v$n}, line)"
+                                           : "ANALYZE pg_temp.pgchute_stage ({key: c$n}, line)";
+    return writer_execute(writer, STATEMENT(writer, analyze), NULL, error);
 }
 
-/* Whether bisection is needed to tell a bad value from a bad set-up. */
-static bool is_unclear(const Writer *writer)
+bool stage_forget_keys(Writer *writer, GError **error)
 {
-    for (size_t i = 0; writer->bisection == BISECT_OFF && i < writer->plan->count; i++)
-        if (is_read_by_server(&writer->plan->sources[i]))
-            return refusal_may_be_of_a_value(writer->db);
-    return false;
-}
-
-bool stage_merge(Writer *writer, Staged staged, RowCounts *counts, GError **error)
-{
-    if (staged.count == 0)
-        return true;
-    refusal_forget(writer->db);
-    if (writer->bisection != BISECT_OFF && !check_values(writer, error))
-        return false;
-
-    g_autoptr(GError) cause = NULL;
-    if (merge(writer, staged, counts, &cause))
-        return true;
-    if (error_is(cause, FAULT_FILE) || is_unclear(writer))
-        return blame_rows(writer, cause, error);
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
-}
-
-bool stage_rehearse(Writer *writer, GError **error)
-{
-    g_autofree char *insert = statement_insert(writer->mapping, writer->plan, true);
-    g_autofree char *update = target_rules(writer->mapping->target)->updates
-                                  ? statement_update(writer->mapping, writer->plan, true)
-                                  : NULL;
     return stage_reset(writer, error) &&
-           rows_discard(run(writer, g_strconcat("EXPLAIN ", insert, NULL), error)) &&
-           (!update || rows_discard(run(writer, g_strconcat("EXPLAIN ", update, NULL), error)));
+           writer_execute(writer, STATEMENT(writer, SQL_CREATE_KEYS), NULL, error);
+}
+
+bool stage_note_keys(Writer *writer, GError **error)
+{
+    return stage_evaluate(writer, STATEMENT(writer, SQL_NOTE_KEYS), NULL, error);
 }

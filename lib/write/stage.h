@@ -1,9 +1,7 @@
-/* The staged route: COPY into a temporary table, then INSERT and
- * UPDATE from it. */
+/* The stage: a temporary table that takes rows by COPY, for statements to read as {rows}. */
 #pragma once
 
 #include "write/chunk.h"
-#include "write/row_counts.h"
 #include "write/writer.h"
 
 /* Makes the stage ready for the writer's plan, and empty. */
@@ -13,15 +11,15 @@ MUST_CHECK bool stage_reset(Writer *writer, GError **error);
 MUST_CHECK bool stage_send(Writer *writer, const Chunk *chunk, size_t from, size_t to,
                            GError **error);
 
-/* What the caller knows of the staged rows. */
-typedef struct {
-    int64_t count;
-    bool distinct; /* no two have one key */
-    bool stored;   /* the table has each one's key */
-} Staged;
+/* Makes the rows that were sent ready to be read. What the server must work out for them is worked
+ * out here, once, if it would be wrong to leave it to each statement. */
+MUST_CHECK bool stage_convert(Writer *writer, GError **error);
 
-/* Moves them into the table as the mode says. On failure the counts are as they were. */
-MUST_CHECK bool stage_merge(Writer *writer, Staged staged, RowCounts *counts, GError **error);
+/* Runs `sql`, which it frees, under the feed's time zone and the file's date order. Those would
+ * mislead defaults and triggers, so it must not write to the target. */
+MUST_CHECK bool stage_evaluate(Writer *writer, char *sql, int64_t *count, GError **error);
 
-/* Has the server check the statements of stage_merge, without running them. */
-MUST_CHECK bool stage_rehearse(Writer *writer, GError **error);
+/* The table pgchute_keys outlives stage_reset. The first function empties it, and the second adds
+ * the keys, scopes and lines of the staged rows. */
+MUST_CHECK bool stage_forget_keys(Writer *writer, GError **error);
+MUST_CHECK bool stage_note_keys(Writer *writer, GError **error);

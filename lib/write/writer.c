@@ -1,6 +1,7 @@
 #include "write/writer.h"
 
-#include "write/statements.h"
+#include "write/sql.h"
+#include "write/statement.h"
 
 /* The database's own zone may be one that we cannot follow. Then only a value that needs it fails.
  */
@@ -14,31 +15,167 @@ static bool find_zone(const Target *target, const Table *table, GHashTable *zone
     return *zone || !target->timezone;
 }
 
-bool writer_open(Writer *writer, const Target *target, GHashTable *zones, GError **error)
+static bool is_mapped_key(const Mapping *mapping, const UniqueKey *key)
+{
+    size_t shared = 0;
+    for (size_t i = 0; i < mapping->table->column_count; i++)
+        shared +=
+            mapping->bindings[i].key_place &&
+            g_strv_contains((const char *const *)key->columns, mapping->table->columns[i].name);
+    return shared == mapping->key_count && shared == g_strv_length(key->columns);
+}
+
+/* ON CONFLICT takes every index on the key's columns, and refuses a table that has rules. */
+static bool has_arbiter(const Writer *writer)
+{
+    bool found = false;
+    for (guint i = 0; i < writer->unique_keys->len; i++) {
+        const UniqueKey *key = writer->unique_keys->pdata[i];
+        if (is_mapped_key(writer->mapping, key) && !(found = key->arbitrates))
+            return false;
+    }
+    return found && !writer->table->has_rules;
+}
+
+static bool map_table(Writer *writer, const Target *target, GHashTable *zones, GError **error)
 {
     Zone *zone = NULL;
+    if ((zones && !find_zone(target, writer->table, zones, &zone, error)) ||
+        !catalog_read_value_types(writer->db, writer->table, target, error))
+        return false;
+    writer->mapping = mapping_new(target, writer->table, zone, error);
+    if (!writer->mapping || target_rules(target)->accumulates)
+        return writer->mapping != NULL;
+
+    writer->unique_keys = constraints_unique_keys(writer->db, writer->table, error);
+    writer->has_arbiter = writer->unique_keys && has_arbiter(writer);
+    return writer->unique_keys != NULL;
+}
+
+bool writer_open(Writer *writer, const Target *target, GHashTable *zones, GError **error)
+{
     writer->stream.db = writer->db;
     writer->table = catalog_open_table(writer->db, target->table, error);
-    if (writer->table && (!zones || find_zone(target, writer->table, zones, &zone, error)))
-        writer->mapping = mapping_new(target, writer->table, zone, error);
-    return writer->mapping != NULL;
+    return writer->table && map_table(writer, target, zones, error);
+}
+
+static void forget_plan(Writer *writer)
+{
+    g_clear_pointer(&writer->plan, plan_free);
+    g_clear_pointer(&writer->uses, g_free);
+    g_clear_pointer(&writer->copy_sql, g_free);
 }
 
 void writer_clear(Writer *writer)
 {
     copy_stream_abandon(&writer->stream);
-    g_clear_pointer(&writer->plan, plan_free);
-    g_clear_pointer(&writer->copy_sql, g_free);
+    forget_plan(writer);
+    g_clear_pointer(&writer->unique_keys, g_ptr_array_unref);
     g_clear_pointer(&writer->mapping, mapping_free);
     g_clear_pointer(&writer->table, table_free);
 }
 
-bool writer_yield(Writer *writer, GError **error)
+bool writer_refresh(Writer *writer, GHashTable *zones, GError **error)
 {
-    StageState stage = writer->stage;
-    writer->stage = STAGE_ABSENT;
-    return copy_stream_close(&writer->stream, error) &&
-           (stage == STAGE_ABSENT || db_execute(writer->db, "DROP TABLE " STAGE, error));
+    const Target *target = writer->mapping->target;
+    g_autoptr(Table) table = copy_stream_close(&writer->stream, error)
+                                 ? catalog_open_table(writer->db, writer->table->name, error)
+                                 : NULL;
+    if (!table)
+        return false;
+    if (table_equal(table, writer->table))
+        return true;
+    if (!writer_yield(writer, error))
+        return false;
+    writer_clear(writer);
+    writer->table = g_steal_pointer(&table);
+    return map_table(writer, target, zones, error);
+}
+
+bool writer_lock(Writer *writer, GError **error)
+{
+    const Table *table = writer->table;
+    const ModeRules *rules = target_rules(writer->mapping->target);
+    if (!rules->ordered)
+        return true;
+
+    /* Of two loads that both went on to the table's lock, each would wait for the other. */
+    g_autoptr(Rows) rows =
+        db_query_often(writer->db, SQL_LOCK_LOADS, PARAMS(PARAM_INT(table->oid)), error);
+    if (!rows)
+        return false;
+    if (!rows_bool(rows, 0, "locked"))
+        return error_set(error, FAULT_BUSY, "another load is changing the table");
+    if (!rules->keyed || writer->has_arbiter || !(table->privileges & MAY_LOCK))
+        return true;
+    if (writer_execute(writer, STATEMENT(writer, "LOCK TABLE {table} IN SHARE ROW EXCLUSIVE MODE"),
+                       NULL, error))
+        return true;
+    g_prefix_error(error,
+                   "cannot lock %s against other writers, for want of a unique index on "
+                   "`key`: ",
+                   table->name);
+    return false;
+}
+
+bool writer_uses(const Writer *writer, unsigned uses)
+{
+    for (size_t i = 0; i < writer->plan->count; i++)
+        if (writer->uses[i] & uses)
+            return true;
+    return false;
+}
+
+bool writer_fills(const Writer *writer, char *const *columns)
+{
+    size_t filled = 0;
+    for (size_t i = 0; i < writer->plan->count; i++)
+        if (g_strv_contains((const char *const *)columns,
+                            writer->plan->sources[i].binding->column->name))
+            filled++;
+    return filled == g_strv_length((char **)columns);
+}
+
+References writer_references(const Writer *writer)
+{
+    const Target *target = writer->mapping->target;
+    References worst = REFERENCES_NONE;
+    for (guint i = 0; target_rules(target)->deletes && i < writer->unique_keys->len; i++) {
+        const UniqueKey *key = writer->unique_keys->pdata[i];
+        worst = MAX(worst, MAX(key->from_others, target->replace_by ? key->from_itself : 0));
+    }
+    return worst;
+}
+
+/* The unique key by which `replace` must tell which stored rows the file still has, or NULL. */
+static const UniqueKey *key_for_replacing(const Writer *writer)
+{
+    for (guint i = 0; writer_references(writer) && i < writer->unique_keys->len; i++) {
+        const UniqueKey *key = writer->unique_keys->pdata[i];
+        if (writer_fills(writer, key->columns))
+            return key;
+    }
+    return NULL;
+}
+
+static unsigned *find_uses(const Writer *writer)
+{
+    const Plan *plan = writer->plan;
+    const UniqueKey *key = key_for_replacing(writer);
+    unsigned *uses = g_new(unsigned, plan->count);
+    for (size_t i = 0; i < plan->count; i++) {
+        const Binding *binding = plan->sources[i].binding;
+        const Column *column = binding->column;
+        uses[i] = USE_SENT | (column->is_field ? 0 : USE_STORED) |
+                  (binding->in_replace_by ? USE_SCOPE : 0);
+        if (binding->key_place ||
+            (key && g_strv_contains((const char *const *)key->columns, column->name)))
+            uses[i] |= USE_KEY;
+        else if (!column->is_field)
+            uses[i] |= (column->identity_always ? 0 : USE_UPDATED) |
+                       (i < plan->compared_count ? USE_COMPARED : 0);
+    }
+    return uses;
 }
 
 bool writer_plan(Writer *writer, const Layout *layout, GError **error)
@@ -48,19 +185,36 @@ bool writer_plan(Writer *writer, const Layout *layout, GError **error)
     if (!writer_yield(writer, error))
         return false;
 
-    g_clear_pointer(&writer->plan, plan_free);
-    g_clear_pointer(&writer->copy_sql, g_free);
+    forget_plan(writer);
     writer->plan = plan_new(writer->mapping, layout, error);
-    if (writer->plan)
-        writer->copy_sql = statement_copy(writer->mapping, writer->plan);
-    return writer->plan != NULL;
+    if (!writer->plan)
+        return false;
+    writer->uses = find_uses(writer);
+    writer->copy_sql =
+        STATEMENT(writer, "COPY {table} ({stored: $column}) FROM STDIN (FORMAT binary) {where}");
+    return true;
 }
 
-/* DELETE, not TRUNCATE: until the commit, readers go on seeing the old rows. */
-bool writer_delete_all(Writer *writer, GError **error)
+bool writer_yield(Writer *writer, GError **error)
 {
-    g_autofree char *sql = g_strdup_printf("DELETE FROM %s", writer->table->name);
-    return copy_stream_close(&writer->stream, error) && db_execute(writer->db, sql, error);
+    bool has_stage = writer->stage.exists;
+    writer->stage = (Stage){0};
+    return copy_stream_close(&writer->stream, error) &&
+           (!has_stage || db_execute(writer->db, SQL_DROP_STAGE, error));
+}
+
+Rows *writer_query(Writer *writer, char *sql, GError **error)
+{
+    g_autofree char *statement = sql;
+    return copy_stream_close(&writer->stream, error) ? db_run(writer->db, statement, error) : NULL;
+}
+
+bool writer_execute(Writer *writer, char *sql, int64_t *count, GError **error)
+{
+    g_autoptr(Rows) result = writer_query(writer, sql, error);
+    if (result && count)
+        *count = rows_affected(result);
+    return result != NULL;
 }
 
 bool writer_delete_files(Writer *writer, const char *ids, int64_t *deleted, GError **error)

@@ -1,6 +1,7 @@
 /* One target's table, for the length of a transaction: all that the files written to it share. */
 #pragma once
 
+#include "db/constraints.h"
 #include "mapping/plan.h"
 #include "write/copy_stream.h"
 
@@ -12,43 +13,87 @@ typedef enum {
     BISECT_DEFERRED, /* the same, with deferred constraints checked at once */
 } Bisection;
 
+/* What a source of the plan is to the statements. Each has several of these. */
 typedef enum {
-    STAGE_ABSENT,
-    STAGE_EMPTY,
-    STAGE_USED,
-} StageState;
+    USE_SENT = 1,      /* every source */
+    USE_STORED = 2,    /* a column of the table, and not one of `fields` */
+    USE_KEY = 4,       /* in `replace`, part of the unique key by which rows are updated in place */
+    USE_SCOPE = 8,     /* one of `replace_by` */
+    USE_UPDATED = 16,  /* an UPDATE sets it */
+    USE_COMPARED = 32, /* beside the key, it makes two rows differ */
+} SourceUse;
+
+/* The temporary table of stage.h. */
+typedef struct {
+    bool exists;
+    int64_t sent;   /* rows, since it was last empty */
+    int64_t count;  /* the same, less those that a conversion has left out for `where` */
+    bool converted; /* the rows are to be read from the table of converted values */
+    bool repeats;   /* two rows may have one key */
+} Stage;
 
 typedef struct {
     Db *db;
     int stop_fd;
     Bisection bisection;
+    size_t number;    /* of its target in the feed */
     bool shares_copy; /* a file leaves its COPY statement open for the next */
+    bool
+        deletes_ahead; /* `delete_when` acts in the deletion step, before other tables are filled */
 
     Table *table;
     Mapping *mapping;
+    GPtrArray *unique_keys; /* of UniqueKey, in every mode but `append` */
+    bool has_arbiter;       /* ON CONFLICT can settle a race for the key */
     CopyStream stream;
-    Plan *plan; /* the latest file's, with its direct COPY and its stage */
+
+    /* The latest file's. */
+    Plan *plan;
+    unsigned *uses; /* for each of the plan's sources, a mask of SourceUse */
     char *copy_sql;
-    StageState stage;
+    Stage stage;
+    bool collects_keys;    /* the deletion step is reading ahead: nothing goes to the table */
+    bool updates_in_place; /* that step has left the rows whose keys the file has */
+    int64_t rows_deleted;  /* by that step */
+    int64_t rows_left;     /* by that step, to be updated */
 } Writer;
 
-/* Locks and describes the target's table, for a writer that has its first three members. `zones`
- * keeps each Zone that is opened, by name; without it no rows can be written. Clear the writer even
- * if this fails. */
+/* Locks the target's table against changes of shape and describes it, for a writer that has its
+ * first four members. `zones` keeps each Zone that is opened, by name; without it no rows can be
+ * written. Clear the writer even if this fails. */
 MUST_CHECK bool writer_open(Writer *writer, const Target *target, GHashTable *zones,
                             GError **error);
+
+/* Describes the table again, after SQL of the user's that may have altered it. */
+MUST_CHECK bool writer_refresh(Writer *writer, GHashTable *zones, GError **error);
 
 /* Makes any open COPY fail, so the transaction must be rolled back unless it has ended. */
 void writer_clear(Writer *writer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
 
+/* In a mode that loads in order, keeps other such loads out of the table, under whatever name they
+ * know it, or fails with FAULT_BUSY. Where a key has no arbiter, it keeps out every other writer.
+ */
+MUST_CHECK bool writer_lock(Writer *writer, GError **error);
+
+/* What deleting the rows that `replace` replaces could do to other rows, by foreign keys. */
+References writer_references(const Writer *writer);
+
 /* Sets `plan` for a file with this layout, or for one that has every column if that is NULL. */
 MUST_CHECK bool writer_plan(Writer *writer, const Layout *layout, GError **error);
+
+/* Whether any source of the plan has one of these uses. */
+bool writer_uses(const Writer *writer, unsigned uses);
+
+/* Whether the plan gives a value to each of these columns, a list that ends with NULL. */
+bool writer_fills(const Writer *writer, char *const *columns);
 
 /* Frees the connection and the stage for another writer. */
 MUST_CHECK bool writer_yield(Writer *writer, GError **error);
 
-MUST_CHECK bool writer_delete_all(Writer *writer, GError **error);
+/* Ends any COPY and runs `sql`, which it frees. The second sets *count to the rows affected. */
+Rows *writer_query(Writer *writer, char *sql, GError **error);
+MUST_CHECK bool writer_execute(Writer *writer, char *sql, int64_t *count, GError **error);
 
 /* Deletes the rows of the files whose ids are in an SQL array, and counts them. */
 MUST_CHECK bool writer_delete_files(Writer *writer, const char *ids, int64_t *deleted,

@@ -1,6 +1,16 @@
 -- A subquery hides $1 from the planner, which would otherwise plan again for every call.
 SELECT c.oid, c.relkind AS kind, c.relpersistence = 'p' AS logged,
        c.relhastriggers AS has_triggers, row_security_active(c.oid) AS row_security,
+       (SELECT EXISTS (SELECT FROM pg_rewrite WHERE ev_class = to_regclass($1) AND ev_type <> '1'))
+           AS has_rules,
+       -- Those of partitions count too. Of an inheritance child, nothing is known.
+       (c.relkind = 'r' AND c.relhassubclass) OR (c.relhastriggers OR c.relkind = 'p') AND EXISTS (
+           WITH RECURSIVE part AS (
+               SELECT to_regclass($1)::oid AS oid
+               UNION ALL
+               SELECT inhrelid FROM part JOIN pg_inherits ON inhparent = part.oid)
+           SELECT FROM pg_trigger WHERE NOT tgisinternal AND tgrelid = ANY (ARRAY(TABLE part))
+       ) AS has_user_triggers,
        a.attname AS name, quote_ident(a.attname) AS quoted, t.oid AS type_oid, base.typmod,
        format_type(a.atttypid, a.atttypmod) AS type_name,
        format_type(t.oid, CASE WHEN t.typcategory IN ('N', 'D', 'T') THEN base.typmod ELSE -1 END)
@@ -11,6 +21,16 @@ SELECT c.oid, c.relkind AS kind, c.relpersistence = 'p' AS logged,
            SELECT string_agg(enumlabel, chr(1) ORDER BY enumsortorder)
            FROM pg_enum WHERE enumtypid = t.oid), '')
        END AS labels,
+       -- Objects from 16384 on are not the server's own, and may be off the search path.
+       coalesce(CASE WHEN t.oid >= 16384 THEN (
+           SELECT format('OPERATOR(%s.%s)', o.oprnamespace::regnamespace, o.oprname)
+           FROM pg_opclass k
+           JOIN pg_amop m ON m.amopfamily = k.opcfamily AND m.amopstrategy = 3
+                         AND m.amoplefttype = t.oid AND m.amoprighttype = t.oid
+           JOIN pg_operator o ON o.oid = m.amopopr
+           WHERE k.opcintype = t.oid AND k.opcdefault
+             AND k.opcmethod = (SELECT oid FROM pg_am WHERE amname = 'btree'))
+       END, '=') AS equals,
        -- 100 is the default collation.
        CASE WHEN a.attcollation > 100 THEN a.attcollation::regcollation::text END AS collation,
        CASE WHEN a.attcollation > 100 THEN

@@ -1,4 +1,5 @@
 SELECT c.oid, c.relnamespace::regnamespace::text || '.' || quote_ident(c.relname) AS name,
+       c.relkind = 'v' AS is_view,
        CASE
            WHEN c.relkind = 'f' THEN
                'is a foreign table, whose rows cannot commit together with the status row: '
@@ -11,7 +12,8 @@ SELECT c.oid, c.relnamespace::regnamespace::text || '.' || quote_ident(c.relname
            + has_table_privilege(c.oid, 'INSERT')::int * 2
            + has_any_column_privilege(c.oid, 'UPDATE')::int * 4
            + has_table_privilege(c.oid, 'DELETE')::int * 8
-           + has_database_privilege(current_database(), 'TEMPORARY')::int * 16 AS privileges,
+           + has_database_privilege(current_database(), 'TEMPORARY')::int * 16
+           + has_table_privilege(c.oid, 'UPDATE, DELETE, TRUNCATE')::int * 32 AS privileges,
        quote_ident(current_user) AS role, quote_ident(current_database()) AS database,
        current_setting('TimeZone') AS time_zone
 FROM pg_class c WHERE c.oid = to_regclass($1)

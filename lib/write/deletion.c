@@ -1,0 +1,288 @@
+/*
+ * replace                        DELETE all
+ *   with replace_by              read ahead > the values in those columns > DELETE the rows with
+ * them while other rows refer to it read ahead > the keys > DELETE the rows whose keys are not
+ * among them delete_when                    read ahead > each key's last row > DELETE where that
+ * says so
+ */
+#include "write/deletion.h"
+
+#include "base/fd.h"
+#include "mapping/converter.h"
+#include "write/route.h"
+#include "write/sql.h"
+#include "write/stage.h"
+#include "write/statement.h"
+
+#include <inttypes.h>
+
+#define SHRINK_FROM_ROWS 100
+#define MAX_SEEN_SCOPES 100000
+#define STOP_CHECK_ROWS 4096
+
+/* Reading ahead */
+
+/* Makes NULL of all values in the tuple at `start` but those of the key and the scope. */
+static void keep_only_noted(const Writer *writer, Buffer *tuples, size_t start)
+{
+    size_t from = start + sizeof(uint16_t);
+    tuples->length = from;
+    for (size_t i = 0; i < writer->plan->count; i++) {
+        uint32_t length = 0;
+        memcpy(&length, tuples->data + from, sizeof length);
+        size_t size = sizeof length + (length == UINT32_MAX ? 0 : be32toh(length));
+        if (writer->uses[i] & (USE_KEY | USE_SCOPE)) {
+            memmove(tuples->data + tuples->length, tuples->data + from, size);
+            tuples->length += size;
+        } else {
+            memset(tuples->data + tuples->length, 0xff, sizeof length);
+            tuples->length += sizeof length;
+        }
+        from += size;
+    }
+}
+
+/* How little of the file the server needs to see. */
+typedef enum {
+    SEND_WHOLE_ROWS,
+    SEND_KEYS,
+    SEND_NEW_SCOPES,
+    SEND_FIRST_SCOPE,
+} Excerpt;
+
+static Excerpt choose_excerpt(const Writer *writer)
+{
+    const Target *target = writer->mapping->target;
+    bool varies = false;
+    for (size_t i = 0; i < writer->plan->count; i++) {
+        const ColumnSettings *settings = writer->plan->sources[i].binding->settings;
+        if (writer->uses[i] & (USE_KEY | USE_SCOPE) && settings->sql)
+            return SEND_WHOLE_ROWS;
+        varies |= writer->uses[i] & USE_SCOPE && !settings->from_name;
+    }
+    if (target->where || target->delete_when)
+        return SEND_WHOLE_ROWS;
+    if (writer_uses(writer, USE_KEY))
+        return SEND_KEYS;
+    return varies ? SEND_NEW_SCOPES : SEND_FIRST_SCOPE;
+}
+
+/* Bad rows are reported when the file is read for its insertion. */
+static bool ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const BadRow *row,
+                       G_GNUC_UNUSED GError **error)
+{
+    return true;
+}
+
+static bool is_new(GHashTable *seen, const Buffer *tuples, size_t start)
+{
+    g_autoptr(GBytes) tuple = g_bytes_new_static(tuples->data + start, tuples->length - start);
+    if (g_hash_table_contains(seen, tuple))
+        return false;
+    if (g_hash_table_size(seen) == MAX_SEEN_SCOPES)
+        g_hash_table_remove_all(seen);
+    return g_hash_table_add(seen, g_bytes_new(tuples->data + start, tuples->length - start));
+}
+
+static bool send_excerpt(Route *route, Reader *reader, Converter *converter, GError **error)
+{
+    const Writer *writer = route->writer;
+    Excerpt excerpt = choose_excerpt(writer);
+    Buffer *tuples = &route->chunk.tuples;
+    g_autoptr(GHashTable) seen =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    Record record;
+    ReadStep step = READ_RECORD;
+    while ((excerpt != SEND_FIRST_SCOPE || g_hash_table_size(seen) == 0) &&
+           (step = reader_next(reader, &record, error)) == READ_RECORD) {
+        size_t start = tuples->length;
+        RowProblem problem = {0};
+        RowResult result = converter_put(converter, &record, tuples, &problem, error);
+        g_free(problem.reason);
+        if (result == ROW_ERROR ||
+            (record.ordinal % STOP_CHECK_ROWS == 0 && !fd_check_stop(writer->stop_fd, error)))
+            return false;
+        if (result == ROW_GOOD && excerpt != SEND_WHOLE_ROWS)
+            keep_only_noted(writer, tuples, start);
+        if (result != ROW_GOOD || (excerpt >= SEND_NEW_SCOPES && !is_new(seen, tuples, start)))
+            tuples->length = start;
+        else if (!route_add(route, &record, start, error))
+            return false;
+    }
+    return step != READ_ERROR && route_finish(route, error);
+}
+
+/* Fills pgchute_keys from the file's good rows. */
+static bool collect_keys(Writer *writer, const Input *input, Reader *reader, const Outcome *file,
+                         GError **error)
+{
+    /* What the converter has to say, it says again at the second reading. */
+    Outcome unheard = *file;
+    unheard.notes = NULL;
+    g_autoptr(Converter) converter =
+        converter_new(writer->mapping, writer->plan, input, reader, &unheard, error);
+    writer->collects_keys = true;
+    g_autoptr(Route) route = converter && stage_forget_keys(writer, error)
+                                 ? route_new(writer, ignore_row, NULL, error)
+                                 : NULL;
+    bool collected = route && send_excerpt(route, reader, converter, error);
+    writer->collects_keys = false;
+    g_free(unheard.notes);
+    return collected;
+}
+
+/* Deleting */
+
+/* Sets *refused, and leaves all as it was, if a constraint stands in the way. */
+static bool try_deleting(Writer *writer, char *sql, bool *refused, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autofree char *statement = sql;
+    if (!writer_execute(writer, g_strdup("SAVEPOINT pgchute"), NULL, error))
+        return false;
+    *refused = !writer_execute(writer, g_steal_pointer(&statement), &writer->rows_deleted, &cause);
+    if (*refused && !error_is(cause, FAULT_FILE)) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    return db_execute(writer->db,
+                      *refused ? "ROLLBACK TO pgchute; RELEASE pgchute" : "RELEASE pgchute", error);
+}
+
+static bool change_scope(Writer *writer, const char *template, const char *scope,
+                         const char *in_scope, int64_t *total, GError **error)
+{
+    int64_t count = 0;
+    bool changed = writer_execute(
+        writer, STATEMENT(writer, template, "scope", scope, "in_scope", in_scope), &count, error);
+    *total += count;
+    return changed;
+}
+
+static bool key_may_be_null(const Writer *writer)
+{
+    for (size_t i = 0; i < writer->plan->count; i++)
+        if (writer->uses[i] & USE_KEY && !writer->plan->sources[i].binding->column->not_null)
+            return true;
+    return false;
+}
+
+/* `nulls` has a digit for each column of `replace_by`, which is 1 where the rows meant have NULL.
+ * IS NOT DISTINCT FROM would say as much for all at once, but can use no index and no hash. */
+static bool delete_scope(Writer *writer, const char *nulls, GError **error)
+{
+    g_autoptr(GString) having = g_string_new("true");
+    g_autoptr(GString) in_scope = g_string_new("true");
+    for (size_t i = 0; i < writer->plan->count; i++) {
+        if (!(writer->uses[i] & USE_SCOPE))
+            continue;
+        bool is_null = *nulls++ == '1';
+        g_string_append_printf(having, " AND v%zu IS %sNULL", i, is_null ? "" : "NOT ");
+        g_string_append(in_scope, " AND ");
+        if (is_null)
+            g_string_append_printf(in_scope, "t.%s IS NULL",
+                                   writer->plan->sources[i].binding->column->quoted);
+        else
+            statement_append_equal(in_scope, writer, i, "scope");
+    }
+    g_autofree char *scope = STATEMENT(
+        writer,
+        writer_uses(writer, USE_SCOPE)
+            ? "(SELECT DISTINCT {scope: v$n} FROM pg_temp.pgchute_keys WHERE {having}) AS scope"
+            : "(SELECT) AS scope",
+        "having", having->str);
+
+    int64_t *deleted = &writer->rows_deleted;
+    if (!writer->updates_in_place)
+        return change_scope(writer, SQL_DELETE_SCOPE, scope, in_scope->str, deleted, error);
+    return change_scope(writer, SQL_MATCH_SCOPE, scope, in_scope->str, &writer->rows_left, error) &&
+           change_scope(writer, SQL_DELETE_UNMATCHED, scope, in_scope->str, deleted, error) &&
+           (!key_may_be_null(writer) ||
+            change_scope(writer, SQL_DELETE_KEYLESS, scope, in_scope->str, deleted, error));
+}
+
+static bool delete_replaced(Writer *writer, GError **error)
+{
+    if (writer->updates_in_place &&
+        !writer_execute(writer, STATEMENT(writer, SQL_CREATE_MATCHED), NULL, error))
+        return false;
+    g_autoptr(Rows) patterns = writer_query(writer, STATEMENT(writer, SQL_NULL_PATTERNS), error);
+    for (size_t i = 0; patterns && i < rows_count(patterns); i++)
+        if (!delete_scope(writer, rows_text(patterns, i, "nulls"), error))
+            return false;
+    return patterns &&
+           (!writer->updates_in_place ||
+            writer_execute(writer, STATEMENT(writer, "ANALYZE {matched}"), NULL, error));
+}
+
+static bool delete_by_file(Writer *writer, const Input *input, const Outcome *file, GError **error)
+{
+    const Target *target = writer->mapping->target;
+    g_autoptr(Reader) reader = reader_open(input, &writer->mapping->read, error);
+    if (!reader)
+        return false;
+    if (target->dialect.header && !reader_layout(reader)->header)
+        return true;
+    if (!writer_plan(writer, reader_layout(reader), error))
+        return false;
+
+    /* A row that a constraint will not let go is tried again, and rejected, in its turn. */
+    bool refused = false;
+    if (target->delete_when)
+        return collect_keys(writer, input, reader, file, error) &&
+               try_deleting(writer, STATEMENT(writer, SQL_DELETE_AHEAD), &refused, error);
+
+    writer->updates_in_place = writer_uses(writer, USE_KEY);
+    if (!writer->updates_in_place && !target->replace_by)
+        return writer_execute(writer, STATEMENT(writer, SQL_DELETE_ALL), &writer->rows_deleted,
+                              error);
+    return (!writer->updates_in_place ||
+            mapping_require(writer->mapping, MAY_SELECT | MAY_UPDATE | MAY_STAGE, error)) &&
+           collect_keys(writer, input, reader, file, error) && delete_replaced(writer, error);
+}
+
+bool deletion_run(Writer *writer, const Input *input, const Outcome *file, GError **error)
+{
+    const Target *target = writer->mapping->target;
+    if (!target_rules(target)->deletes)
+        return !target->delete_when || !writer->deletes_ahead ||
+               delete_by_file(writer, input, file, error);
+
+    References references = writer_references(writer);
+    if (target->replace_by || references == REFERENCES_CASCADE)
+        return delete_by_file(writer, input, file, error);
+    if (references == REFERENCES_NONE)
+        return writer_execute(writer, STATEMENT(writer, SQL_DELETE_ALL), &writer->rows_deleted,
+                              error);
+
+    /* The rows that referred to these may be gone, as when the delivery replaces them too. */
+    bool refused = false;
+    return try_deleting(writer, STATEMENT(writer, SQL_DELETE_ALL), &refused, error) &&
+           (!refused || delete_by_file(writer, input, file, error));
+}
+
+bool deletion_check_rejects(const Writer *writer, int64_t rejected, GError **error)
+{
+    if (!writer->updates_in_place || !rejected || !writer->rows_deleted ||
+        writer_references(writer) != REFERENCES_CASCADE)
+        return true;
+    return error_fail(error, FAILURE_BAD_ROWS,
+                      "the file has bad rows, which may hold keys that it seems to lack, and "
+                      "deleting those from %s would change the rows that refer to them. Mend the "
+                      "file and send it again",
+                      writer->table->name);
+}
+
+bool deletion_check_shrink(const Writer *writer, int64_t loaded, GError **error)
+{
+    const Target *target = writer->mapping->target;
+    int64_t deleted = writer->rows_deleted + writer->rows_left;
+    double lost_percent = deleted ? 100.0 * (double)(deleted - loaded) / (double)deleted : 0;
+    if (deleted < SHRINK_FROM_ROWS || lost_percent <= target->max_shrink_percent + 1e-9)
+        return true;
+    return error_fail(error, FAILURE_SHRINK,
+                      "it would replace %" PRId64 " rows with %" PRId64
+                      ", a greater loss than max_shrink = \"%g%%\" allows. If the file is whole, "
+                      "load it with `pgchute retry --force`",
+                      deleted, loaded, target->max_shrink_percent);
+}

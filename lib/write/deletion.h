@@ -1,0 +1,20 @@
+/* The rows that make way for a file's. A target's deletion is a step of its own, before any row of
+ * the delivery is inserted, so that several tables can be cleared last first. */
+#pragma once
+
+#include "model/outcome.h"
+#include "write/writer.h"
+
+/* For `replace`, and for `delete_when` if the writer deletes ahead; otherwise it does nothing.
+ * Where the file's values say what to delete, it reads the file for itself. Sets the writer's
+ * rows_deleted, rows_left and updates_in_place. */
+MUST_CHECK bool deletion_run(Writer *writer, const Input *input, const Outcome *file,
+                             GError **error);
+
+/* Once the file's rows are written: fails with FAULT_FILE if the deletion may have reached other
+ * tables for keys that the file has, on its rejected rows. */
+MUST_CHECK bool deletion_check_rejects(const Writer *writer, int64_t rejected, GError **error);
+
+/* Fails with FAULT_FILE if `loaded` rows in the place of the writer's rows_deleted and rows_left
+ * are more of a loss than `max_shrink` allows. */
+MUST_CHECK bool deletion_check_shrink(const Writer *writer, int64_t loaded, GError **error);

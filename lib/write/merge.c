@@ -1,0 +1,255 @@
+/*
+ * Another session may be writing the same keys. With an arbiter, ON CONFLICT settles each race.
+ * Without one, writer_lock has kept the others out.
+ */
+#include "write/merge.h"
+
+#include "write/sql.h"
+#include "write/stage.h"
+#include "write/statement.h"
+
+/* Each leaves out of an INSERT the staged rows that must not be inserted. */
+static const char ALL_ROWS[] = "WHERE true";
+static const char UNLESS_STORED[] = "LEFT JOIN {table} AS t ON {same_key} WHERE {key_missing}";
+static const char UNLESS_UPDATED[] =
+    "LEFT JOIN updated AS u ON u.line = s.line WHERE u.line IS NULL";
+static const char UNLESS_MATCHED[] =
+    "LEFT JOIN {matched} AS m ON m.line = s.line WHERE m.line IS NULL";
+
+static const char *insert_order(const Writer *writer)
+{
+    /* The sort by key also finishes every look at the table before the first row goes in. */
+    if (writer->plan->key_count)
+        return "ORDER BY {key: s.v$n}";
+
+    /* Defaults and triggers can number the rows, and the stage does not keep them in order. */
+    const Table *table = writer->table;
+    bool shows =
+        writer->plan->count < table->column_count || table->has_triggers || table->may_withhold;
+    return shows ? "ORDER BY s.line" : "";
+}
+
+static const char *on_conflict(const Writer *writer)
+{
+    if (!writer->has_arbiter)
+        return "";
+    if (!target_rules(writer->mapping->target)->updates || !writer_uses(writer, USE_UPDATED))
+        return "ON CONFLICT ({key: $column}) DO NOTHING";
+    return "ON CONFLICT ({key: $column}) DO UPDATE SET {updated: $column = excluded.$column}";
+}
+
+static char *insert_sql(const Writer *writer, const char *unless)
+{
+    g_autofree char *template = g_strjoin(" ", SQL_INSERT, unless, "AND NOT s.deletes",
+                                          insert_order(writer), on_conflict(writer), NULL);
+    return STATEMENT(writer, template);
+}
+
+/* Whether `replace` gives the column of a row that it updates the value that a new row would get.
+ */
+static bool is_reset(const Writer *writer, const Column *column)
+{
+    char *const name[] = {(char *)column->name, NULL};
+    for (guint i = 0; i < writer->unique_keys->len; i++) {
+        const UniqueKey *key = writer->unique_keys->pdata[i];
+        if ((key->from_others || key->from_itself) &&
+            g_strv_contains((const char *const *)key->columns, column->name))
+            return false;
+    }
+    /* Through a view, DEFAULT would not reach the default of the table beneath. */
+    return !writer_fills(writer, name) && !column->is_field && !column->generated &&
+           !column->identity && !(writer->table->is_view && column->has_default);
+}
+
+/* NULL if there is nothing to set. */
+static char *update_sql(const Writer *writer)
+{
+    g_autofree char *values = STATEMENT(writer, "{updated: $column = s.v$n}");
+    g_autoptr(GString) set = g_string_new(values);
+    for (size_t i = 0; writer->updates_in_place && i < writer->table->column_count; i++)
+        if (is_reset(writer, &writer->table->columns[i]))
+            g_string_append_printf(set, "%s%s = DEFAULT", set->len ? ", " : "",
+                                   writer->table->columns[i].quoted);
+    const char *template = writer->updates_in_place ? SQL_UPDATE_MATCHED : SQL_UPDATE;
+    return set->len ? STATEMENT(writer, template, "set", set->str) : NULL;
+}
+
+static bool insert_unstored(Writer *writer, int64_t *inserted, GError **error)
+{
+    if (!writer->table->has_rules)
+        return writer_execute(writer, insert_sql(writer, UNLESS_STORED), inserted, error);
+
+    /* A rule runs the INSERT's query again, by when the table has every key. */
+    return writer_execute(writer, STATEMENT(writer, SQL_CREATE_MATCHED), NULL, error) &&
+           writer_execute(writer, STATEMENT(writer, SQL_MATCH_STAGED), NULL, error) &&
+           writer_execute(writer, insert_sql(writer, UNLESS_MATCHED), inserted, error);
+}
+
+static bool merge_append(Writer *writer, RowCounts *counts, GError **error)
+{
+    const Stage *stage = &writer->stage;
+    int64_t inserted = 0;
+    if (!writer_execute(writer, insert_sql(writer, ALL_ROWS), &inserted, error))
+        return false;
+    counts->loaded += inserted;
+    *(writer->table->may_withhold ? &counts->withheld : &counts->skipped) +=
+        stage->count - inserted;
+    return true;
+}
+
+typedef struct {
+    int64_t rows; /* that pass `where` */
+    int64_t keys;
+    int64_t deleting; /* keys whose last row deletes */
+} KeyCounts;
+
+static bool count_keys(Writer *writer, KeyCounts *found, RowCounts *counts, GError **error)
+{
+    Stage *stage = &writer->stage;
+    g_autofree char *keys =
+        STATEMENT(writer, stage->repeats ? SQL_GROUP_KEYS : "SELECT *, 1 AS n FROM {rows} AS s");
+    g_autoptr(Rows) result =
+        writer_query(writer, STATEMENT(writer, SQL_COUNT_KEYS, "keys", keys), error);
+    if (!result)
+        return false;
+    *found = (KeyCounts){rows_int(result, 0, "rows"), rows_int(result, 0, "keys"),
+                         rows_int(result, 0, "deleting")};
+    counts->skipped += stage->count - found->rows;
+    stage->repeats = found->keys < found->rows;
+    return rows_int(result, 0, "incomplete") == 0 ||
+           error_fail(error, FAILURE_BAD_ROWS, "there is no value, and a key cannot be NULL");
+}
+
+static bool merge_unique(Writer *writer, KnownKeys known, RowCounts *counts, GError **error)
+{
+    KeyCounts found = {.rows = writer->stage.count};
+    int64_t inserted = 0;
+    if ((writer->plan->server_keys && !count_keys(writer, &found, counts, error)) ||
+        (known != KEYS_ALL_STORED && !insert_unstored(writer, &inserted, error)))
+        return false;
+
+    int64_t dropped = found.rows - inserted;
+    if (dropped && writer_uses(writer, USE_COMPARED)) {
+        g_autoptr(Rows) rows = writer_query(writer, STATEMENT(writer, SQL_COUNT_DIFFERING), error);
+        if (!rows)
+            return false;
+        row_counts_add_differing(counts, MIN(dropped, rows_int(rows, 0, "count")),
+                                 rows_int(rows, 0, "line"));
+    }
+    counts->loaded += inserted;
+    counts->duplicate += dropped;
+    return true;
+}
+
+/* Which rows the INSERT that follows an UPDATE leaves out. */
+static const char *unless_present(const Writer *writer)
+{
+    if (writer->updates_in_place)
+        return UNLESS_MATCHED;
+
+    /* The table may have changed while the UPDATE waited for a row. But a file that lacks columns
+     * cannot even offer a row to ON CONFLICT. */
+    return writer->has_arbiter && !writer->plan->lacking ? UNLESS_UPDATED : UNLESS_STORED;
+}
+
+/* In one statement, rows can refer to each other whether they are new or not. Rules allow none. */
+static bool update_and_insert(Writer *writer, const char *update, int64_t *updated,
+                              int64_t *inserted, GError **error)
+{
+    if (!update || writer->table->has_rules || writer->table->is_view)
+        return (!update || writer_execute(writer, g_strdup(update), updated, error)) &&
+               (writer->updates_in_place
+                    ? writer_execute(writer, insert_sql(writer, UNLESS_MATCHED), inserted, error)
+                    : insert_unstored(writer, inserted, error));
+
+    g_autofree char *insert = insert_sql(writer, unless_present(writer));
+    g_autoptr(Rows) result = writer_query(
+        writer, STATEMENT(writer, SQL_UPDATE_AND_INSERT, "update", update, "insert", insert),
+        error);
+    *updated = result ? rows_int(result, 0, "updated") : 0;
+    *inserted = result ? rows_int(result, 0, "inserted") : 0;
+    return result != NULL;
+}
+
+/* Writes `count` rows, of which the table may have any. */
+static bool write_rows(Writer *writer, KnownKeys known, int64_t count, RowCounts *counts,
+                       GError **error)
+{
+    bool may_withhold = writer->table->may_withhold;
+    g_autofree char *update = update_sql(writer);
+    int64_t updated = 0;
+    int64_t inserted = 0;
+    if (update && known == KEYS_ALL_STORED && !may_withhold
+            ? !writer_execute(writer, g_strdup(update), &updated, error)
+            : !update_and_insert(writer, update, &updated, &inserted, error))
+        return false;
+
+    int64_t written = update ? MIN(count, updated + inserted) : count;
+    if (written < count && !may_withhold)
+        return error_fail(error, FAILURE_DATABASE_REFUSED,
+                          "another session has just deleted the row that this one would update");
+    counts->loaded += written;
+    counts->inserted += inserted;
+    counts->withheld += count - written;
+    return true;
+}
+
+static bool merge_upsert(Writer *writer, KnownKeys known, RowCounts *counts, GError **error)
+{
+    KeyCounts found = {writer->stage.count, writer->stage.count, 0};
+    int64_t deleted = 0;
+    if (((writer->stage.repeats || writer->mapping->target->delete_when) &&
+         !count_keys(writer, &found, counts, error)) ||
+        (found.deleting && !writer_execute(writer, STATEMENT(writer, SQL_DELETE), &deleted, error)))
+        return false;
+
+    int64_t writing = found.keys - found.deleting;
+    counts->deleted += deleted;
+    counts->duplicate += found.rows - writing - MIN(deleted, found.deleting);
+    return writing == 0 || write_rows(writer, known, writing, counts, error);
+}
+
+static bool merge(Writer *writer, KnownKeys known, RowCounts *counts, GError **error)
+{
+    Stage *stage = &writer->stage;
+    const ModeRules *rules = target_rules(writer->mapping->target);
+    if (writer->collects_keys)
+        return stage_note_keys(writer, error);
+    if (!stage_convert(writer, error))
+        return false;
+
+    counts->skipped += stage->sent - stage->count;
+    stage->repeats = rules->keyed && known == KEYS_MAY_REPEAT;
+    if (stage->count == 0)
+        return true;
+    if (writer->updates_in_place)
+        return write_rows(writer, known, stage->count, counts, error);
+    if (!rules->keyed)
+        return merge_append(writer, counts, error);
+    return rules->updates ? merge_upsert(writer, known, counts, error)
+                          : merge_unique(writer, known, counts, error);
+}
+
+bool merge_stage(Writer *writer, KnownKeys known, RowCounts *counts, GError **error)
+{
+    GError *cause = NULL;
+    return writer->stage.sent == 0 || merge(writer, known, counts, &cause) ||
+           copy_stream_fail(&writer->stream, cause, error);
+}
+
+static bool explain(Writer *writer, char *sql, GError **error)
+{
+    g_autofree char *statement = sql;
+    return !statement ||
+           writer_execute(writer, g_strconcat("EXPLAIN ", statement, NULL), NULL, error);
+}
+
+bool merge_rehearse(Writer *writer, GError **error)
+{
+    const ModeRules *rules = target_rules(writer->mapping->target);
+    if (!stage_reset(writer, error))
+        return false;
+    writer->stage.repeats = rules->keyed;
+    return explain(writer, insert_sql(writer, rules->keyed ? UNLESS_STORED : ALL_ROWS), error) &&
+           (!rules->updates || explain(writer, update_sql(writer), error));
+}

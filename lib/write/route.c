@@ -1,0 +1,112 @@
+/* What all routes share, and the two that stream rows as they come: by direct COPY, or all to the
+ * stage and then into the table. */
+#include "write/route.h"
+
+#include "write/merge.h"
+#include "write/stage.h"
+
+bool route_is_staged(const Writer *writer)
+{
+    return writer->plan->staged || writer->collects_keys || writer->updates_in_place;
+}
+
+bool route_copy(Route *route, const Chunk *chunk, size_t from, size_t to, GError **error)
+{
+    Writer *writer = route->writer;
+    route->counts.loaded += (int64_t)(to - from);
+    route->counts.inserted += (int64_t)(to - from);
+    return copy_stream_send(&writer->stream, writer->copy_sql, chunk_tuples(chunk, from, to),
+                            to - from, error);
+}
+
+bool route_end_copy(Route *route, GError **error)
+{
+    CopyStream *stream = &route->writer->stream;
+    if (!copy_stream_close(stream, error))
+        return false;
+
+    /* A COPY has a WHERE only if nothing else can keep rows out. */
+    RowCounts *counts = &route->counts;
+    counts->loaded -= stream->withheld;
+    *(route->writer->mapping->target->where ? &counts->skipped : &counts->withheld) +=
+        stream->withheld;
+    stream->withheld = 0;
+    return true;
+}
+
+static bool send_direct(Route *route, const Chunk *chunk, GError **error)
+{
+    return route_copy(route, chunk, 0, chunk->count, error);
+}
+
+static bool finish_direct(Route *route, GError **error)
+{
+    const Writer *writer = route->writer;
+    return (writer->shares_copy && !writer->mapping->target->where) || route_end_copy(route, error);
+}
+
+static bool send_staged(Route *route, const Chunk *chunk, GError **error)
+{
+    return stage_send(route->writer, chunk, 0, chunk->count, error);
+}
+
+static bool finish_staged(Route *route, GError **error)
+{
+    return merge_stage(route->writer, KEYS_MAY_REPEAT, &route->counts, error);
+}
+
+static Route *choose(Writer *writer, GError **error)
+{
+    const Plan *plan = writer->plan;
+    if (writer->bisection != BISECT_OFF)
+        return route_bisect_new(writer, error);
+    if (plan->key_count && !plan->server_keys && !writer->collects_keys)
+        return route_keyed_new(writer);
+
+    Route route = {.send = send_direct, .finish = finish_direct, .writer = writer};
+    if (route_is_staged(writer)) {
+        route.send = send_staged;
+        route.finish = finish_staged;
+        if (!stage_reset(writer, error))
+            return NULL;
+    }
+    return g_memdup2(&route, sizeof route);
+}
+
+Route *route_new(Writer *writer, RejectFunction *reject, void *reject_context, GError **error)
+{
+    Route *route = choose(writer, error);
+    if (route) {
+        route->reject = reject;
+        route->reject_context = reject_context;
+    }
+    return route;
+}
+
+void route_free(Route *route)
+{
+    if (route->clear)
+        route->clear(route);
+    chunk_clear(&route->chunk);
+    g_free(route);
+}
+
+bool route_flush(Route *route, GError **error)
+{
+    bool sent =
+        (route->chunk.count == 0 && !route->hold) || route->send(route, &route->chunk, error);
+    chunk_empty(&route->chunk);
+    return sent;
+}
+
+bool route_add_bad(Route *route, const BadRow *row, GError **error)
+{
+    if (!route->hold)
+        return route->reject(route->reject_context, row, error);
+    return route->hold(route, row) || route_flush(route, error);
+}
+
+bool route_finish(Route *route, GError **error)
+{
+    return route_flush(route, error) && route->finish(route, error);
+}

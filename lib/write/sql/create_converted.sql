@@ -1,0 +1,2 @@
+CREATE TEMPORARY TABLE pg_temp.pgchute_converted ON COMMIT DROP AS
+SELECT * FROM {rows} AS s WITH NO DATA

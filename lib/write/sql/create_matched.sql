@@ -1,0 +1,2 @@
+CREATE TEMPORARY TABLE IF NOT EXISTS {matched} (line bigint) ON COMMIT DROP;
+TRUNCATE {matched}

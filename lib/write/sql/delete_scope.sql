@@ -1,0 +1,1 @@
+DELETE FROM {table} AS t USING {scope} WHERE {in_scope}

@@ -1,0 +1,70 @@
+#include "write/violations.h"
+
+#include "write/sql.h"
+#include "write/statement.h"
+
+struct Violations {
+    Writer *writer;
+    GPtrArray *constraints; /* of RowConstraint: those on columns that the plan fills */
+};
+
+bool violations_open(Writer *writer, Violations **violations, GError **error)
+{
+    *violations = NULL;
+    if (!(writer->table->privileges & MAY_STAGE) || writer->table->may_withhold)
+        return true;
+    g_autoptr(GPtrArray) constraints = constraints_on_rows(writer->db, writer->table, error);
+    if (!constraints)
+        return false;
+    for (guint i = constraints->len; i-- > 0;)
+        if (!writer_fills(writer, ((const RowConstraint *)constraints->pdata[i])->columns))
+            g_ptr_array_remove_index(constraints, i);
+    if (constraints->len)
+        *violations =
+            g_memdup2(&(Violations){writer, g_steal_pointer(&constraints)}, sizeof(Violations));
+    return true;
+}
+
+void violations_free(Violations *violations)
+{
+    g_ptr_array_unref(violations->constraints);
+    g_free(violations);
+}
+
+static char *query_sql(const Violations *violations)
+{
+    const Writer *writer = violations->writer;
+    g_autoptr(GString) violating = g_string_new(NULL);
+    for (guint i = 0; i < violations->constraints->len; i++) {
+        const RowConstraint *constraint = violations->constraints->pdata[i];
+        g_autofree char *rows = STATEMENT(writer, SQL_VIOLATING_ROWS, "number", PARAM_INT(i),
+                                          "violated", constraint->violated);
+        g_string_append_printf(violating, "%s%s", i ? " UNION ALL " : "", rows);
+    }
+
+    g_autofree char *all = STATEMENT(writer, SQL_VIOLATIONS, "violating", violating->str);
+    if (!writer->plan->key_count)
+        return g_strconcat(all, " ORDER BY line", NULL);
+    g_autofree char *unless_stored =
+        STATEMENT(writer, target_rules(writer->mapping->target)->updates
+                              ? "WHERE true"
+                              : "LEFT JOIN {table} AS t ON {same_key} WHERE {key_missing}");
+    return STATEMENT(writer, SQL_VIOLATIONS_OF_WINNERS, "violations", all, "unless_stored",
+                     unless_stored);
+}
+
+GArray *violations_find(const Violations *violations, GError **error)
+{
+    g_autoptr(Rows) rows = writer_query(violations->writer, query_sql(violations), error);
+    if (!rows)
+        return NULL;
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(Violation));
+    for (size_t row = 0; row < rows_count(rows); row++) {
+        const RowConstraint *constraint =
+            violations->constraints->pdata[rows_int(rows, row, "number")];
+        Violation violation = {rows_int(rows, row, "line"), constraint->column_list,
+                               constraint->reason};
+        g_array_append_val(found, violation);
+    }
+    return found;
+}
