@@ -1,6 +1,5 @@
 #include "format/carried.h"
 
-#include "base/buffer.h"
 #include "format/cells.h"
 #include "format/pattern.h"
 
@@ -8,12 +7,14 @@ typedef struct {
     LinePattern *pattern;
     Buffer lines[2]; /* the latest that matched, and the one before it */
     size_t latest;
+    int64_t number; /* of the latest among all lines; 0 if it is not to be written */
     Field field;
 } CarriedValue;
 
 struct Carried {
     bool trim;
     size_t count;
+    int64_t line_count;
     CarriedValue values[];
 };
 
@@ -41,13 +42,15 @@ void carried_free(Carried *carried)
     g_free(carried);
 }
 
-void carried_note(Carried *carried, Text line)
+void carried_note(Carried *carried, Text line, bool is_row)
 {
+    carried->line_count++;
     for (CarriedValue *value = carried->values; value < carried->values + carried->count; value++) {
         Text group;
         if (!pattern_find_group(value->pattern, line, &group))
             continue;
         value->latest ^= 1;
+        value->number = is_row ? 0 : carried->line_count;
         Buffer *copy = &value->lines[value->latest];
         copy->length = 0;
         buffer_append(copy, line.data, line.length);
@@ -63,8 +66,24 @@ void carried_fill(const Carried *carried, Field *fields)
         fields[i] = carried->values[i].field;
 }
 
-Text carried_line(const Carried *carried, size_t index)
+static CarriedValue *find_next_line(Carried *carried, int64_t after)
 {
-    const Buffer *line = &carried->values[index].lines[carried->values[index].latest];
-    return (Text){line->data, line->length};
+    CarriedValue *next = NULL;
+    for (CarriedValue *value = carried->values; value < carried->values + carried->count; value++)
+        if (value->number > after && (!next || value->number < next->number))
+            next = value;
+    return next;
+}
+
+size_t carried_write_lines(Carried *carried, const char *row_end, bool forget, Buffer *out)
+{
+    size_t count = 0;
+    for (const CarriedValue *value = find_next_line(carried, 0); value;
+         value = find_next_line(carried, value->number), count++) {
+        buffer_append(out, value->lines[value->latest].data, value->lines[value->latest].length);
+        buffer_append(out, row_end, strlen(row_end));
+    }
+    for (size_t i = 0; forget && i < carried->count; i++)
+        carried->values[i].number = 0;
+    return count;
 }

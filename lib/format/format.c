@@ -1,6 +1,8 @@
 #include "format/format.h"
 
+#include "format/members.h"
 #include "format/text/text.h"
+#include "input/zip.h"
 
 /* Unless `file_type` is set, the first that recognizes a file reads it. */
 static const Format *const FORMATS[] = {
@@ -12,12 +14,34 @@ static bool is_chosen(const Format *format, const Input *input, FileType type)
     return type ? type == format->type : format->recognizes(input);
 }
 
-Reader *reader_open(const Input *input, const ReadOptions *options, GError **error)
+static const Format *choose_format(const Input *input, FileType type)
 {
     const Format *const *format = FORMATS;
-    while ((*format)->recognizes && !is_chosen(*format, input, options->dialect->file_type))
+    while ((*format)->recognizes && !is_chosen(*format, input, type))
         format++;
-    return (*format)->open(input, options, error);
+    return *format;
+}
+
+/* A member whose name says nothing has the format that the zip's does, as in a.json.zip. */
+static Reader *open_member(const Input *member, const Input *zip, const ReadOptions *options,
+                           GError **error)
+{
+    const Format *format = choose_format(member, options->dialect->file_type);
+    if (format == &FORMAT_TEXT && !options->dialect->member)
+        format = choose_format(zip, options->dialect->file_type);
+    return format->open(member, options, error);
+}
+
+Reader *reader_open(const Input *input, const ReadOptions *options, GError **error)
+{
+    if (zip_recognizes(input) && choose_format(input, FILE_TYPE_UNKNOWN)->type != FILE_TYPE_XLSX)
+        return members_open(input, options, open_member, error);
+    if (!members_check_lone_file(input, options->dialect, error))
+        return NULL;
+    Reader *reader = choose_format(input, options->dialect->file_type)->open(input, options, error);
+    if (reader)
+        reader->member = input->name;
+    return reader;
 }
 
 void reader_free(Reader *reader)

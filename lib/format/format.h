@@ -127,6 +127,7 @@ typedef struct {
     const Format *format;
     const Layout *layout;
     int64_t record_count;
+    const char *member;       /* the file in a zip that is being read, or else the input's name */
     GPtrArray *stated_totals; /* of StatedTotal, from the footers read so far; or NULL */
 } Reader;
 

@@ -100,7 +100,10 @@ static bool is_as_full_as_data(Cells row, size_t used)
 {
     /* A data frame's index has a column but no name. */
     bool has_index = row.count > 1 && row.fields[0].text.length == 0 && row.fields[1].text.length;
-    return row.count >= used && (cells_count(row).filled + has_index) * 2 > used;
+    /* R quotes every name, and may leave out even the place of that one. */
+    CellCounts counts = cells_count(row);
+    return row.count + (counts.quoted == row.count && row.count > 1) >= used &&
+           (counts.filled + has_index) * 2 > used;
 }
 
 const HeaderProblem *header_find_by_shape(const Cells *rows, size_t count, size_t width,

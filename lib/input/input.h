@@ -6,6 +6,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Where the last reader of a zip's member stopped, so that the next need not start from the first
+ * entry. Starts zeroed. For one thread. */
+typedef struct {
+    void *parked;
+} ZipCursor;
+
 /* Everything is borrowed. */
 typedef struct {
     int fd;
@@ -14,4 +20,5 @@ typedef struct {
     uint64_t max_bytes; /* `max_file`, which also limits what it unpacks to */
     int stop_fd;        /* once readable, long work ends with FAULT_STOPPED; or -1 */
     size_t member;      /* if not 0, the content is this file of a zip: see zip_member */
+    ZipCursor *cursor;  /* with `member`; or NULL */
 } Input;

@@ -3,6 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <locale.h>
 
 #define ZIP_MAX_ENTRIES 100000
@@ -13,6 +14,8 @@ typedef struct {
     struct archive *handle;
     struct archive_entry *entry; /* NULL at the end */
     size_t entry_count;
+    size_t file_count; /* `entry` is the file of this number */
+    bool failed;
     GError *read_error; /* a failure of the disk, which is no fault of the file */
     char compressed[DECOMPRESS_STEP_BYTES];
 } Libarchive;
@@ -41,6 +44,7 @@ static la_int64_t on_seek(struct archive *handle G_GNUC_UNUSED, void *context, l
 
 static bool refuse(Libarchive *archive, la_ssize_t result, GError **error)
 {
+    archive->failed = true;
     if (archive->read_error) {
         g_propagate_error(error, g_steal_pointer(&archive->read_error));
         return false;
@@ -73,19 +77,31 @@ static ssize_t libarchive_read(Decompressor *base, char *data, size_t length, GE
     return count > 0 || check_all_used(archive, error) ? count : -1;
 }
 
-static void libarchive_free(Decompressor *base)
+static void libarchive_close(Libarchive *archive)
 {
-    Libarchive *archive = (Libarchive *)base;
     archive_read_free(archive->handle);
     g_clear_error(&archive->read_error);
     g_free(archive);
 }
-
-static void libarchive_close(Libarchive *archive)
-{
-    libarchive_free(&archive->base);
-}
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Libarchive, libarchive_close)
+
+void zip_cursor_clear(ZipCursor *cursor)
+{
+    if (cursor->parked)
+        libarchive_close(g_steal_pointer(&cursor->parked));
+}
+
+static void libarchive_free(Decompressor *base)
+{
+    Libarchive *archive = (Libarchive *)base;
+    ZipCursor *cursor = base->file.input.cursor;
+    if (cursor && !archive->failed) {
+        zip_cursor_clear(cursor);
+        cursor->parked = archive;
+    } else {
+        libarchive_close(archive);
+    }
+}
 
 /* Only the format that the first bytes name is enabled: with more, a cut zip would be read as plain
  * bytes. Anything but ARCHIVE_OK means that libarchive would run another program. */
@@ -127,26 +143,30 @@ static char *path_of(struct archive_entry *entry)
     return g_strdelimit(path ? path : g_utf8_make_valid(written, -1), "\\", '/');
 }
 
+static void *make_utf8_locale(void *unused G_GNUC_UNUSED)
+{
+    return newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+}
+
 /* libarchive converts paths to the thread's locale, and loses those that it cannot. */
 static int next_entry(Libarchive *archive, char **path)
 {
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
-    locale_t before = uselocale(utf8);
+    static GOnce utf8 = G_ONCE_INIT;
+    locale_t before = uselocale(g_once(&utf8, make_utf8_locale, NULL));
     int result = archive_read_next_header(archive->handle, &archive->entry);
     /* A warning is about the spelling of a path. */
     if (result == ARCHIVE_OK || result == ARCHIVE_WARN)
         *path = path_of(archive->entry);
     uselocale(before);
-    if (utf8)
-        freelocale(utf8);
     return result;
 }
 
 static bool is_senders_file(struct archive_entry *entry, const char *path)
 {
+    static const char *const CLUTTER[] = {".DS_Store", "Thumbs.db", "desktop.ini", NULL};
     g_autofree char *name = g_path_get_basename(path);
     return archive_entry_filetype(entry) == AE_IFREG && !g_str_has_prefix(path, "__MACOSX/") &&
-           !g_str_has_prefix(name, "._") && !g_str_equal(name, ".DS_Store");
+           !g_str_has_prefix(name, "._") && !g_strv_contains(CLUTTER, name);
 }
 
 /* Moves `entry` to the next file, and adds its path to `paths` unless that is NULL. */
@@ -164,6 +184,7 @@ static bool next_file(Libarchive *archive, GPtrArray *paths, GError **error)
                               "the zip file has a password: send it without one");
         if (!is_senders_file(archive->entry, path))
             continue;
+        archive->file_count++;
         if (paths)
             g_ptr_array_add(paths, g_steal_pointer(&path));
         return true;
@@ -185,9 +206,19 @@ GPtrArray *zip_list(const Input *zip, GError **error)
 {
     g_autoptr(Libarchive) archive = libarchive_open(zip, COMPRESSION_ZIP, error);
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    while (archive && next_file(archive, paths, error))
+    for (uint64_t room = zip->max_bytes; archive && next_file(archive, paths, error);) {
         if (!archive->entry)
             return g_steal_pointer(&paths);
+        /* A file that turns out to have another size than it declares is corrupt. */
+        uint64_t size = (uint64_t)archive_entry_size(archive->entry);
+        if (size > room) {
+            error_fail(error, FAILURE_TOO_LARGE,
+                       "the file is larger than `max_file` (%" PRIu64 " bytes) once decompressed",
+                       zip->max_bytes);
+            break;
+        }
+        room -= size;
+    }
     return NULL;
 }
 
@@ -225,8 +256,11 @@ Decompressor *decompress_with_libarchive(const Input *input, Compression compres
     bool zip = compression == COMPRESSION_ZIP;
     if (zip && input->member == 0 && !check_one_file(input, error))
         return NULL;
-    g_autoptr(Libarchive) archive = libarchive_open(input, compression, error);
-    for (size_t i = 0; i < MAX(input->member, 1); i++)
+    const Libarchive *parked = input->cursor ? input->cursor->parked : NULL;
+    g_autoptr(Libarchive) archive = parked && parked->file_count < input->member
+                                        ? g_steal_pointer(&input->cursor->parked)
+                                        : libarchive_open(input, compression, error);
+    for (size_t i = archive ? archive->file_count : 0; i < MAX(input->member, 1); i++)
         if (!archive || !next_file(archive, NULL, error))
             return NULL;
     if (!zip && archive_filter_code(archive->handle, 0) == ARCHIVE_FILTER_NONE) {

@@ -7,15 +7,7 @@
 static const HeaderProblem SEVERAL_FIT = {"more than one delimiter fits the file",
                                           "set `delimiter`"};
 
-/* The delimiters to try, ending with NULL. */
-typedef struct {
-    const char *each[5];
-} Delimiters;
-
-static Delimiters delimiters_to_try(const char *known)
-{
-    return known ? (Delimiters){{known}} : (Delimiters){{",", ";", "\t", "|"}};
-}
+const char *const USUAL_DELIMITERS[] = {",", ";", "\t", "|", NULL};
 
 /* The best header so far, of every line under every delimiter. */
 typedef struct {
@@ -29,7 +21,8 @@ typedef struct {
 static void try_split(BestHeader *best, const DelimiterSearch *search, const char *line,
                       const char *delimiter)
 {
-    Splitter splitter = splitter_new(search->window, search->options, delimiter);
+    Splitter splitter = splitter_with_delimiter(search->splitter, delimiter);
+    splitter.filter = NULL;
     splitter_split(&splitter, line, &best->trial);
     int comparison = header_search_offer(&best->search, row_whole_cells(&best->trial));
     if (comparison > 0 ||
@@ -42,12 +35,12 @@ static void try_split(BestHeader *best, const DelimiterSearch *search, const cha
 
 static void try_line(BestHeader *best, const DelimiterSearch *search, Text line)
 {
-    Delimiters delimiters = delimiters_to_try(search->delimiter);
+    const char *const known[] = {search->delimiter, NULL};
     /* A quoted name may hold a line break, which puts the first delimiter on a later line. */
-    bool may_go_on =
-        token_is_at(text_of(search->options->dialect->quote), line.data, search->window->end);
+    bool may_go_on = token_is_at(text_of(search->options->dialect->quote), line.data,
+                                 search->splitter->window->end);
     bool tried = false;
-    for (const char *const *each = delimiters.each; *each; each++) {
+    for (const char *const *each = *known ? known : USUAL_DELIMITERS; *each; each++) {
         if (may_go_on || memchr(line.data, **each, line.length)) {
             try_split(best, search, line.data, *each);
             tried = true;
@@ -57,19 +50,27 @@ static void try_line(BestHeader *best, const DelimiterSearch *search, Text line)
         try_split(best, search, line.data, search->delimiter);
 }
 
-/* The delimiter is the one under which some line best matches the table's names. */
-static const HeaderProblem *find_by_names(DelimiterSearch *search)
+static void try_lines(BestHeader *best, const DelimiterSearch *search, LineFilter *filter)
 {
-    BestHeader best = {header_search_new(search->options)};
-    Splitter splitter = splitter_new(search->window, search->options, NULL);
-    Splitter lines = splitter_for_lines(&splitter);
+    Splitter lines = splitter_for_lines(search->splitter);
+    lines.filter = filter;
     const Footer none = {0};
     g_auto(Sample) sample = sample_new(&lines, &none, search->first, HEADER_SEARCH_ROWS);
-    while (header_search_continues(&best.search) && sample_next(&sample))
-        try_line(&best, search, extent_text(&sample.row.extent));
-    header_search_clear(&best.search);
-    row_clear(&best.trial);
+    best->search = header_search_new(search->options);
+    while (header_search_continues(&best->search) && sample_next(&sample))
+        try_line(best, search, extent_text(&sample.row.extent));
+    header_search_clear(&best->search);
+    row_clear(&best->trial);
+}
 
+/* The delimiter is the one under which some line best matches the table's names. A line that
+ * `skip_lines` covers, such as `# id,name`, is the header only if no other is. */
+static const HeaderProblem *find_by_names(DelimiterSearch *search)
+{
+    BestHeader best = {0};
+    try_lines(&best, search, search->splitter->filter);
+    if (!best.line && search->splitter->filter)
+        try_lines(&best, search, NULL);
     if (!best.line)
         return &HEADER_NOT_FOUND;
     search->first = best.line;
@@ -80,7 +81,7 @@ static const HeaderProblem *find_by_names(DelimiterSearch *search)
 
 static Widths measure(const DelimiterSearch *search, const char *delimiter, size_t rows)
 {
-    Splitter splitter = splitter_new(search->window, search->options, delimiter);
+    Splitter splitter = splitter_with_delimiter(search->splitter, delimiter);
     g_auto(Sample) sample = sample_new(&splitter, search->footer, search->first, rows);
     return sample_measure(&sample, search->options->field_count);
 }
@@ -88,9 +89,9 @@ static Widths measure(const DelimiterSearch *search, const char *delimiter, size
 /* The delimiter is the one that splits the most lines alike. */
 static const HeaderProblem *find_by_shape(DelimiterSearch *search)
 {
-    Delimiters delimiters = delimiters_to_try(search->delimiter);
+    const char *const known[] = {search->delimiter, NULL};
     Widths best = {.width = 1, .used = 1};
-    for (const char *const *each = delimiters.each; *each; each++) {
+    for (const char *const *each = *known ? known : USUAL_DELIMITERS; *each; each++) {
         Widths widths = measure(search, *each, HEADER_SEARCH_ROWS);
         if (widths.width > 1 && (widths.agreeing > best.agreeing ||
                                  (widths.agreeing == best.agreeing && widths.width > best.width))) {
@@ -99,7 +100,7 @@ static const HeaderProblem *find_by_shape(DelimiterSearch *search)
         }
     }
 
-    Splitter splitter = splitter_new(search->window, search->options, search->delimiter);
+    Splitter splitter = splitter_with_delimiter(search->splitter, search->delimiter);
     g_auto(Sample) sample =
         sample_new(&splitter, search->footer, search->first, header_search_depth(search->options));
     g_auto(HeldRows) held = {0};
@@ -118,6 +119,8 @@ static const HeaderProblem *find_by_shape(DelimiterSearch *search)
 static size_t count_fitting(const ReadOptions *options, const Widths *widths)
 {
     bool enough = widths->width >= MAX(options->field_count, 2);
+    if (options->dialect->short_rows == SHORT_ROWS_NULL && !enough)
+        return widths->widest > 1 ? widths->rows : 0;
     if (!options->field_count_exact)
         return enough ? widths->agreeing : 0;
     if (enough && widths->used <= options->field_count)
@@ -131,11 +134,10 @@ static size_t count_fitting(const ReadOptions *options, const Widths *widths)
 /* There is no header, and the delimiter is the one that gives enough fields. */
 static bool find_by_count(DelimiterSearch *search, GError **error)
 {
-    Delimiters delimiters = delimiters_to_try(NULL);
     size_t best = 0;
     bool tied = false;
     bool empty = true;
-    for (const char *const *each = delimiters.each; *each; each++) {
+    for (const char *const *each = USUAL_DELIMITERS; *each; each++) {
         Widths widths = measure(search, *each, COUNT_SAMPLE_ROWS);
         size_t fitting = count_fitting(search->options, &widths);
         tied = fitting == best || (tied && fitting < best);
@@ -155,7 +157,7 @@ static bool find_by_count(DelimiterSearch *search, GError **error)
 
 bool delimiter_find(DelimiterSearch *search, GError **error)
 {
-    search->first = search->window->at;
+    search->first = search->splitter->window->at;
     if (!search->options->dialect->header)
         return search->delimiter || find_by_count(search, error);
     return delimiter_report(
@@ -167,9 +169,8 @@ bool delimiter_report(const DelimiterSearch *search, const HeaderProblem *proble
 {
     if (!problem)
         return true;
-    Splitter splitter = splitter_new(search->window, search->options, NULL);
-    Extent line = splitter_line(&splitter, search->window->at);
+    Extent line = splitter_line(search->splitter, search->splitter->window->at);
     g_autofree char *shown = text_quote(extent_text(&line));
     return error_fail(error, FAILURE_LAYOUT, "%s (line %" G_GINT64_FORMAT " is %s): %s",
-                      problem->problem, search->window->line, shown, problem->advice);
+                      problem->problem, search->splitter->window->line, shown, problem->advice);
 }

@@ -4,8 +4,11 @@
 #include "format/header.h"
 #include "format/text/footer.h"
 
+/* Those that are tried, ending with NULL. */
+extern const char *const USUAL_DELIMITERS[];
+
 typedef struct {
-    Window *window;
+    const Splitter *splitter; /* whose delimiter does not count */
     const ReadOptions *options;
     const Footer *footer;
     const char *delimiter; /* if it is known; afterwards the one found, or NULL for one column */

@@ -3,33 +3,43 @@
 #include "base/bytes.h"
 #include "format/cells.h"
 
-/* Turns a character's number, from 0, into its address. Spans mostly come in order. */
+/* Turns a position, from 0, into its address. Spans mostly come in order. */
 typedef struct {
     Text text;
-    size_t ascii_length;
-    size_t character;
+    Decoder *decoder;    /* NULL if positions are characters */
+    size_t plain_length; /* so many bytes at the start are one position each */
+    size_t position;
     size_t offset;
+    bool split_character; /* a position that was asked for lies inside one */
 } Offsets;
 
-static Offsets offsets_new(Text text)
+static Offsets offsets_new(const ReadOptions *options, Decoder *decoder, Text text, size_t limit)
 {
-    size_t ascii_length = bytes_count_ascii(text.data, text.length);
-    return (Offsets){text, ascii_length, ascii_length, ascii_length};
+    if (options->dialect->width_unit != WIDTH_BYTES)
+        decoder = NULL;
+    size_t plain = bytes_count_ascii(text.data, MIN(text.length, limit));
+    if (decoder && decoder_count_bytes(decoder, text_of(" ")) > 1)
+        plain = 0;
+    return (Offsets){text, decoder, plain, plain, plain};
 }
 
-/* Returns NULL if the text has fewer characters. */
-static inline const char *offsets_find(Offsets *offsets, size_t character)
+/* Returns NULL if the text is shorter. */
+static inline const char *offsets_find(Offsets *offsets, size_t position)
 {
-    if (character <= offsets->ascii_length)
-        return offsets->text.data + character;
-    if (character < offsets->character)
-        offsets->character = offsets->offset = offsets->ascii_length;
-    for (; offsets->character < character && offsets->offset < offsets->text.length;
-         offsets->character++)
-        do
-            offsets->offset++;
-        while ((offsets->text.data[offsets->offset] & 0xc0) == 0x80);
-    return offsets->character == character ? offsets->text.data + offsets->offset : NULL;
+    const char *data = offsets->text.data;
+    if (position <= offsets->plain_length)
+        return data + position;
+    if (position < offsets->position)
+        offsets->position = offsets->offset = offsets->plain_length;
+    while (offsets->position < position && offsets->offset < offsets->text.length) {
+        const char *at = data + offsets->offset;
+        Text character = {at, (size_t)(g_utf8_next_char(at) - at)};
+        offsets->offset += character.length;
+        offsets->position +=
+            offsets->decoder ? decoder_count_bytes(offsets->decoder, character) : 1;
+    }
+    offsets->split_character |= offsets->position > position;
+    return offsets->position >= position ? data + offsets->offset : NULL;
 }
 
 size_t fixed_width(const ReadOptions *options)
@@ -40,9 +50,10 @@ size_t fixed_width(const ReadOptions *options)
     return width;
 }
 
-const char *fixed_record_end(Text text, size_t width)
+const char *fixed_record_end(const ReadOptions *options, Decoder *decoder, Text text, size_t width)
 {
-    const char *stop = offsets_find(&(Offsets){.text = text}, width);
+    Offsets offsets = offsets_new(options, decoder, text, width);
+    const char *stop = offsets_find(&offsets, width);
     return stop ? stop : text.data + text.length;
 }
 
@@ -62,16 +73,20 @@ static bool may_be_short(const ReadOptions *options, const Span *span, Text text
 {
     if (options->dialect->row_end && !*options->dialect->row_end)
         return false;
+    if (options->dialect->short_rows == SHORT_ROWS_NULL)
+        return true;
     for (size_t i = 0; i < options->span_count; i++)
         if (options->spans[i].start > span->start)
             return text.length > 0 && !g_ascii_isdigit(text.data[text.length - 1]);
     return true;
 }
 
-size_t fixed_cut(const ReadOptions *options, Text line, Field *fields)
+size_t fixed_cut(const ReadOptions *options, Decoder *decoder, Text line, Field *fields)
 {
+    static const char SPLIT[2 * TEXT_PADDING] =
+        "it begins or ends inside a character: check `width_unit`";
     const char *end = line.data + line.length;
-    Offsets offsets = offsets_new(line);
+    Offsets offsets = offsets_new(options, decoder, line, line.length);
     size_t missing = 0;
     for (size_t i = 0; i < options->span_count; i++) {
         const Span *span = &options->spans[i];
@@ -80,6 +95,21 @@ size_t fixed_cut(const ReadOptions *options, Text line, Field *fields)
         Text text = {start ? start : end, start ? (size_t)((stop ? stop : end) - start) : 0};
         missing += !stop && !may_be_short(options, span, text);
         fields[i] = (Field){options->dialect->trim ? trim_padding(text) : text, FIELD_BARE};
+        if (G_UNLIKELY(offsets.split_character))
+            fields[i] = (Field){text_of(SPLIT), FIELD_ERROR};
+        offsets.split_character = false;
     }
     return options->span_count - missing;
+}
+
+bool fixed_unit_matters(const ReadOptions *options, Text line)
+{
+    size_t plain = bytes_count_ascii(line.data, line.length);
+    for (size_t i = 0; plain < line.length && i < options->span_count; i++) {
+        size_t start = options->spans[i].start - 1;
+        size_t stop = start + options->spans[i].width;
+        if (start > plain || (stop > plain && stop < line.length))
+            return true;
+    }
+    return false;
 }

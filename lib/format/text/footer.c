@@ -24,6 +24,11 @@ bool footer_read(Footer *footer, Reader *reader, const Splitter *splitter, size_
         FooterLine taken = {extent_text(&line.extent),
                             (size_t)(line.extent.next - line.extent.stop), row_whole_cells(&row),
                             splitter->window->line};
+        if (footer->place && filter_picks(splitter->filter, taken.text))
+            return error_fail(error, FAILURE_FOOTER,
+                              "%s matches `footer`, but line %" G_GINT64_FORMAT
+                              " below it matches `only_lines`",
+                              footer->place, taken.place);
         bool fine = footer->place && row_is_blank(&row, true)
                         ? window_count_blank(splitter->window, extent_bytes(&line.extent), error)
                         : footer_add_line(footer, reader, &taken, width, rows, error);

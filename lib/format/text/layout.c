@@ -28,6 +28,11 @@ static const HeaderProblem TOO_WIDE = {
 };
 static const HeaderProblem TOO_NARROW = {"the header has too few fields for a `position`",
                                          "check `columns` and `delimiter`"};
+static const HeaderProblem ROW_NAMES_OR_SURPLUS = {
+    "each row has a field more than the header: either a row name, as R writes first, or an empty "
+    "one last",
+    "have R write it with row.names = FALSE; or else set `header = false` and `skip_rows = 1`",
+};
 static const HeaderProblem NO_ROW_END = {"no line ends with `row_end`",
                                          "correct it or leave it out"};
 
@@ -37,6 +42,8 @@ typedef struct {
     Splitter splitter;
     Row header;
     const char *data; /* the start of the first row */
+    bool has_row_names;
+    size_t record_bytes;
     size_t width;
     size_t field_count;
     uint64_t number_columns;
@@ -44,6 +51,7 @@ typedef struct {
 
 void layout_clear(TextLayout *layout)
 {
+    buffer_clear(&layout->titles);
     g_free(layout->sep);
     g_free(layout->sep_line);
     g_free(layout->header_line);
@@ -122,6 +130,48 @@ static bool pass_preamble(TextLayout *layout, const Dialect *dialect, GError **e
                       dialect->skip_rows);
 }
 
+/* The delimiter before a quote, by which a record can be followed before the file's is known. */
+static const char *delimiter_before_quote(const Splitter *splitter, Text line)
+{
+    const char *end = line.data + line.length;
+    const char *quote =
+        memmem(line.data, line.length, splitter->quote.data, splitter->quote.length);
+    for (const char *const *each = USUAL_DELIMITERS; quote && *each; each++)
+        for (const char *at = MAX(quote, line.data + 1); at < end; at++)
+            if (at[-1] == **each && token_is_at(splitter->quote, at, end))
+                return *each;
+    return NULL;
+}
+
+/* Passes skipped lines and those of other tables, however many, and says if the data is over. */
+static bool pass_to_own_line(const Splitter *splitter, const Footer *footer, bool *over,
+                             GError **error)
+{
+    g_auto(Row) row = {0};
+    for (;; splitter_pass(splitter, &row.extent)) {
+        if (!splitter_read(splitter, &row, error))
+            return false;
+        Text line = extent_text(&row.extent);
+        bool picked = row.owner == LINE_OWN && splitter->filter->own;
+        *over = row_is_end(&row) || (!picked && footer_begins(footer, splitter, &row));
+        if (*over)
+            return true;
+        if (!row_is_blank(&row, true))
+            return row.owner == LINE_OWN || splitter->options->dialect->header ||
+                   filter_refuse(line, splitter->window->line, error);
+        if (row.owner != LINE_OTHERS)
+            continue;
+        splitter->filter->others_count++;
+        bool guesses = splitter->delimiter.length == 0 && splitter->quote.length > 0;
+        const char *delimiter = guesses ? delimiter_before_quote(splitter, line) : NULL;
+        if (!delimiter)
+            continue;
+        Splitter delimited = splitter_with_delimiter(splitter, delimiter);
+        if (!splitter_read(&delimited, &row, error))
+            return false;
+    }
+}
+
 static Sample sample_from(const LayoutDraft *draft, const char *at, size_t rows)
 {
     return sample_new(&draft->splitter, draft->search.footer, at, rows);
@@ -150,7 +200,7 @@ static bool find_first_line(LayoutDraft *draft, GError **error)
     DelimiterSearch *search = &draft->search;
     bool fixed = search->options->span_count > 0;
     bool found = fixed || delimiter_find(search, error);
-    draft->splitter = splitter_new(search->window, search->options, search->delimiter);
+    draft->splitter = splitter_with_delimiter(search->splitter, search->delimiter);
     draft->data = search->first;
     return found &&
            delimiter_report(search, fixed && lacks_row_ends(draft) ? &ONE_LINE : NULL, error);
@@ -173,15 +223,22 @@ static void pass_underline(LayoutDraft *draft)
         draft->data = below.at;
 }
 
+static void split_header_line(const LayoutDraft *draft, Row *row)
+{
+    Splitter unfiltered = draft->splitter;
+    unfiltered.filter = NULL;
+    splitter_split(&unfiltered, draft->search.first, row);
+}
+
 static const HeaderProblem *check_rows_around_header(const LayoutDraft *draft)
 {
     const DelimiterSearch *search = &draft->search;
     g_auto(HeldRows) held = {0};
-    g_auto(Sample) above = sample_from(draft, search->window->at, HEADER_SEARCH_ROWS);
+    g_auto(Sample) above = sample_from(draft, draft->splitter.window->at, HEADER_SEARCH_ROWS);
     while (above.at != search->first && sample_next(&above) &&
            above.row.extent.start < search->first)
         held_rows_add(&held, &above.row);
-    splitter_split(&draft->splitter, search->first, &above.row);
+    split_header_line(draft, &above.row);
     held_rows_add(&held, &above.row);
     size_t index = held.cells->len - 1;
     g_auto(Sample) below = sample_from(draft, draft->data, ROWS_HELD_BELOW_HEADER);
@@ -204,14 +261,45 @@ static const HeaderProblem *check_header(const LayoutDraft *draft)
     return check_rows_around_header(draft);
 }
 
+/* R's write.table quotes every name, and numbers each row, in quotes, in a field that has none. If
+ * the first name is one for such a number, the number is that column's. */
+static const HeaderProblem *find_row_names(LayoutDraft *draft)
+{
+    Cells header = row_cells(&draft->header);
+    if (cells_count(header).quoted < header.count)
+        return NULL;
+    g_auto(Sample) sample = sample_from(draft, draft->data, WIDTH_SAMPLE_ROWS);
+    const Row *row = &sample.row;
+    guint64 first = 0;
+    guint64 last = 0;
+    bool fills_last_field = false;
+    while (sample_next(&sample)) {
+        if (!row_fits(row, header.count + 1) || row->fields[0].kind != FIELD_QUOTED ||
+            !text_is_made_of(row->fields[0].text, G_CSET_DIGITS))
+            return NULL;
+        guint64 number = g_ascii_strtoull(row->fields[0].text.data, NULL, 10);
+        if (number <= last || row->fields[0].text.data[0] == '0')
+            return NULL;
+        first = first ? first : number;
+        last = number;
+        fills_last_field |= cell_is_filled(&row->fields[header.count]);
+    }
+    g_autofree char *name = text_fold_name(header.fields[0].text);
+    if (last == 0 || g_regex_match_simple("(id|no|nr|num|number|key|code|seq|^n|#)$", name, 0, 0))
+        return NULL;
+    draft->has_row_names = fills_last_field;
+    return !fills_last_field && first == 1 ? &ROW_NAMES_OR_SURPLUS : NULL;
+}
+
 static bool split_header(LayoutDraft *draft, GError **error)
 {
-    splitter_split(&draft->splitter, draft->search.first, &draft->header);
+    split_header_line(draft, &draft->header);
     if (draft->header.overlong)
         return splitter_refuse_overlong(&draft->splitter, error);
     draft->data = draft->header.extent.next;
     pass_underline(draft);
-    return delimiter_report(&draft->search, check_header(draft), error);
+    const HeaderProblem *problem = check_header(draft);
+    return delimiter_report(&draft->search, problem ? problem : find_row_names(draft), error);
 }
 
 static Widths measure(const LayoutDraft *draft, size_t rows, size_t wanted_width)
@@ -238,6 +326,8 @@ static void settle_width(LayoutDraft *draft)
     size_t declared = MAX(options->field_count, 1);
     if (options->span_count > 0) {
         declared = draft->width = options->span_count;
+    } else if (draft->has_row_names) {
+        declared = draft->width = draft->header.count + 1;
     } else if (options->dialect->header) {
         size_t needed = MAX(cells_count(row_cells(&draft->header)).used, declared);
         declared = draft->header.count;
@@ -245,8 +335,9 @@ static void settle_width(LayoutDraft *draft)
     } else if (options->field_count_exact) {
         draft->width = find_width(draft, declared, declared);
     } else {
-        size_t commonest = measure(draft, WIDTH_SAMPLE_ROWS, 0).width;
-        declared = draft->width = MAX(commonest, declared);
+        Widths widths = measure(draft, WIDTH_SAMPLE_ROWS, 0);
+        bool pads = options->dialect->short_rows == SHORT_ROWS_NULL;
+        declared = draft->width = MAX(pads ? widths.widest : widths.width, declared);
     }
     draft->field_count = MIN(declared, draft->width);
 }
@@ -266,25 +357,57 @@ static uint64_t find_number_columns(const LayoutDraft *draft)
     return ~twice;
 }
 
+/* Lines that all have one length in bytes were padded by bytes, unless they could all have been
+ * padded to one length in characters. */
+static size_t find_record_bytes(const LayoutDraft *draft)
+{
+    const ReadOptions *options = draft->search.options;
+    if (options->span_count == 0 || options->dialect->width_unit != WIDTH_UNSET ||
+        draft->splitter.record_width > 0)
+        return 0;
+    g_auto(Sample) sample = sample_from(draft, draft->data, WIDTH_SAMPLE_ROWS);
+    size_t bytes = 0;
+    size_t characters = 0;
+    bool characters_differ = false;
+    while (sample_next(&sample)) {
+        Text line = extent_text(&sample.row.extent);
+        size_t length = decoder_count_bytes(draft->splitter.window->decoder, line);
+        if (bytes > 0 && length != bytes)
+            return 0;
+        characters_differ |= bytes > 0 && count_characters(line) != characters;
+        bytes = length;
+        characters = count_characters(line);
+    }
+    return characters_differ || bytes == characters || bytes == fixed_width(options) ? bytes : 0;
+}
+
 static bool fill_draft(LayoutDraft *draft, GError **error)
 {
     const ReadOptions *options = draft->search.options;
     if (!find_first_line(draft, error) || (options->dialect->header && !split_header(draft, error)))
         return false;
     settle_width(draft);
+    draft->record_bytes = find_record_bytes(draft);
     draft->number_columns = find_number_columns(draft);
     bool enough = options->span_count > 0 || draft->field_count >= options->field_count;
     return delimiter_report(&draft->search, enough ? NULL : &TOO_NARROW, error);
 }
 
-static void keep_header(TextLayout *layout, const Row *header)
+/* Row names get the empty name that other writers give them. */
+static void keep_header(TextLayout *layout, const Row *header, bool has_row_names)
 {
+    const Splitter *splitter = &layout->splitter;
     Text line = extent_text(&header->extent);
     size_t count = layout->base.field_count;
-    layout->header_line = g_strndup(line.data, line.length);
+    g_autofree char *written = g_strndup(line.data, line.length);
+    layout->header_line = has_row_names ? g_strconcat(splitter->quote.data, splitter->quote.data,
+                                                      splitter->delimiter.data, written, NULL)
+                                        : g_steal_pointer(&written);
     layout->names = g_new0(char *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        layout->names[i] = g_strndup(header->fields[i].text.data, header->fields[i].text.length);
+    for (size_t i = 0; i < count; i++) {
+        Text name = i < has_row_names ? text_of("") : header->fields[i - has_row_names].text;
+        layout->names[i] = g_strndup(name.data, name.length);
+    }
     layout->base.header = (const char *const *)layout->names;
     layout->base.header_line = layout->splitter.window->line;
     CellCounts counts = cells_count(row_cells(header));
@@ -295,23 +418,38 @@ static void pass_to(const Splitter *splitter, const char *stop)
 {
     while (splitter->window->at < stop) {
         Extent line = splitter_line(splitter, splitter->window->at);
+        if (splitter->filter && filter_owner(splitter->filter, extent_text(&line)) == LINE_OTHERS)
+            splitter->filter->others_count++;
         splitter_pass(splitter, &line);
     }
 }
 
+static void keep_titles(TextLayout *layout)
+{
+    if (layout->splitter.carried)
+        layout->title_count +=
+            carried_write_lines(layout->splitter.carried, layout->row_end, true, &layout->titles);
+}
+
 static void keep_draft(TextLayout *layout, const LayoutDraft *draft)
 {
+    const Dialect *dialect = draft->search.options->dialect;
     layout->splitter = draft->splitter;
-    layout->splitter.max_quoted_fields = 2 * draft->width + 1;
+    if (!dialect->merge_delimiters)
+        layout->splitter.max_quoted_fields = 2 * draft->width + 1;
+    if (dialect->short_rows == SHORT_ROWS_NULL)
+        layout->splitter.padded_width = draft->width;
+    layout->record_bytes = draft->record_bytes;
     layout->rows.width = draft->width;
     layout->rows.number_columns = draft->number_columns;
     layout->base.field_count = draft->field_count;
     layout->base.delimiter = draft->splitter.fixed ? NULL : draft->search.delimiter;
-    if (!draft->search.options->dialect->header)
+    if (!dialect->header)
         return;
     pass_to(&layout->splitter, draft->search.first);
-    keep_header(layout, &draft->header);
-    splitter_pass(&layout->splitter, &draft->header.extent);
+    keep_titles(layout);
+    keep_header(layout, &draft->header, draft->has_row_names);
+    splitter_pass_as(&layout->splitter, &draft->header.extent, true);
     pass_to(&layout->splitter, draft->data);
 }
 
@@ -321,7 +459,7 @@ static bool read_header(TextLayout *layout, const ReadOptions *options, const Fo
     Window *window = layout->splitter.window;
     const char *known = options->dialect->delimiter ? options->dialect->delimiter : layout->sep;
     do {
-        LayoutDraft draft = {.search = {window, options, footer, known, window->at}};
+        LayoutDraft draft = {.search = {&layout->splitter, options, footer, known, window->at}};
         g_autoptr(GError) problem = NULL;
         bool found = fill_draft(&draft, &problem);
         bool settled = !window->starved;
@@ -336,13 +474,21 @@ static bool read_header(TextLayout *layout, const ReadOptions *options, const Fo
     return false;
 }
 
-bool layout_read(TextLayout *layout, Window *window, const ReadOptions *options,
-                 const Footer *footer, GError **error)
+bool layout_read(TextLayout *layout, const Splitter *splitter, const Footer *footer, GError **error)
 {
-    layout->splitter = splitter_new(window, options, NULL);
+    const ReadOptions *options = splitter->options;
+    const Dialect *dialect = options->dialect;
+    layout->splitter = *splitter;
     layout->base.field_count = MAX(options->span_count, options->field_count);
+    layout->base.carried_count = options->from_line_count;
     layout->rows = (Expectation){&layout->splitter, layout->base.field_count};
-    if (!pass_preamble(layout, options->dialect, error))
+    if (!pass_preamble(layout, dialect, error))
         return false;
-    return window->at == window->end || read_header(layout, options, footer, error);
+    keep_titles(layout);
+    bool over = splitter->window->at == splitter->window->end;
+    /* A header may stand among the lines that `skip_lines` covers. */
+    if (splitter->filter && (splitter->filter->own || !dialect->header) &&
+        !pass_to_own_line(splitter, footer, &over, error))
+        return false;
+    return over || read_header(layout, options, footer, error);
 }

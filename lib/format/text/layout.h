@@ -9,7 +9,10 @@ typedef struct {
     Layout base; /* its strings are those below */
     Splitter splitter;
     Expectation rows;
+    size_t record_bytes; /* of every fixed-width line, while `width_unit` is in doubt; or 0 */
     bool has_byte_order_mark;
+    Buffer titles; /* the lines above the header that `from_line` reads */
+    size_t title_count;
     char *sep_line;    /* Excel's `sep=;`, or NULL */
     char *sep;         /* the delimiter that it gives */
     char *header_line; /* or NULL */
@@ -19,6 +22,6 @@ typedef struct {
 
 /* Fills a zeroed layout, which must not move afterwards, and leaves the window at the first row.
  * Clear it even if this fails. */
-MUST_CHECK bool layout_read(TextLayout *layout, Window *window, const ReadOptions *options,
-                            const Footer *footer, GError **error);
+MUST_CHECK bool layout_read(TextLayout *layout, const Splitter *splitter, const Footer *footer,
+                            GError **error);
 void layout_clear(TextLayout *layout);

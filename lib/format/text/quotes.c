@@ -8,6 +8,13 @@
 #define EFFORT_BYTES (256 << 10)
 #define EFFORT_PASSES 8
 
+/* Each delimiter in its place is one sign that a line is a row, and so is each number. Chance can
+ * make rows of a few lines of a quoted field, so more are needed once the writer is seen to quote.
+ */
+#define SWALLOWED_FEW_LINES 3
+#define SWALLOWED_MAX_LINES 32
+#define SWALLOWED_MIN_SIGNS 3
+
 enum {
     COST_FAMILIAR_INCH = 2, /* an inch mark, in a file that has had others */
     COST_INCH = 6,
@@ -171,8 +178,74 @@ static bool explains_overlong(Alternatives *all, const Alternative *reading)
     return all->expected->width > 1 && row_fits(&all->trial, all->expected->width);
 }
 
+/* The line, split without quotes, has a row's fields, and none of its delimiters looks like text:
+ * followed by a space as in prose, or between a pair of quotes. */
+static bool is_row_by_itself(const Expectation *expected, const Row *line)
+{
+    const Splitter *splitter = expected->splitter;
+    bool spaces_tell = !strchr(" \t", *splitter->delimiter.data);
+    bool open = false;
+    for (size_t i = 0; line->count == expected->width && i < line->count; i++) {
+        Text text = line->fields[i].text;
+        const char *end = text.data + text.length;
+        if (text.length == 0)
+            continue;
+        bool closes = text.length >= splitter->quote.length &&
+                      token_is_at(splitter->quote, end - splitter->quote.length, end);
+        if ((open && closes) ||
+            (spaces_tell && i > 0 && (*text.data == ' ' || text.data[-1] == ' ')))
+            return false;
+        open |= !closes && token_is_at(splitter->quote, text.data, end);
+    }
+    return line->count == expected->width;
+}
+
+static size_t count_shared_numbers(Cells a, Cells b)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MIN(a.count, b.count); i++)
+        count += cell_is_number(&a.fields[i]) && cell_is_number(&b.fields[i]);
+    return count;
+}
+
+bool quotes_swallow_rows(const Expectation *expected, const Row *row)
+{
+    bool is_valid = row_fits(row, expected->width) && row->quoting.bare == 0;
+    size_t min_rows = is_valid && expected->has_quoted ? SWALLOWED_FEW_LINES : 1;
+    if (expected->width < 2 || row->quoting.opened == 0 || row->extent.lines <= (int64_t)min_rows ||
+        (is_valid && (row->quoting.opened > 1 || row->quoting.has_escapes)))
+        return false;
+    Splitter unquoted = splitter_without_quotes(expected->splitter);
+    g_auto(Row) first = {0};
+    splitter_split(&unquoted, row->extent.start, &first);
+    if (!is_row_by_itself(expected, &first))
+        return false;
+
+    size_t signs = row->quoting.spans_inches;
+    size_t rows = 0;
+    size_t others = 0;
+    g_auto(Row) line = {0};
+    for (const char *at = first.extent.next;
+         at < row->extent.next && rows < SWALLOWED_MAX_LINES && others <= rows / 4 + 1;
+         at = line.extent.next) {
+        splitter_split(&unquoted, at, &line);
+        if (is_row_by_itself(expected, &line) &&
+            cells_resemble(row_cells(&first), row_cells(&line))) {
+            rows++;
+            signs += line.count - 1 + count_shared_numbers(row_cells(&first), row_cells(&line));
+        } else {
+            others += !row_is_blank(&line, true);
+        }
+    }
+    return rows >= min_rows && others <= rows / 4 && signs >= SWALLOWED_MIN_SIGNS;
+}
+
 Damage quotes_assess(const Expectation *expected, const Row *row, Extent *extent)
 {
+    if (quotes_swallow_rows(expected, row)) {
+        *extent = splitter_line(expected->splitter, row->extent.start);
+        return DAMAGE_QUOTE;
+    }
     Alternatives all = {.expected = expected, .horizon = row->extent.start};
     add_as_written(&all, row);
     add_fixes(&all, row);

@@ -2,6 +2,7 @@
  * a row, a bad row, the footer, or something to pass over. */
 #include "format/text/text.h"
 
+#include "format/text/fixed.h"
 #include "format/text/rejects.h"
 
 #include <inttypes.h>
@@ -12,6 +13,8 @@
 typedef enum {
     KIND_ROW,
     KIND_NOTHING, /* a blank line, or the header again */
+    KIND_PASSED_OVER,
+    KIND_UNTAKEN,
     KIND_FOOTER,
     KIND_END,
 } RecordKind;
@@ -22,12 +25,16 @@ typedef struct {
     Decoder decoder;
     Window window;
     Footer footer;
+    LineFilter *filter; /* or NULL */
+    Carried *carried;   /* or NULL */
+    Buffer raw;         /* the row below the lines that it carries values from */
     TextLayout layout;
 
     Row rows[2];
     Row *row;
     Row *ahead;               /* the next record that is not blank; void if its start is NULL */
     size_t first_name_length; /* of the header, to spot it when it is repeated */
+    bool gave_footer;         /* as a row, since `only_lines` asks for it */
     bool ended;
     char problem[256];
 } TextReader;
@@ -41,8 +48,12 @@ static bool start(TextReader *reader, const Input *input, GError **error)
     /* Asking for a byte more than there is finds the end of a small file in the first step. */
     size_t step = MIN(stream_size(reader->decoder.stream), DEFAULT_STEP_BYTES - 1) + 1;
     window_open(&reader->window, &reader->decoder,
-                options->buffer_bytes ? options->buffer_bytes : step);
-    return layout_read(&reader->layout, &reader->window, options, &reader->footer, error);
+                options->buffer_bytes ? options->buffer_bytes : step, input->stop_fd);
+    reader->decoder.allows_nul = options->span_count == 0;
+    Splitter splitter = splitter_new(&reader->window, options);
+    splitter.filter = reader->filter = filter_new(dialect, input->name);
+    splitter.carried = reader->carried = carried_new(options);
+    return layout_read(&reader->layout, &splitter, &reader->footer, error);
 }
 
 static void text_free(Reader *base)
@@ -52,6 +63,9 @@ static void text_free(Reader *base)
     row_clear(&reader->rows[1]);
     layout_clear(&reader->layout);
     footer_clear(&reader->footer);
+    filter_free(reader->filter);
+    carried_free(reader->carried);
+    buffer_clear(&reader->raw);
     window_close(&reader->window);
     decoder_close(&reader->decoder);
     g_free(reader);
@@ -90,7 +104,7 @@ static inline bool is_blank(const TextReader *reader, const Row *row)
     if (G_LIKELY(row->count > 0 && row->fields[0].text.length > 0 &&
                  (unsigned char)row->fields[0].text.data[0] > ' '))
         return false;
-    if (reader->options.span_count == 0)
+    if (reader->options.span_count == 0 || row_is_passed_over(row))
         return row_is_blank(row, reader->layout.base.quotes_everything);
     Text text = extent_text(&row->extent);
     return !row->overlong && text_is_made_of(text, " \t\r\n");
@@ -109,16 +123,10 @@ static bool has_header_names(const TextLayout *layout, const Row *row)
     return true;
 }
 
-/* Files that were joined end to end each bring their header, and perhaps a byte-order mark. */
+/* Files that were joined end to end each bring their header. */
 static inline bool repeats_header(const TextReader *reader, const Row *row)
 {
     const TextLayout *layout = &reader->layout;
-    Text text = extent_text(&row->extent);
-    if (G_UNLIKELY(token_is_at(text_of(BYTE_ORDER_MARK), text.data, row->extent.stop)) &&
-        layout->names)
-        return text_equal(
-            (Text){text.data + strlen(BYTE_ORDER_MARK), text.length - strlen(BYTE_ORDER_MARK)},
-            text_of(layout->header_line));
     return row->count > 0 && row->fields[0].text.length == reader->first_name_length &&
            (reader->first_name_length == 0 ||
             (row->fields[0].text.data[0] | ' ') == (layout->names[0][0] | ' ')) &&
@@ -141,6 +149,8 @@ static inline void split_ahead(TextReader *reader)
 {
     Row *ahead = reader->ahead;
     splitter_split(&reader->layout.splitter, reader->row->extent.next, ahead);
+    if (G_UNLIKELY(ahead->owner != LINE_OWN) && reader->options.dialect->only_lines)
+        return;
     for (int i = 0; is_blank(reader, ahead) && !row_is_end(ahead) && i < MAX_BLANKS_AHEAD; i++)
         splitter_split(&reader->layout.splitter, ahead->extent.next, ahead);
 }
@@ -153,11 +163,14 @@ static inline RecordKind examine(TextReader *reader, Extent *extent, Damage *dam
     *extent = row->extent;
     if (row_is_end(row))
         return KIND_END;
-    if (is_blank(reader, row) ||
-        (reader->layout.base.field_count > 1 && repeats_header(reader, row)))
+    if (!row_is_passed_over(row) &&
+        (is_blank(reader, row) ||
+         (reader->layout.base.field_count > 1 && repeats_header(reader, row))))
         return KIND_NOTHING;
     if (reader->footer.pattern && footer_begins(&reader->footer, &reader->layout.splitter, row))
         return KIND_FOOTER;
+    if (G_UNLIKELY(row->owner != LINE_OWN))
+        return row_is_passed_over(row) ? KIND_PASSED_OVER : KIND_UNTAKEN;
     if (!row->overlong)
         split_ahead(reader);
     *damage = row->count == reader->layout.rows.width ? DAMAGE_NONE : DAMAGE_COUNT;
@@ -167,10 +180,13 @@ static inline RecordKind examine(TextReader *reader, Extent *extent, Damage *dam
     return KIND_ROW;
 }
 
-/* Only blank lines, notes or the footer may be left. */
+/* Only blank lines, notes or the footer may be left. Lines that are picked by type are no totals.
+ */
 static inline bool may_be_last(const TextReader *reader)
 {
     const Row *ahead = reader->ahead;
+    if (G_UNLIKELY(reader->options.dialect->only_lines))
+        return false;
     return row_is_end(ahead) || ahead->count != reader->layout.rows.width ||
            is_blank(reader, ahead) ||
            (ahead->count > 1 && cells_hold_first_alone(row_cells(ahead)));
@@ -230,6 +246,8 @@ static const char *describe_quote(TextReader *reader)
 static const char *describe_problem(TextReader *reader, Damage damage, bool repeats_header)
 {
     size_t field_count = reader->layout.base.field_count;
+    if (reader->row->has_nul)
+        return "the row has a NUL byte, which is not text";
     if (damage == DAMAGE_COUNT)
         return describe_count(reader);
     if (damage == DAMAGE_QUOTE)
@@ -257,6 +275,36 @@ static bool refuse_surplus(const TextReader *reader, GError **error)
                       reader->window.line, reader->row->count, reader->layout.rows.width);
 }
 
+/* Cut by characters, a line that was padded by bytes would give shifted fields. */
+static bool check_width_unit(TextReader *reader, Text line, GError **error)
+{
+    size_t *record_bytes = &reader->layout.record_bytes;
+    if (line.length == *record_bytes && bytes_count_ascii(line.data, line.length) == line.length)
+        return true;
+    size_t bytes = decoder_count_bytes(&reader->decoder, line);
+    if (bytes != *record_bytes)
+        *record_bytes = 0;
+    return *record_bytes == 0 || g_utf8_strlen(line.data, (gssize)line.length) == (glong)bytes ||
+           !fixed_unit_matters(&reader->options, line) ||
+           error_fail(error, FAILURE_LAYOUT,
+                      "line %" PRId64 " is as long as the others in bytes, but not in characters: "
+                      "set `width_unit` to \"bytes\" or \"characters\"",
+                      reader->window.line);
+}
+
+static void add_carried(TextReader *reader, Record *record)
+{
+    const Layout *layout = &reader->layout.base;
+    row_reserve(reader->row, layout->field_count + layout->carried_count);
+    carried_fill(reader->carried, reader->row->fields + layout->field_count);
+    record->fields = reader->row->fields;
+    reader->raw.length = 0;
+    if (carried_write_lines(reader->carried, layout->row_end, false, &reader->raw) == 0)
+        return;
+    buffer_append(&reader->raw, record->raw.data, record->raw.length);
+    record->raw = (Text){reader->raw.data, reader->raw.length};
+}
+
 static inline bool take_row(TextReader *reader, const Extent *extent, Damage damage, Record *record,
                             GError **error)
 {
@@ -269,23 +317,80 @@ static inline bool take_row(TextReader *reader, const Extent *extent, Damage dam
         return refuse_surplus(reader, error);
     *record =
         (Record){.fields = row->fields, .place = reader->window.line, .raw = extent_text(extent)};
-    if (G_UNLIKELY(damage != DAMAGE_NONE || layout->rows.width != layout->base.field_count ||
-                   layout->rows.width == 1))
+    if (G_UNLIKELY(damage != DAMAGE_NONE || row->has_nul ||
+                   layout->rows.width != layout->base.field_count || layout->rows.width == 1))
         record->problem = describe_problem(reader, damage,
                                            layout->rows.width == 1 && repeats_header(reader, row));
     record->may_be_last = !record->problem && may_be_last(reader);
+    if (G_UNLIKELY(layout->record_bytes) && !check_width_unit(reader, record->raw, error))
+        return false;
+    if (G_UNLIKELY(reader->carried))
+        add_carried(reader, record);
     reader->layout.rows.has_inches |= !record->problem && row->quoting.inches > 0;
+    reader->layout.rows.has_quoted |= !record->problem && row->quoting.opened > 0;
     reader->window.blank_bytes = 0;
-    splitter_pass(&layout->splitter, extent);
+    splitter_pass_as(&layout->splitter, extent, true);
     return true;
+}
+
+static bool is_picked(const TextReader *reader)
+{
+    return filter_picks(reader->filter, extent_text(&reader->row->extent));
+}
+
+/* A footer's first line is also a row, if this table's `only_lines` asks for it. */
+static bool is_footer_wanted(const TextReader *reader)
+{
+    return !reader->gave_footer && reader->row->owner == LINE_OWN && is_picked(reader);
+}
+
+static bool take_footer_as_row(TextReader *reader, Record *record, GError **error)
+{
+    const Row *row = reader->row;
+    Extent unpassed = {row->extent.start, row->extent.stop, row->extent.start, 0};
+    Damage damage = row->count == reader->layout.rows.width ? DAMAGE_NONE : DAMAGE_COUNT;
+    reader->gave_footer = true;
+    reader->ahead->extent = (Extent){0};
+    return take_row(reader, &unpassed, row_is_broken(row) ? DAMAGE_QUOTE : damage, record, error);
+}
+
+/* The footer counts the lines that any table takes. */
+static bool read_footer(TextReader *reader, GError **error)
+{
+    int64_t rows = reader->base.record_count;
+    if (reader->filter)
+        rows += reader->filter->others_count + (!reader->gave_footer && is_picked(reader));
+    return footer_read(&reader->footer, &reader->base, &reader->layout.splitter,
+                       reader->layout.rows.width, rows, error);
 }
 
 static bool finish(TextReader *reader, RecordKind kind, GError **error)
 {
-    return (kind != KIND_FOOTER ||
-            footer_read(&reader->footer, &reader->base, &reader->layout.splitter,
-                        reader->layout.rows.width, reader->base.record_count, error)) &&
-           footer_finish(&reader->footer, &reader->base, error);
+    if ((kind == KIND_FOOTER && !read_footer(reader, error)) ||
+        !footer_finish(&reader->footer, &reader->base, error))
+        return false;
+    bool picks = reader->filter && reader->filter->own;
+    return !picks || reader->base.record_count > 0 || reader->layout.names ||
+           error_fail(
+               error, FAILURE_NOT_FOUND,
+               "no line matches `only_lines`: set `optional = true` if a file may have none");
+}
+
+/* Deals with a record that is not a row. */
+static bool pass(TextReader *reader, RecordKind kind, const Extent *extent, GError **error)
+{
+    if (kind == KIND_FOOTER || kind == KIND_END)
+        return reader->ended = finish(reader, kind, error);
+    if (kind == KIND_UNTAKEN)
+        return filter_refuse(extent_text(extent), reader->window.line, error);
+    if (kind == KIND_PASSED_OVER)
+        reader->window.blank_bytes = 0;
+    else if (!window_count_blank(&reader->window, extent_bytes(extent), error))
+        return false;
+    if (reader->row->owner == LINE_OTHERS)
+        reader->filter->others_count++;
+    splitter_pass_as(&reader->layout.splitter, extent, kind == KIND_NOTHING);
+    return true;
 }
 
 static ReadStep text_next(Reader *base, Record *record, GError **error)
@@ -300,11 +405,10 @@ static ReadStep text_next(Reader *base, Record *record, GError **error)
             fine = window_extend(&reader->window, error);
         } else if (G_LIKELY(kind == KIND_ROW)) {
             return take_row(reader, &extent, damage, record, error) ? READ_RECORD : READ_ERROR;
-        } else if (kind == KIND_NOTHING) {
-            fine = window_count_blank(&reader->window, extent_bytes(&extent), error);
-            splitter_pass(&reader->layout.splitter, &extent);
+        } else if (kind == KIND_FOOTER && is_footer_wanted(reader)) {
+            return take_footer_as_row(reader, record, error) ? READ_RECORD : READ_ERROR;
         } else {
-            fine = reader->ended = finish(reader, kind, error);
+            fine = pass(reader, kind, &extent, error);
         }
         if (!fine)
             return READ_ERROR;

@@ -50,9 +50,12 @@ RejectsWriter *text_rejects_new(const TextLayout *layout, const Footer *footer, 
     rejects->file = (RejectsFile){fd, decoder->converter ? decoder->encoding : NULL};
     if (layout->has_byte_order_mark)
         buffer_append(&rejects->file.text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK));
+    if (layout->title_count > 0)
+        buffer_append(&rejects->file.text, layout->titles.data, layout->titles.length);
     /* The feed will skip as many lines of this as it did of the file. */
     g_autofree char *blank = g_strnfill(layout->splitter.record_width, ' ');
-    for (int64_t i = 0; i < layout->splitter.options->dialect->skip_rows; i++)
+    for (int64_t i = (int64_t)layout->title_count; i < layout->splitter.options->dialect->skip_rows;
+         i++)
         add_line(rejects, text_of(blank));
     if (layout->sep_line)
         add_line(rejects, text_of(layout->sep_line));

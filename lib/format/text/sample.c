@@ -38,6 +38,7 @@ Widths sample_measure(Sample *sample, size_t wanted_width)
     Widths commonest = {0};
     size_t rows = 0;
     size_t wanted = 0;
+    size_t widest = 0;
     for (const Row *row = &sample->row; sample_next(sample); rows++) {
         if (row_is_broken(row) || row->count > ROW_MAX_FIELDS)
             continue;
@@ -49,11 +50,13 @@ Widths sample_measure(Sample *sample, size_t wanted_width)
         if (same->used < row->count)
             same->used = MAX(same->used, cells_count(row_cells(row)).used);
         same->agreeing++;
+        widest = MAX(widest, row->count);
         wanted += row->count == wanted_width;
         if (same->agreeing >= commonest.agreeing)
             commonest = *same;
     }
     commonest.rows = rows;
+    commonest.widest = widest;
     commonest.wanted = wanted;
     return commonest;
 }

@@ -28,7 +28,8 @@ typedef struct {
     size_t width;    /* the commonest number of fields; 0 if there is no whole record */
     size_t agreeing; /* the rows that have it */
     size_t used;     /* the last position that any of those fills */
-    size_t wanted;   /* the rows that have the number that was asked about */
+    size_t widest;
+    size_t wanted; /* the rows that have the number that was asked about */
 } Widths;
 
 /* Walks the rest of the sample. */

@@ -42,7 +42,7 @@ void row_reserve(Row *row, size_t count)
 
 bool row_is_blank(const Row *row, bool quotes_everything)
 {
-    if (row_is_broken(row) || row->count > ROW_MAX_FIELDS)
+    if (row_is_broken(row) || row->count > ROW_MAX_FIELDS || row->quoting.has_escapes)
         return false;
     for (size_t i = 0; i < row->count; i++)
         if (cell_is_filled(&row->fields[i]))
@@ -72,7 +72,7 @@ static void derive(Splitter *splitter)
     splitter->row_end_lines = MAX(line_break_count(splitter->row_end), 1);
 }
 
-Splitter splitter_new(Window *window, const ReadOptions *options, const char *delimiter)
+Splitter splitter_new(Window *window, const ReadOptions *options)
 {
     const Dialect *dialect = options->dialect;
     bool fixed = options->span_count > 0;
@@ -80,7 +80,7 @@ Splitter splitter_new(Window *window, const ReadOptions *options, const char *de
     Splitter splitter = {
         .window = window,
         .options = options,
-        .delimiter = token_of(fixed ? NULL : delimiter),
+        .delimiter = token_of(fixed ? NULL : dialect->delimiter),
         .row_end = token_of(dialect->row_end),
         .quote = token_of(fixed ? NULL : dialect->quote),
         .escape = token_of(escapes ? dialect->escape : NULL),
@@ -95,13 +95,29 @@ Splitter splitter_new(Window *window, const ReadOptions *options, const char *de
     return splitter;
 }
 
+Splitter splitter_with_delimiter(const Splitter *splitter, const char *delimiter)
+{
+    Splitter changed = *splitter;
+    changed.delimiter = token_of(splitter->fixed ? NULL : delimiter);
+    derive(&changed);
+    return changed;
+}
+
+Splitter splitter_without_quotes(const Splitter *splitter)
+{
+    Splitter unquoted = *splitter;
+    unquoted.quote = unquoted.escape = token_of(NULL);
+    unquoted.padded_width = 0;
+    derive(&unquoted);
+    return unquoted;
+}
+
 Splitter splitter_for_lines(const Splitter *splitter)
 {
     Splitter lines = *splitter;
-    lines.delimiter = lines.quote = lines.escape = token_of(NULL);
+    lines.delimiter = token_of(NULL);
     lines.fixed = false;
-    derive(&lines);
-    return lines;
+    return splitter_without_quotes(&lines);
 }
 
 HOT uint64_t find_marks_of(const Splitter *splitter, const char *block, bool with_rare_tokens)
@@ -164,6 +180,15 @@ HOT const char *next_quoted_mark(MarkCursor *cursor)
             return next_mark(cursor);
         }
     }
+}
+
+/* The control character that a letter stands for after a backslash, or NULL. */
+static const char *control_character(const Splitter *splitter, char letter)
+{
+    static const char LETTERS[] = "bfnrtv";
+    static const char CONTROLS[] = "\b\f\n\r\t\v";
+    const char *found = memchr(LETTERS, letter, sizeof LETTERS - 1);
+    return found && text_equal(splitter->escape, text_of("\\")) ? &CONTROLS[found - LETTERS] : NULL;
 }
 
 /* The length of the token at `at` that an escape can make ordinary, or 0. */
@@ -241,7 +266,8 @@ HOT void pass_mark(MarkCursor *cursor, const char *mark)
     if (G_UNLIKELY(token_is_at(splitter->escape, mark, cursor->end))) {
         const char *escaped = mark + splitter->escape.length;
         size_t length = escapable_length(splitter, escaped, cursor->end);
-        cursor->row->quoting.has_escapes |= length > 0;
+        cursor->row->quoting.has_escapes |=
+            length > 0 || *escaped == 'N' || control_character(splitter, *escaped);
         cursor->row->extent.lines += line_break_count((Text){escaped, length});
         skip_marks_before(cursor, escaped + length);
     } else if (*mark == '\n' || *mark == '\r') {
@@ -405,9 +431,21 @@ static void unescape_field(const Splitter *splitter, Field *field, Buffer *out)
     const char *from = field->text.data;
     const char *end = from + field->text.length;
     size_t start = out->length;
+    if (field->kind == FIELD_BARE && text_equal(field->text, text_of("\\N")) &&
+        token_is_at(splitter->escape, from, from + 1)) {
+        *field = (Field){{from, 0}, FIELD_NULL};
+        return;
+    }
     for (const char *at = find_quote_or_escape(splitter, from, end); at < end;) {
         Text meant = meaning(splitter, at, end, field->kind == FIELD_QUOTED);
-        if (meant.data != at) {
+        const char *control = meant.data == at && *at == '\\' && at + 1 < end
+                                  ? control_character(splitter, at[1])
+                                  : NULL;
+        if (G_UNLIKELY(control)) {
+            buffer_append(out, from, (size_t)(at - from));
+            buffer_append(out, control, 1);
+            from = at + 2;
+        } else if (meant.data != at) {
             buffer_append(out, from, (size_t)(at - from));
             from = meant.data;
         }
@@ -435,7 +473,8 @@ static void unescape_row(const Splitter *splitter, Row *row)
 static void take_fixed_record(const Splitter *splitter, const char *at, Row *row)
 {
     Text rest = {at, (size_t)(splitter->window->end - at)};
-    const char *stop = fixed_record_end(rest, splitter->record_width);
+    const char *stop = fixed_record_end(splitter->options, splitter->window->decoder, rest,
+                                        splitter->record_width);
     row->extent = (Extent){at, stop, stop, 1};
     row->quoting = (Quoting){0};
     row_reserve(row, 1);
@@ -446,7 +485,8 @@ static void take_fixed_record(const Splitter *splitter, const char *at, Row *row
 static void cut_fixed_fields(const Splitter *splitter, Row *row)
 {
     row_reserve(row, splitter->options->span_count);
-    row->count = fixed_cut(splitter->options, extent_text(&row->extent), row->fields);
+    row->count = fixed_cut(splitter->options, splitter->window->decoder, extent_text(&row->extent),
+                           row->fields);
 }
 
 /* How far past the limit an overlong record was followed depends on the window, so all that was
@@ -459,9 +499,61 @@ static void cut_overlong(const Splitter *splitter, Row *row)
     row->count = 0;
 }
 
-void splitter_split_with_fix(const Splitter *splitter, const char *at, QuoteFix fix, Row *row)
+/* A run of delimiters leaves empty fields, which are dropped. Only one at the end of a line can be
+ * meant, and not if the delimiter is a space: that is padding. */
+static void merge_delimiters(const Splitter *splitter, Row *row)
+{
+    if (row->count > ROW_MAX_FIELDS)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < row->count; i++) {
+        bool may_be_empty = i + 1 == row->count && (kept == 0 || *splitter->delimiter.data != ' ');
+        if (row->fields[i].text.length > 0 || row->fields[i].kind != FIELD_BARE || may_be_empty)
+            row->fields[kept++] = row->fields[i];
+    }
+    row->count = kept;
+}
+
+/* bcp writes an empty string as one NUL. */
+static void read_nuls(Row *row)
+{
+    for (Field *field = row->fields; field < row->fields + row_cells(row).count; field++) {
+        if (field->text.length == 1 && field->text.data[0] == '\0') {
+            *field = (Field){{field->text.data, 0}, FIELD_QUOTED};
+            row->quoting.opened++;
+        }
+        row->has_nul |= memchr(field->text.data, '\0', field->text.length) != NULL;
+    }
+}
+
+static void pad(Row *row, size_t width)
+{
+    row_reserve(row, width);
+    while (row->count < width)
+        row->fields[row->count++] = (Field){{row->extent.stop, 0}, FIELD_NULL};
+}
+
+static inline void finish_fields(const Splitter *splitter, Row *row)
+{
+    if (row->quoting.has_escapes)
+        unescape_row(splitter, row);
+    if (G_UNLIKELY(splitter->window->decoder->has_nul))
+        read_nuls(row);
+    if (G_UNLIKELY(splitter->options->dialect->merge_delimiters))
+        merge_delimiters(splitter, row);
+    if (G_UNLIKELY(row->count < splitter->padded_width))
+        pad(row, splitter->padded_width);
+}
+
+static inline void check_margin(const Splitter *splitter, const Extent *extent)
 {
     Window *window = splitter->window;
+    if ((size_t)(window->end - extent->next) < splitter->margin_bytes && !window->final)
+        window->starved = true;
+}
+
+static void split_record(const Splitter *splitter, const char *at, QuoteFix fix, Row *row)
+{
     if (splitter->record_width > 0)
         take_fixed_record(splitter, at, row);
     else
@@ -472,11 +564,69 @@ void splitter_split_with_fix(const Splitter *splitter, const char *at, QuoteFix 
         cut_overlong(splitter, row);
     else if (splitter->fixed)
         cut_fixed_fields(splitter, row);
-    else if (row->quoting.has_escapes)
-        unescape_row(splitter, row);
+    else
+        finish_fields(splitter, row);
+    check_margin(splitter, &row->extent);
+}
 
-    if ((size_t)(window->end - row->extent.next) < splitter->margin_bytes && !window->final)
-        window->starved = true;
+/* The line at `at`, as splitter_line finds it but sooner, and whether its record could go on. */
+static Extent scan_line(const Splitter *splitter, const char *at, bool *may_go_on)
+{
+    *may_go_on = true;
+    if (splitter->row_end.length + splitter->record_width > 0)
+        return splitter_line(splitter, at);
+    Bytes quotes = {0};
+    for (const char *block = at;; block += sizeof(Bytes)) {
+        Bytes bytes = bytes_load(block);
+        Bytes breaks = (bytes == '\n') | (bytes == '\r');
+        quotes |= (bytes == splitter->marks[MARK_QUOTE]) | (bytes == splitter->marks[MARK_ESCAPE]);
+        if (bytes_any(breaks)) {
+            const char *stop = block + __builtin_ctzll(bytes_bits(breaks));
+            *may_go_on = bytes_any(quotes);
+            return (Extent){at, stop, stop + line_break_length(stop, splitter->window->end), 1};
+        }
+    }
+}
+
+static void pass_over(const Splitter *splitter, Extent extent, Row *row)
+{
+    row->extent = extent;
+    row->quoting = (Quoting){0};
+    row->overlong = false;
+    row->count = 0;
+    check_margin(splitter, &extent);
+}
+
+/* Sets the row's owner, and completes it if it is passed over. Another table's record is followed
+ * through its quoted line breaks; a skipped line may be a comment, whose quotes mean nothing. */
+static void apply_filter(const Splitter *splitter, const char *at, Row *row)
+{
+    bool may_go_on = false;
+    Extent extent = scan_line(splitter, at, &may_go_on);
+    if (extent.lines == 0 || extent_text(&extent).length > splitter->max_record_bytes)
+        return;
+    row->owner = filter_owner(splitter->filter, extent_text(&extent));
+    if (row->owner == LINE_OTHERS && may_go_on && splitter->delimiter.length > 0) {
+        split_record(splitter, at, (QuoteFix){0}, row);
+        extent = row_is_broken(row) ? extent : row->extent;
+    }
+    if (row_is_passed_over(row))
+        pass_over(splitter, extent, row);
+}
+
+void splitter_split_with_fix(const Splitter *splitter, const char *at, QuoteFix fix, Row *row)
+{
+    row->owner = LINE_OWN;
+    row->has_nul = false;
+    /* Files that were joined end to end may each bring a byte-order mark. */
+    if (G_UNLIKELY(token_is_at(text_of(BYTE_ORDER_MARK), at, splitter->window->end))) {
+        row->owner = LINE_SKIPPED;
+        pass_over(splitter, (Extent){at, at, at + strlen(BYTE_ORDER_MARK), 0}, row);
+    } else if (G_UNLIKELY(splitter->filter)) {
+        apply_filter(splitter, at, row);
+    }
+    if (G_LIKELY(!row_is_passed_over(row)))
+        split_record(splitter, at, fix, row);
 }
 
 void splitter_split(const Splitter *splitter, const char *at, Row *row)
@@ -487,6 +637,7 @@ void splitter_split(const Splitter *splitter, const char *at, Row *row)
 Extent splitter_line(const Splitter *splitter, const char *at)
 {
     Splitter lines = splitter_for_lines(splitter);
+    lines.filter = NULL;
     Field field;
     Row line = {.fields = &field, .capacity = 1};
     splitter_split(&lines, at, &line);

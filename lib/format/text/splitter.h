@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "format/carried.h"
 #include "format/cells.h"
+#include "format/text/filter.h"
 #include "format/text/window.h"
 
 /* As wide as a spreadsheet. Further fields are counted, but not kept. */
@@ -31,6 +33,8 @@ typedef struct {
 typedef struct {
     Extent extent;
     Quoting quoting;
+    LineOwner owner;
+    bool has_nul;  /* other than as a whole field */
     bool overlong; /* longer than `max_record`: nothing else is known but its start */
     size_t count;
     Field *fields;
@@ -58,6 +62,12 @@ static inline size_t extent_bytes(const Extent *extent)
 static inline bool row_is_end(const Row *row)
 {
     return row->extent.start == row->extent.next;
+}
+
+/* It is skipped or another table's, and has no fields. */
+static inline bool row_is_passed_over(const Row *row)
+{
+    return row->owner >= LINE_SKIPPED;
 }
 
 static inline bool row_is_broken(const Row *row)
@@ -96,11 +106,14 @@ enum {
 typedef struct {
     Window *window;
     const ReadOptions *options;
+    LineFilter *filter; /* or NULL */
+    Carried *carried;   /* or NULL */
     Text delimiter;
     Text row_end; /* empty: any line break */
     Text quote;
     Text escape;
     bool trim;
+    size_t padded_width; /* for `short_rows`; or 0 */
     size_t max_record_bytes;
     size_t max_quoted_fields; /* past these, a record of several lines opens no more quotes */
     bool fixed;               /* fields are cut by the options' spans */
@@ -118,8 +131,14 @@ typedef struct {
     const char *opening; /* a delimiter is missing before this quote */
 } QuoteFix;
 
-/* Borrows everything. `delimiter` may be NULL. */
-Splitter splitter_new(Window *window, const ReadOptions *options, const char *delimiter);
+/* Borrows everything. It has the dialect's `delimiter`, if any, and no `filter` or `carried`. */
+Splitter splitter_new(Window *window, const ReadOptions *options);
+
+/* The same with another delimiter, or with none for NULL. */
+Splitter splitter_with_delimiter(const Splitter *splitter, const char *delimiter);
+
+/* One to which quotes and escapes are ordinary text, and that pads no row. */
+Splitter splitter_without_quotes(const Splitter *splitter);
 
 /* One that takes each line whole, whatever its quotes and delimiters. */
 Splitter splitter_for_lines(const Splitter *splitter);
@@ -137,11 +156,18 @@ MUST_CHECK bool splitter_read(const Splitter *splitter, Row *row, GError **error
 /* Sets the error for an overlong first record, and returns false. */
 bool splitter_refuse_overlong(const Splitter *splitter, GError **error);
 
-/* Drops the window's first record. */
-static inline void splitter_pass(const Splitter *splitter, const Extent *extent)
+/* Drops the window's first record, having taken from it what `from_line` wants. */
+static inline void splitter_pass_as(const Splitter *splitter, const Extent *extent, bool is_row)
 {
+    if (G_UNLIKELY(splitter->carried))
+        carried_note(splitter->carried, extent_text(extent), is_row);
     splitter->window->at = extent->next;
     splitter->window->line += extent->lines;
+}
+
+static inline void splitter_pass(const Splitter *splitter, const Extent *extent)
+{
+    splitter_pass_as(splitter, extent, false);
 }
 
 static inline bool token_is_at(Text token, const char *at, const char *end)

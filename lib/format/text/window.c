@@ -1,5 +1,7 @@
 #include "format/text/window.h"
 
+#include "base/fd.h"
+
 #include <inttypes.h>
 
 #define BLANK_MAX_MB 64
@@ -33,9 +35,9 @@ static void publish(Window *window)
     window->starved = false;
 }
 
-void window_open(Window *window, Decoder *decoder, size_t step_bytes)
+void window_open(Window *window, Decoder *decoder, size_t step_bytes, int stop_fd)
 {
-    *window = (Window){.line = 1, .step_bytes = step_bytes, .decoder = decoder};
+    *window = (Window){.line = 1, .step_bytes = step_bytes, .decoder = decoder, .stop_fd = stop_fd};
     buffer_reserve(&window->text, step_bytes);
     publish(window);
 }
@@ -50,6 +52,9 @@ bool window_extend(Window *window, GError **error)
     Text held = {window->at, (size_t)(window->end - window->at)};
     if (window->decoder->state == DECODER_STUCK)
         return decoder_refuse(window->decoder, window->line + line_break_count(held), error);
+    /* Any number of lines may be passed over in the search for one row. */
+    if (window->line > 1 && !fd_check_stop(window->stop_fd, error))
+        return false;
 
     memmove(window->text.data, held.data, held.length);
     window->text.length = held.length;

@@ -21,10 +21,11 @@ typedef struct {
     size_t step_bytes;
     Buffer text;
     Decoder *decoder;
+    int stop_fd;
 } Window;
 
 /* Starts empty. Borrows the decoder. */
-void window_open(Window *window, Decoder *decoder, size_t step_bytes);
+void window_open(Window *window, Decoder *decoder, size_t step_bytes, int stop_fd);
 void window_close(Window *window);
 
 /* Reads on. Every pointer into the window is void afterwards. */

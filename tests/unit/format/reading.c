@@ -71,6 +71,8 @@ static void write_record(GString *out, const Record *record, size_t field_count)
         g_string_append_len(out, field->text.data, (gssize)field->text.length);
         if (field->kind == FIELD_QUOTED && field->text.length == 0)
             g_string_append(out, "<empty>");
+        if (field->kind == FIELD_NULL)
+            g_string_append(out, "<null>");
     }
 }
 

@@ -81,8 +81,8 @@ static const Example quotes[] = {
     {"none", {.names = "a b", .quote = ""}, BYTES("a,b\n\"1,x\"\n"), "[a|b] 2:\"1|x\""},
     {"escapes",
      {.names = "a b", .escape = "\\"},
-     BYTES("a,b\n\"x\\\"y\\\\\",p\\,q\\\nr\n\\N,C:\\temp\n"),
-     "[a|b] 2:x\"y\\|p,q\nr 4:\\N|C:\\temp"},
+     BYTES("a,b\n\"x\\\"y\\\\\",p\\,q\\\nr\n\\N,C:\\Temp\n\\\\N,a\\tb\\nc\\\\n\n"),
+     "[a|b] 2:x\"y\\|p,q\nr 4:<null>|C:\\Temp 5:\\N|a\tb\nc\\n"},
 };
 
 static const Example strays[] = {

@@ -1,0 +1,503 @@
+#include "format/members.h"
+
+#include "base/fd.h"
+#include "base/name.h"
+#include "input/scratch.h"
+#include "input/stream.h"
+#include "input/zip.h"
+
+#include <inttypes.h>
+
+#define EXTRACT_STEP_BYTES 65536
+#define FIRST_PART ((Place)1 << PLACE_LINE_BITS)
+
+typedef struct {
+    guint index;    /* in the zip's list */
+    Reader *reader; /* NULL unless it is open */
+    int scratch_fd; /* holds it while it is open, if it is itself compressed; or -1 */
+    size_t *slots;  /* where each of its fields goes in the shared layout; NULL: where it is */
+    char *header;   /* as a line, if it is not the first member's; else NULL */
+    Place
+        first_place; /* what is added to its own places; 0 until it is reached, but for the first */
+    int64_t records_before;
+} Member;
+
+/* The first member stays open to the end, since it lends its layout and writes the rejects. */
+typedef struct {
+    Reader base;
+    Format format;
+    Layout layout;
+    Input zip;
+    ZipCursor cursor;
+    const ReadOptions *options;
+    MemberOpener *open;
+    GPtrArray *paths;
+    GArray *members;
+    GPtrArray *header; /* every name that any member has */
+    Field *fields;
+    Member *current;
+    Place last_place;
+    GError *not_found; /* why a member had nothing for the table */
+    bool found;        /* some member had */
+} MembersReader;
+
+static bool is_skipped(const Dialect *dialect, const char *path)
+{
+    for (const char *const *glob = dialect->skip_members; glob && *glob; glob++)
+        if (name_matches(*glob, path))
+            return true;
+    return false;
+}
+
+static bool takes(const Dialect *dialect, const char *path)
+{
+    return !is_skipped(dialect, path) && (!dialect->member || name_matches(dialect->member, path));
+}
+
+static bool check_taken(const Dialect *dialect, const char *path, GError **error)
+{
+    bool covered = takes(dialect, path) || is_skipped(dialect, path);
+    for (const Dialect *const *other = dialect->others; other && *other; other++)
+        covered = covered || takes(*other, path) || is_skipped(*other, path);
+    if (covered)
+        return true;
+    g_autofree char *shown = text_quote(text_of(path));
+    return error_fail(error, FAILURE_ZIP_MEMBERS,
+                      "no `member` matches the file %s: give it a table, or leave it out with "
+                      "`skip_members`",
+                      shown);
+}
+
+static bool refuse_none(const Dialect *dialect, GError **error)
+{
+    g_autofree char *shown = text_quote(text_of(dialect->member));
+    return error_fail(error, FAILURE_NOT_FOUND,
+                      "no file matches `member` (%s): set `optional = true` if a delivery may have "
+                      "none",
+                      shown);
+}
+
+bool members_check_lone_file(const Input *input, const Dialect *dialect, GError **error)
+{
+    return !dialect->member || !dialect->others ||
+           (check_taken(dialect, input->name, error) &&
+            (takes(dialect, input->name) || refuse_none(dialect, error)));
+}
+
+static Member *member_at(const MembersReader *reader, guint index)
+{
+    return &g_array_index(reader->members, Member, index);
+}
+
+static const char *member_path(const MembersReader *reader, const Member *member)
+{
+    return reader->paths->pdata[member->index];
+}
+
+static bool pick_members(MembersReader *reader, GError **error)
+{
+    const Dialect *dialect = reader->options->dialect;
+    for (guint i = 0; i < reader->paths->len; i++) {
+        Member member = {.index = i, .scratch_fd = -1};
+        if (takes(dialect, reader->paths->pdata[i]))
+            g_array_append_val(reader->members, member);
+        else if (!check_taken(dialect, reader->paths->pdata[i], error))
+            return false;
+    }
+    if (dialect->member)
+        return reader->members->len > 0 || refuse_none(dialect, error);
+    return reader->members->len == 1 ||
+           error_fail(error, FAILURE_ZIP_MEMBERS,
+                      "the zip file holds %u files: it must hold exactly one, unless `member` says "
+                      "which to load",
+                      reader->members->len);
+}
+
+/* A workbook is read from its end, and a decompressor reads only stored files. */
+static bool needs_extracting(const char *path)
+{
+    return name_length_uncompressed(path) < strlen(path) || name_has_suffix(path, ".xlsx") ||
+           name_has_suffix(path, ".xlsm");
+}
+
+static bool extract(Input *input, Member *member, GError **error)
+{
+    member->scratch_fd = scratch_open(error);
+    g_autoptr(Stream) stream = member->scratch_fd < 0 ? NULL : stream_open(input, error);
+    g_autofree char *bytes = g_malloc(EXTRACT_STEP_BYTES);
+    Sink sink = {member->scratch_fd, input->max_bytes, "decompressed"};
+    for (ssize_t count = EXTRACT_STEP_BYTES; count == EXTRACT_STEP_BYTES;)
+        if (!stream || (count = stream_read(stream, bytes, EXTRACT_STEP_BYTES, error)) < 0 ||
+            !sink_write(&sink, (Text){bytes, (size_t)count}, error) ||
+            !fd_check_stop(input->stop_fd, error))
+            return false;
+    *input = (Input){sink.fd, sink.size, input->name, input->max_bytes, input->stop_fd};
+    return true;
+}
+
+static void member_close(Member *member)
+{
+    g_clear_pointer(&member->reader, reader_free);
+    if (member->scratch_fd >= 0)
+        close(member->scratch_fd);
+    member->scratch_fd = -1;
+}
+
+static void member_clear(void *pointer)
+{
+    Member *member = pointer;
+    member_close(member);
+    g_free(member->slots);
+    g_free(member->header);
+}
+
+/* Takes over `cause`. Returns true, and keeps it for the end, if it only says that this member has
+ * nothing for the table. */
+static bool tolerate(MembersReader *reader, const Member *member, GError *cause, GError **error)
+{
+    if (reader->paths->len > 1 && error_is(cause, FAULT_FILE)) {
+        g_autofree char *path = text_escape(text_of(member_path(reader, member)), ESCAPE_CONTROLS);
+        g_prefix_error(&cause, "%s: ", path);
+    }
+    bool tolerable = error_failure(cause) == FAILURE_NOT_FOUND;
+    if (tolerable)
+        g_clear_error(&reader->not_found);
+    g_propagate_error(tolerable ? &reader->not_found : error, cause);
+    return tolerable;
+}
+
+/* Leaves the member's reader NULL if it has nothing for the table. */
+static bool member_open(MembersReader *reader, Member *member, GError **error)
+{
+    Input input = zip_member(&reader->zip, reader->paths, member->index);
+    input.cursor = &reader->cursor;
+    GError *cause = NULL;
+    if (fd_check_stop(input.stop_fd, &cause) &&
+        (!needs_extracting(input.name) || extract(&input, member, &cause)))
+        member->reader = reader->open(&input, &reader->zip, reader->options, &cause);
+    return member->reader || tolerate(reader, member, cause, error);
+}
+
+static bool is_same_name(const char *a, const char *b, bool exactly)
+{
+    if (exactly)
+        return g_str_equal(a, b);
+    g_autofree char *folded_a = text_fold_name(text_of(a));
+    g_autofree char *folded_b = text_fold_name(text_of(b));
+    return g_str_equal(folded_a, folded_b);
+}
+
+/* Gives each field the slot of its name, exact names first, and a new one if the name is new. */
+static size_t *find_slots(GPtrArray *header, const Layout *layout)
+{
+    size_t *slots = g_new(size_t, layout->field_count);
+    g_autofree bool *used = g_new0(bool, header->len);
+    guint known = header->len;
+    for (size_t i = 0; i < layout->field_count; i++)
+        slots[i] = NO_FIELD;
+    for (int exactly = 1; exactly >= 0; exactly--)
+        for (size_t i = 0; i < layout->field_count; i++)
+            for (guint slot = 0; slot < known && slots[i] == NO_FIELD; slot++)
+                if (!used[slot] && is_same_name(header->pdata[slot], layout->header[i], exactly))
+                    used[slots[i] = slot] = true;
+    for (size_t i = 0; i < layout->field_count; i++) {
+        if (slots[i] != NO_FIELD)
+            continue;
+        slots[i] = header->len;
+        g_ptr_array_add(header, g_strdup(layout->header[i]));
+    }
+    return slots;
+}
+
+static char *join_header(const Layout *layout)
+{
+    GString *line = g_string_new(NULL);
+    for (size_t i = 0; layout->header && i < layout->field_count; i++)
+        g_string_append_printf(line, "%s%s",
+                               i == 0              ? ""
+                               : layout->delimiter ? layout->delimiter
+                                                   : ",",
+                               layout->header[i]);
+    return g_string_free(line, FALSE);
+}
+
+static size_t count_taken_names(const ReadOptions *options, const char *const *header, size_t count)
+{
+    size_t taken = 0;
+    for (size_t i = 0; i < count; i++) {
+        g_autofree char *folded = text_fold_name(text_of(header[i]));
+        size_t name = 0;
+        while (name < options->name_count && !g_str_equal(options->names[name], folded))
+            name++;
+        taken += name < options->name_count;
+    }
+    return taken;
+}
+
+/* Members may differ in the order of their columns, and in those that the table does not name. */
+static bool join_layout(MembersReader *reader, Member *member, GError **error)
+{
+    const ReadOptions *options = reader->options;
+    const Member *first = member_at(reader, 0);
+    const Layout *firsts = reader_layout(first->reader);
+    const Layout *own = reader_layout(member->reader);
+    g_autofree char *first_header = join_header(firsts);
+    g_autofree char *header = join_header(own);
+    bool by_place = !own->header || !firsts->header || options->field_count + options->span_count;
+    bool fits = member->reader->format->type == first->reader->format->type;
+    if (by_place) {
+        fits = fits && own->field_count == firsts->field_count &&
+               (options->name_count == 0 || g_str_equal(header, first_header));
+    } else {
+        member->slots = find_slots(reader->header, own);
+        size_t taken = count_taken_names(options, (const char *const *)reader->header->pdata,
+                                         reader->header->len);
+        fits = fits && (own->is_sparse ||
+                        (taken == count_taken_names(options, own->header, own->field_count) &&
+                         taken == count_taken_names(options, firsts->header, firsts->field_count)));
+    }
+    if (!g_str_equal(header, first_header) && own->header)
+        member->header = g_steal_pointer(&header);
+    if (fits)
+        return true;
+    g_autofree char *one = text_quote(text_of(member_path(reader, first)));
+    g_autofree char *other = text_quote(text_of(member_path(reader, member)));
+    return error_fail(error, FAILURE_LAYOUT,
+                      "%s and %s both match `member`, but have other columns or another format: "
+                      "give each a group of `tables`",
+                      one, other);
+}
+
+static bool is_empty(const MembersReader *reader, const Member *member)
+{
+    return reader->options->dialect->header && member->reader->format->is_grid &&
+           !reader_layout(member->reader)->header;
+}
+
+/* Opens the first member that has a layout, or else the last, and drops those before it. */
+static bool open_first(MembersReader *reader, GError **error)
+{
+    for (; reader->members->len > 0; g_array_remove_index(reader->members, 0)) {
+        Member *first = member_at(reader, 0);
+        if (!member_open(reader, first, error))
+            return false;
+        if (first->reader && (reader->members->len == 1 || !is_empty(reader, first)))
+            return true;
+        /* It may still lack its footer. */
+        GError *cause = NULL;
+        Record record;
+        if (first->reader && reader_next(first->reader, &record, &cause) == READ_ERROR &&
+            !tolerate(reader, first, cause, error))
+            return false;
+    }
+    g_propagate_error(error, g_steal_pointer(&reader->not_found));
+    return false;
+}
+
+static bool read_layouts(MembersReader *reader, GError **error)
+{
+    Layout *layout = &reader->layout;
+    *layout = *reader_layout(member_at(reader, 0)->reader);
+    layout->compression = compression_name(COMPRESSION_ZIP);
+    for (size_t i = 0; layout->header && i < layout->field_count; i++)
+        g_ptr_array_add(reader->header, g_strdup(layout->header[i]));
+    for (guint i = 1; i < reader->members->len; i++) {
+        Member *member = member_at(reader, i);
+        if (!member_open(reader, member, error) ||
+            (member->reader && !is_empty(reader, member) && !join_layout(reader, member, error)))
+            return false;
+        member_close(member);
+    }
+    if (layout->header) {
+        layout->field_count = reader->header->len;
+        layout->header = (const char *const *)reader->header->pdata;
+    }
+    reader->fields = g_new(Field, layout->field_count + layout->carried_count);
+    return true;
+}
+
+static void arrange_fields(MembersReader *reader, Record *record)
+{
+    static const char NOTHING[TEXT_PADDING];
+    const Layout *shared = &reader->layout;
+    const Layout *own = reader_layout(reader->current->reader);
+    const size_t *slots = reader->current->slots;
+    if (record->problem || (!slots && own->field_count == shared->field_count))
+        return;
+    for (size_t i = 0; own->field_count < shared->field_count && i < shared->field_count; i++)
+        reader->fields[i] = (Field){{NOTHING, 0}, FIELD_ABSENT};
+    for (size_t i = 0; i < own->field_count; i++)
+        reader->fields[slots ? slots[i] : i] = record->fields[i];
+    for (size_t i = 0; i < shared->carried_count; i++)
+        reader->fields[shared->field_count + i] = record->fields[own->field_count + i];
+    record->fields = reader->fields;
+}
+
+static void enter_member(MembersReader *reader, Member *member)
+{
+    reader->current = member;
+    reader->base.member = member_path(reader, member);
+    member->records_before = reader->base.record_count;
+}
+
+static bool move_on(MembersReader *reader, GError **error)
+{
+    Member *member = reader->current;
+    if (member != member_at(reader, 0))
+        member_close(member);
+    enter_member(reader, ++member);
+    member->first_place = reader->last_place - place_line(reader->last_place) + FIRST_PART;
+    reader->last_place = member->first_place;
+    return member_open(reader, member, error);
+}
+
+static void take_stated_totals(Reader *all, Reader *member)
+{
+    GPtrArray *totals = g_steal_pointer(&member->stated_totals);
+    if (all->stated_totals)
+        g_ptr_array_extend_and_steal(all->stated_totals, totals);
+    else
+        all->stated_totals = totals;
+}
+
+static ReadStep members_next(Reader *base, Record *record, GError **error)
+{
+    MembersReader *reader = (MembersReader *)base;
+    for (;;) {
+        Member *member = reader->current;
+        GError *cause = NULL;
+        ReadStep step = member->reader ? reader_next(member->reader, record, &cause) : READ_ERROR;
+        reader->found |= step != READ_ERROR;
+        if (G_LIKELY(step == READ_RECORD)) {
+            reader->last_place = record->place += member->first_place;
+            arrange_fields(reader, record);
+            return READ_RECORD;
+        }
+        if (cause && !tolerate(reader, member, cause, error))
+            return READ_ERROR;
+        if (member->reader && member->reader->stated_totals)
+            take_stated_totals(base, member->reader);
+        if (member == member_at(reader, reader->members->len - 1))
+            break;
+        if (!move_on(reader, error))
+            return READ_ERROR;
+    }
+    if (!reader->found)
+        g_propagate_error(error, g_error_copy(reader->not_found));
+    return reader->found ? READ_END : READ_ERROR;
+}
+
+static uint64_t members_position(const Reader *base)
+{
+    const Member *member = ((const MembersReader *)base)->current;
+    return member->reader && member->scratch_fd < 0 ? reader_position(member->reader) : 0;
+}
+
+static char *members_describe(const Reader *base, Place place, size_t field)
+{
+    const MembersReader *reader = (const MembersReader *)base;
+    const Member *member = reader->current;
+    while (member->first_place > place)
+        member--;
+    size_t own_field = member->slots ? NO_FIELD : field;
+    for (size_t i = 0; member->slots && member->reader && i < member->reader->layout->field_count;
+         i++)
+        own_field = member->slots[i] == field ? i : own_field;
+    g_autofree char *inside =
+        member->reader ? reader_describe(member->reader, place - member->first_place, own_field)
+                       : g_strdup_printf("%s %" PRId64, base->format->is_grid ? "line" : "record",
+                                         place_line(place));
+    return reader->paths->len == 1
+               ? g_steal_pointer(&inside)
+               : g_strdup_printf("%s of %s", inside, member_path(reader, member));
+}
+
+/* Rows that were written under another header bring it along, so that they are never read by the
+ * first member's. */
+typedef struct {
+    RejectsWriter base;
+    RejectsWriter *first;
+    const MembersReader *reader;
+    const Member *member; /* of the last row */
+} MembersRejects;
+
+static bool rejects_add(RejectsWriter *base, int64_t ordinal, Text raw, GError **error)
+{
+    MembersRejects *rejects = (MembersRejects *)base;
+    const Member *member = rejects->reader->current;
+    while (member->records_before >= ordinal)
+        member--;
+    const char *before = rejects->member->header;
+    rejects->member = member;
+    if (rejects->reader->format.is_grid && g_strcmp0(member->header, before) != 0) {
+        g_autofree char *firsts = join_header(reader_layout(member_at(rejects->reader, 0)->reader));
+        if (!rejects->first->add(rejects->first, ordinal,
+                                 text_of(member->header ? member->header : firsts), error))
+            return false;
+    }
+    return rejects->first->add(rejects->first, ordinal, raw, error);
+}
+
+static bool rejects_finish(RejectsWriter *base, GError **error)
+{
+    RejectsWriter *first = ((MembersRejects *)base)->first;
+    return first->finish(first, error);
+}
+
+static void rejects_free(RejectsWriter *base)
+{
+    rejects_writer_free(((MembersRejects *)base)->first);
+    g_free(base);
+}
+
+static RejectsWriter *members_write_rejects(const Reader *base, int fd)
+{
+    const MembersReader *reader = (const MembersReader *)base;
+    const Member *first = member_at(reader, 0);
+    MembersRejects rejects = {{rejects_add, rejects_finish, rejects_free},
+                              reader_write_rejects(first->reader, fd),
+                              reader,
+                              first};
+    return g_memdup2(&rejects, sizeof rejects);
+}
+
+static void members_free(Reader *base)
+{
+    MembersReader *reader = (MembersReader *)base;
+    g_array_unref(reader->members);
+    zip_cursor_clear(&reader->cursor);
+    g_clear_pointer(&reader->paths, g_ptr_array_unref);
+    g_ptr_array_unref(reader->header);
+    g_clear_error(&reader->not_found);
+    g_free(reader->fields);
+    g_free(reader);
+}
+
+Reader *members_open(const Input *zip, const ReadOptions *options, MemberOpener *open,
+                     GError **error)
+{
+    MembersReader *reader = g_new(MembersReader, 1);
+    *reader = (MembersReader){
+        .base = {&reader->format, &reader->layout},
+        .format = {.next = members_next,
+                   .position = members_position,
+                   .describe = members_describe,
+                   .write_rejects = members_write_rejects,
+                   .free = members_free},
+        .zip = *zip,
+        .options = options,
+        .open = open,
+        .paths = zip_list(zip, error),
+        .members = g_array_new(FALSE, FALSE, sizeof(Member)),
+        .header = g_ptr_array_new_with_free_func(g_free),
+    };
+    g_autoptr(Reader) base = &reader->base;
+    g_array_set_clear_func(reader->members, member_clear);
+    if (!reader->paths || !signature_check_zip(reader->paths, error) ||
+        !pick_members(reader, error) || !open_first(reader, error) || !read_layouts(reader, error))
+        return NULL;
+    enter_member(reader, member_at(reader, 0));
+    reader->format.is_grid = reader->current->reader->format->is_grid;
+    reader->format.type = reader->current->reader->format->type;
+    return g_steal_pointer(&base);
+}
