@@ -53,5 +53,6 @@ extern const Command COMMAND_STATUS;
 extern const Command COMMAND_HISTORY;
 extern const Command COMMAND_SHOW;
 extern const Command COMMAND_RETRY;
+extern const Command COMMAND_DISMISS;
 extern const Command COMMAND_UNDO;
 extern const Command COMMAND_MARK_LOADED;

@@ -4,8 +4,9 @@
 
 /* In the order that --help lists them. */
 static const Command *const COMMANDS[] = {
-    &COMMAND_INIT, &COMMAND_CHECK, &COMMAND_RUN,  &COMMAND_STATUS,      &COMMAND_HISTORY,
-    &COMMAND_SHOW, &COMMAND_RETRY, &COMMAND_UNDO, &COMMAND_MARK_LOADED, NULL,
+    &COMMAND_INIT,    &COMMAND_CHECK,       &COMMAND_RUN,   &COMMAND_STATUS,
+    &COMMAND_HISTORY, &COMMAND_SHOW,        &COMMAND_RETRY, &COMMAND_DISMISS,
+    &COMMAND_UNDO,    &COMMAND_MARK_LOADED, NULL,
 };
 
 static void print_help(FILE *out)

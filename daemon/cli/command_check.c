@@ -4,6 +4,7 @@
 #include "cli/check_sandbox.h"
 #include "command.h"
 
+#include "base/program.h"
 #include "ledger/access.h"
 
 static char *feed_name;
@@ -33,6 +34,15 @@ static void check_table(Loader *loader, const Feed *feed, Findings *findings)
         finding_advice("%s: %s", feed->name, (char *)advice->pdata[i]);
 }
 
+static void check_notify(const Feed *feed, Findings *findings)
+{
+    g_autoptr(GError) error = NULL;
+    if (program_check(feed->notify, &error))
+        finding_ok("%s: events go to %s", feed->name, feed->notify[0]);
+    else
+        finding_problem(findings, feed->name, error);
+}
+
 static void check_set_up(Loader *loader, const Config *config, const Feed *only, Findings *findings)
 {
     g_autoptr(SystemdUnit) unit = unit_read(config->path);
@@ -45,6 +55,8 @@ static void check_set_up(Loader *loader, const Config *config, const Feed *only,
                            findings);
         if (connected)
             check_table(loader, feed, findings);
+        if (feed->notify)
+            check_notify(feed, findings);
     }
     if (config->metrics_file && !only)
         check_metrics_folder(config, service_user, findings);

@@ -1,7 +1,7 @@
 /* pgchute history */
 #include "cli/arguments.h"
-#include "cli/outcome_json.h"
 #include "command.h"
+#include "outcome_json.h"
 
 #include "ledger/fingerprint.h"
 #include "ledger/history.h"

@@ -1,7 +1,7 @@
 /* pgchute show */
 #include "cli/arguments.h"
-#include "cli/outcome_json.h"
 #include "command.h"
+#include "outcome_json.h"
 
 #include "base/text.h"
 #include "ledger/history.h"

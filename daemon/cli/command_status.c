@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ledger/history.h"
+#include "ledger/hold.h"
 #include "ledger/schema.h"
 #include "service/state.h"
 
@@ -9,6 +10,7 @@
 #include <stdio.h>
 
 static gboolean as_json;
+static gboolean as_check;
 static char *only_feed;
 
 static int64_t midnight_usec(void)
@@ -20,16 +22,30 @@ static int64_t midnight_usec(void)
     return g_date_time_to_unix(midnight) * G_USEC_PER_SEC;
 }
 
-static bool read_summaries(const Config *config, const Feed *feeds, size_t count,
-                           FeedSummary *summaries, GError **error)
+static bool read_summaries(Db *db, const Feed *feeds, size_t count, FeedSummary *summaries,
+                           GError **error)
 {
     g_autofree const char **names = g_new(const char *, count);
     for (size_t i = 0; i < count; i++)
         names[i] = feeds[i].name;
-    g_autoptr(Db) db = db_new(&config->database, -1);
     bool exists = false;
     return db_connect(db, error) && schema_check(db, &exists, error) &&
            (!exists || history_summarize(db, names, count, midnight_usec(), summaries, error));
+}
+
+/* The daemon's word would not do, since a feed that runs from cron is held between its runs. */
+static bool add_hold(Db *db, const Feed *feed, json_t *description, GError **error)
+{
+    g_autoptr(Outcome) failed = NULL;
+    if (!hold_find_in_any_version(db, feed, &failed, error))
+        return false;
+    g_autofree char *reason = failed ? hold_describe(failed) : NULL;
+    if (failed)
+        json_object_set_new(description, "held_by",
+                            json_pack("{sI so so}", "id", (json_int_t)failed->id, "file",
+                                      output_json_text(failed->file_name), "reason",
+                                      output_json_text(reason)));
+    return true;
 }
 
 static json_t *describe_today(const FeedSummary *summary)
@@ -59,8 +75,8 @@ static json_t *describe_feed(const FeedScope *scope, const FeedSummary *summary)
     bool overdue = json_is_true(json_object_get(state, "overdue"));
     if (last && feed->expect_every_usec)
         overdue = g_get_real_time() - last > (int64_t)feed->expect_every_usec;
-    json_object_update_new(all, json_pack("{sb so so}", "overdue", overdue, "last_load",
-                                          output_json_time(last), "today",
+    json_object_update_new(all, json_pack("{sn sb so so}", "held_by", "overdue", overdue,
+                                          "last_load", output_json_time(last), "today",
                                           summary ? describe_today(summary) : json_null()));
     return all;
 }
@@ -76,11 +92,22 @@ static int64_t number_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+static bool is_in_state(const json_t *feed, const char *state)
+{
+    return g_str_equal(text_at(feed, "state"), state);
+}
+
+static bool is_held(const json_t *feed)
+{
+    return json_is_object(json_object_get(feed, "held_by"));
+}
+
 static void add_row(OutputTable *table, const json_t *feed, const FeedSummary *summary)
 {
     struct libscols_line *row = table_add_row(table);
     table_set(row, 0, "%s", text_at(feed, "feed"));
-    table_set(row, 1, "%s%s", text_at(feed, "state"),
+    table_set(row, 1, "%s%s%s", text_at(feed, "state"),
+              is_held(feed) && !is_in_state(feed, "held") ? ", held" : "",
               json_is_true(json_object_get(feed, "overdue")) ? ", overdue" : "");
     table_set(row, 2, "%" PRId64, number_at(feed, "waiting"));
     table_set(row, 3, "%" PRId64, number_at(feed, "unmatched"));
@@ -107,6 +134,9 @@ static void add_notes(GString *notes, const json_t *feed)
 {
     if (*text_at(feed, "reason"))
         output_append_line(notes, "%s: %s", text_at(feed, "feed"), text_at(feed, "reason"));
+    if (is_held(feed))
+        output_append_line(notes, "%s: %s", text_at(feed, "feed"),
+                           text_at(json_object_get(feed, "held_by"), "reason"));
     const json_t *loads = json_object_get(feed, "loading");
     for (size_t i = 0; i < json_array_size(loads); i++) {
         const json_t *load = json_array_get(loads, i);
@@ -136,6 +166,22 @@ static void print_feeds(const json_t *feeds, const FeedSummary *summaries)
         (void)printf("\n%s", notes->str);
 }
 
+/* A feed that is known to need attention decides the status, even if the database is away. */
+static ExitStatus check(const json_t *feeds, GError **error)
+{
+    ExitStatus status = *error ? command_report(*error) : EXIT_FINE;
+    g_clear_error(error);
+    for (size_t i = 0; i < json_array_size(feeds); i++) {
+        const json_t *feed = json_array_get(feeds, i);
+        if (is_in_state(feed, "paused") || is_in_state(feed, "stopped") || is_held(feed) ||
+            json_is_true(json_object_get(feed, "overdue")))
+            return EXIT_FILE;
+        if (is_in_state(feed, "unknown"))
+            status = EXIT_UNUSABLE;
+    }
+    return status;
+}
+
 /* Without the database it still prints what the folders say, and then the error. */
 static ExitStatus run(const Invocation *invocation, GError **error)
 {
@@ -145,29 +191,34 @@ static ExitStatus run(const Invocation *invocation, GError **error)
         return EXIT_USAGE;
     size_t count = only_feed ? 1 : config->feed_count;
     g_autofree FeedSummary *summaries = g_new0(FeedSummary, count);
-    bool known = count == 0 || read_summaries(config, first, count, summaries, error);
+    g_autoptr(Db) db = db_new(&config->database, -1);
+    bool known = count == 0 || read_summaries(db, first, count, summaries, error);
     g_autoptr(json_t) feeds = json_array();
     for (size_t i = 0; i < count; i++) {
         FeedScope scope = {&first[i], config->feeds, config->feed_count};
         json_array_append_new(feeds, describe_feed(&scope, known ? &summaries[i] : NULL));
+        known = known && add_hold(db, &first[i], json_array_get(feeds, i), error);
     }
     if (as_json)
         output_print_json(feeds);
     else
         print_feeds(feeds, known ? summaries : NULL);
     (void)fflush(stdout);
-    return EXIT_FINE;
+    return as_check ? check(feeds, error) : EXIT_FINE;
 }
 
 const Command COMMAND_STATUS = {
     .name = "status",
     .summary = "Show what each feed is doing, and what it has done today",
     .examples = "  pgchute status\n"
+                "  pgchute status --check >/dev/null || echo needs attention\n"
                 "  pgchute status --json | jq '.[] | select(.state == \"paused\")'\n",
     .options =
         (const GOptionEntry[]){
             {"feed", 0, 0, G_OPTION_ARG_FILENAME, (void *)&only_feed, "Only this feed", "NAME"},
             {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON", NULL},
+            {"check", 0, 0, G_OPTION_ARG_NONE, &as_check,
+             "Exit with 1 if a feed is paused, held, overdue or stopped", NULL},
             G_OPTION_ENTRY_NULL},
     .run = run,
 };

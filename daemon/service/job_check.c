@@ -2,6 +2,7 @@
 
 #include "admin/retry.h"
 #include "ledger/history.h"
+#include "ledger/hold.h"
 #include "service/journal.h"
 
 #define BUSY_RETRY_USEC 100000
@@ -17,6 +18,7 @@ typedef struct {
     bool connected;
     GPtrArray *advice;
     FeedSummary summary;
+    Outcome *hold;
     GError *move_error; /* it does not stop the feed */
     GError *error;
 } CheckJob;
@@ -25,7 +27,8 @@ static bool check(CheckJob *job, Loader *loader, GError **error)
 {
     if (!loader_check_feed(loader, job->feed, false, job->advice, error))
         return false;
-    if (!spool_prepare_folders(job->feed, error))
+    if (!spool_prepare_folders(job->feed, error) ||
+        !hold_find(loader_db(loader), job->feed, &job->hold, error))
         return false;
     retry_finish_moves(loader_db(loader), job->feed, job->stop_fd, &job->move_error);
     return !job->wants_last_load || history_summarize(loader_db(loader), &job->feed->name, 1,
@@ -41,7 +44,7 @@ static void run(Job *base, void **kept)
         check(job, loader, &job->error);
 }
 
-static void pass(Runner *runner, const CheckJob *job)
+static void pass(Runner *runner, CheckJob *job)
 {
     bool advises = runner_should_advise(runner, ADVICE_SETUP);
     for (guint i = 0; advises && i < job->advice->len; i++)
@@ -50,13 +53,16 @@ static void pass(Runner *runner, const CheckJob *job)
     if (job->move_error)
         journal_write(EVENT_ERROR, job->feed->name, NULL, "%s", job->move_error->message);
     runner->last_load_usec = MAX(runner->last_load_usec, job->summary.last_load_usec);
+    runner_set_hold(runner, g_steal_pointer(&job->hold));
     runner_set_check_state(runner, CHECK_PASSED);
     if (!runner->load_pause.from_load)
         runner_resume(runner, &runner->load_pause);
 }
 
-static void conclude(Runner *runner, const CheckJob *job)
+static void conclude(Runner *runner, CheckJob *job)
 {
+    if (runner_wait_if_locked(runner, job->error))
+        return;
     if (!job->connected)
         runner_pause_unconnected(runner, job->error);
     else if (error_is(job->error, FAULT_BUSY))
@@ -74,6 +80,7 @@ static void done(Job *base)
     if (job->config == job->runner->config)
         conclude(job->runner, job);
     g_ptr_array_unref(job->advice);
+    g_clear_pointer(&job->hold, outcome_free);
     g_clear_error(&job->move_error);
     g_clear_error(&job->error);
     config_unref(job->config);

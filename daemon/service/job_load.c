@@ -1,5 +1,6 @@
 #include "service/job.h"
 
+#include "ledger/hold.h"
 #include "ledger/status.h"
 #include "service/journal.h"
 #include "service/loop.h"
@@ -29,6 +30,7 @@ Loader *worker_loader(void **kept, Config *config, int stop_fd)
         g_clear_pointer(kept, worker_free_loader);
     if (!*kept) {
         WorkerLoader fresh = {config_ref(config), loader_new(&config->database, stop_fd)};
+        db_yield_to_locks(loader_db(fresh.loader));
         *kept = g_memdup2(&fresh, sizeof fresh);
     }
     return ((WorkerLoader *)*kept)->loader;
@@ -52,6 +54,7 @@ typedef struct {
     size_t count;
     int64_t started_usec;
     bool connected;
+    Outcome *hold; /* as it is after the batch */
     GError *error; /* what stopped the batch, and is no single file's */
     LoadProgress progress;
 } LoadJob;
@@ -191,6 +194,8 @@ static void run(Job *base, void **kept)
     take_files(&batch);
     if (deliveries->len > 0)
         load(&batch, &job->error);
+    if (!job->error && !hold_find(loader_db(loader), job->feed, &job->hold, &job->error))
+        g_prefix_error(&job->error, "cannot tell whether a failed file holds the feed: ");
 }
 
 /* Back on the loop: outcomes are logged, and the other entries go back to the queue. */
@@ -223,7 +228,8 @@ static void count_outcome(Runner *runner, const Outcome *outcome)
     counters->rows_loaded += (uint64_t)outcome->rows_loaded;
     counters->rows_duplicate += (uint64_t)outcome->rows_duplicate;
     counters->rows_rejected += (uint64_t)outcome->rows_rejected;
-    runner->last_load_usec = MAX(runner->last_load_usec, outcome->finished_usec);
+    if (outcome->size_bytes != 0)
+        runner->last_load_usec = MAX(runner->last_load_usec, outcome->finished_usec);
 }
 
 /* For `once`. The files behind it in an ordered feed must stay too. */
@@ -260,7 +266,8 @@ static void handle_error(BatchResult *result, QueueEntry *entry, const GError *e
     Queue *queue = result->runner->queue;
     if (error_is(error, FAULT_PASSING)) {
         postpone(result, entry, error);
-    } else if (error_is(error, FAULT_BUSY)) {
+    } else if (error_is(error, FAULT_BUSY) || error_is(error, FAULT_REFUSED)) {
+        /* A refusal comes from a hold that another process began. */
         entry->clashes = MIN(entry->clashes + 1, CLASH_DOUBLINGS);
         queue_put_back(queue, entry, result->now_usec + (CLASH_FIRST_USEC << entry->clashes), true);
     } else {
@@ -282,6 +289,14 @@ static void handle_gone(const BatchResult *result, QueueEntry *entry)
     queue_remove(runner->queue, entry);
 }
 
+/* Asking after each marker would cost dearly where thousands of files wait for theirs. */
+static int64_t next_look_usec(const Runtime *runtime, const Candidate *candidate)
+{
+    if (candidate->readiness == READINESS_NO_MARKER && !runtime->once)
+        return NEVER;
+    return candidate->readiness == READINESS_UNSEEN ? 0 : candidate->again_usec;
+}
+
 static void handle_unready(const BatchResult *result, QueueEntry *entry)
 {
     const Runtime *runtime = result->runner->runtime;
@@ -295,8 +310,7 @@ static void handle_unready(const BatchResult *result, QueueEntry *entry)
     if (futile)
         leave(result, entry, blocked);
     else
-        queue_put_back(result->runner->queue, entry,
-                       candidate->readiness == READINESS_UNSEEN ? 0 : candidate->again_usec,
+        queue_put_back(result->runner->queue, entry, next_look_usec(runtime, candidate),
                        candidate_holds_place(candidate));
 }
 
@@ -320,6 +334,7 @@ static void handle_attempt(BatchResult *result, const Attempt *attempt)
         journal_outcome(attempt->delivery.outcome);
         count_outcome(result->runner, attempt->delivery.outcome);
         queue_remove(result->runner->queue, entry);
+        runner_notify_soon(result->runner);
         result->progressed = true;
     } else if (attempt->delivery.error) {
         handle_error(result, entry, attempt->delivery.error);
@@ -335,6 +350,8 @@ static void handle_batch(const BatchResult *result, const LoadJob *job)
     Runner *runner = result->runner;
     Pause *pause = &runner->load_pause;
     const GError *fault = job->error ? job->error : result->setup;
+    if (runner_wait_if_locked(runner, fault))
+        return;
     if (!job->connected) {
         runner_pause_unconnected(runner, job->error);
     } else if (fault) {
@@ -345,7 +362,7 @@ static void handle_batch(const BatchResult *result, const LoadJob *job)
         runner_note_fault(runner, pause, result->passing);
         pause->from_load = true;
     } else if (runner->check_state == CHECK_PASSED &&
-               (result->progressed || queue_length(runner->queue) == 0)) {
+               (result->progressed || !queue_has_eligible(runner->queue))) {
         runner_resume(runner, pause);
     }
 }
@@ -359,8 +376,11 @@ static void handle_results(Runner *runner, LoadJob *job)
         handle_attempt(&result, &job->attempts[i]);
     runner->changed = true;
     /* A fault under settings that have since been replaced says nothing about the new ones. */
-    if (job->config == runner->config)
-        handle_batch(&result, job);
+    if (job->config != runner->config)
+        return;
+    if (!job->error)
+        runner_set_hold(runner, g_steal_pointer(&job->hold));
+    handle_batch(&result, job);
 }
 
 static void done(Job *base)
@@ -374,6 +394,7 @@ static void done(Job *base)
         g_clear_error(&attempt->delivery.error);
     }
     g_free(job->attempts);
+    g_clear_pointer(&job->hold, outcome_free);
     g_clear_error(&job->error);
     config_unref(job->config);
 }

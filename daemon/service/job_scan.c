@@ -11,8 +11,8 @@
 #define UNWATCHED_INTERVAL_USEC 1000000
 #define STANDBY_INTERVAL_USEC 250000
 
-/* Regular scans take at most a fiftieth of the time, and those that events ask for a fifth. */
-#define INTERVAL_PER_SCAN_TIME 50
+/* Regular scans take at most a hundredth of the time, and those that events ask for a fifth. */
+#define INTERVAL_PER_SCAN_TIME 100
 #define DISTANCE_PER_SCAN_TIME 5
 #define UNMATCHED_TO_LOG 100
 
@@ -161,10 +161,10 @@ static void take_scan(Runner *runner, const ScanJob *job)
 static void stand_by(Runner *runner, const ScanJob *job)
 {
     if (runner->runtime->once && job->held_by_daemon) {
-        g_autoptr(GError) error = NULL;
-        error_set(&error, FAULT_SETUP, "%s: a running daemon loads this feed's files",
-                  job->error->message);
-        runner_pause(runner, &runner->folder_pause, error, 0);
+        journal_write(EVENT_PAUSED, job->scope.feed->name, NULL,
+                      "cannot load: %s: a running daemon loads this feed's files",
+                      job->error->message);
+        runner_give_up(runner);
         return;
     }
     if (runner->spool_state != SPOOL_STANDBY)

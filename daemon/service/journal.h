@@ -10,11 +10,13 @@ typedef enum {
     EVENT_DUPLICATE,
     EVENT_CONFLICT,
     EVENT_FAILED,
+    EVENT_DRIFT,
     EVENT_STARTED,
     EVENT_STOPPED,
     EVENT_RELOADED,
     EVENT_RELOAD_FAILED,
     EVENT_PAUSED,
+    EVENT_HELD,
     EVENT_RESUMED,
     EVENT_STANDBY,
     EVENT_RECOVERED,
@@ -23,6 +25,7 @@ typedef enum {
     EVENT_WAITING,
     EVENT_IGNORED,
     EVENT_OVERDUE,
+    EVENT_NOTIFY_FAILED,
     EVENT_ADVICE,
     EVENT_ERROR,
 } Event;
@@ -33,6 +36,7 @@ void journal_open(void);
 void journal_write(Event event, const char *feed, const char *file, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+/* The file's record, and another if its layout has changed. */
 void journal_outcome(const Outcome *outcome);
 
 /* Lines for standard error are held until this is called. */

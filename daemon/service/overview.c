@@ -10,6 +10,7 @@ static void add_runner(Overview *overview, const Runner *runner)
 {
     overview->standby += runner->spool_state == SPOOL_STANDBY;
     overview->overdue += runner->overdue;
+    overview->held += runner->hold != NULL;
     if (state_reason(runner) && overview->paused++ == 0)
         overview->first_paused = runner;
     overview->loading += runner_loading(runner);
@@ -58,6 +59,7 @@ char *overview_line(const Overview *overview)
     add_count(line, ";", overview->handled, "handled");
     add_count(line, ";", overview->standby, "on standby");
     add_count(line, ";", overview->overdue, "overdue");
+    add_count(line, ";", overview->held, "held");
     add_count(line, ";", overview->paused, "paused");
     if (overview->first_paused)
         g_string_append_printf(line, " (%s: %s)", overview->first_paused->scope.feed->name,
@@ -109,13 +111,16 @@ ExitStatus overview_print_total(const Runtime *runtime, const GPtrArray *runners
 {
     FeedCounters total = {0};
     bool unusable = false;
+    bool held = false;
     for (guint i = 0; i < runners->len; i++) {
         const Runner *runner = runners->pdata[i];
         add_counters(&total, runner);
+        held |= runner->hold && queue_length(runner->queue) > 0;
         unusable |= runner->counters.unusable > 0 || !runner_is_finished(runner);
     }
     print_total(&total, g_get_monotonic_time() - runtime->started_usec);
     if (unusable)
         return EXIT_UNUSABLE;
-    return total.files[STATUS_FAILED] + total.files[STATUS_CONFLICT] > 0 ? EXIT_FILE : EXIT_FINE;
+    return held || total.files[STATUS_FAILED] + total.files[STATUS_CONFLICT] > 0 ? EXIT_FILE
+                                                                                 : EXIT_FINE;
 }

@@ -8,6 +8,7 @@ typedef struct {
     unsigned feeds;
     unsigned standby;
     unsigned overdue;
+    unsigned held;
     unsigned paused;
     const Runner *first_paused;
     const LoadProgress *load; /* the largest under way, or NULL */

@@ -35,8 +35,8 @@ typedef struct {
     Job job;
     Report *report;
     GArray *states;
-    char *metrics_path; /* or NULL */
-    char *metrics;
+    char *metrics_path;
+    char *metrics; /* or NULL */
     bool idle;
     GError *error;
 } WriteJob;
@@ -70,8 +70,7 @@ static void log_error(Report *report, const GError *error)
 static void write_files(Job *base, void **kept G_GNUC_UNUSED)
 {
     WriteJob *job = (WriteJob *)base;
-    bool written =
-        !job->metrics_path || metrics_write(job->metrics_path, job->metrics, &job->error);
+    bool written = !job->metrics || metrics_write(job->metrics_path, job->metrics, &job->error);
     for (guint i = 0; i < job->states->len; i++) {
         const StateFile *state = &g_array_index(job->states, StateFile, i);
         written &= state_write(state->home, state->text, written ? &job->error : NULL);
@@ -112,6 +111,12 @@ static void add_state(GArray *states, Runner *runner)
     g_array_append_val(states, file);
 }
 
+/* The metrics of one feed would take the place of everyone's. */
+static bool writes_metrics(const Report *report, const Config *config)
+{
+    return config->metrics_file && !report->runtime->only;
+}
+
 static void start_writing(Report *report, const Config *config)
 {
     WriteJob job = {
@@ -120,7 +125,7 @@ static void start_writing(Report *report, const Config *config)
         .idle = pool_running(report->runtime->workers) == 0,
         .states = g_array_new(FALSE, FALSE, sizeof(StateFile)),
         .metrics_path = g_strdup(config->metrics_file),
-        .metrics = config->metrics_file ? metrics_format(report->runners, true) : NULL,
+        .metrics = writes_metrics(report, config) ? metrics_format(report->runners, true) : NULL,
     };
     for (guint i = 0; i < report->runners->len; i++) {
         Runner *runner = report->runners->pdata[i];
@@ -175,7 +180,7 @@ void report_finally(Report *report, const Config *config)
         if (runner->spool)
             state_forget(spool_home(runner->spool));
     }
-    if (!config->metrics_file)
+    if (!writes_metrics(report, config))
         return;
     g_autofree char *metrics = metrics_format(report->runners, false);
     g_autoptr(GError) error = NULL;

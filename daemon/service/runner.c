@@ -1,11 +1,19 @@
 #include "service/runner.h"
 
+#include "ledger/hold.h"
 #include "output.h"
 #include "service/journal.h"
 #include "service/loop.h"
 
 #define SCAN_SOON_USEC 200000
+#define LOCKED_RETRY_USEC 250000
+#define LOCKED_PAUSE_USEC (15 * G_TIME_SPAN_SECOND)
 #define RETRY_LIMIT_USEC 3000000
+#define HOLD_POLL_USEC 1000000
+
+/* While `notify` is failing, a new event cuts the wait for the next try down to this. */
+#define NOTIFY_SOON_USEC 5000000
+#define FEED_EVENTS_MAX 100
 
 /* Whoever is replacing a folder gets a moment to do so before we make a new one. */
 #define LOST_FOLDER_SCAN_USEC 1000000
@@ -53,7 +61,45 @@ bool runner_should_advise(Runner *runner, Advice advice)
     return !given;
 }
 
-static void give_up(Runner *runner)
+void runner_notify_soon(Runner *runner)
+{
+    Notifications *notifications = &runner->notifications;
+    int64_t soon = notifications->failures ? g_get_monotonic_time() + NOTIFY_SOON_USEC : 0;
+    notifications->due_usec = MIN(notifications->due_usec, soon);
+}
+
+static void notify(Runner *runner, NotifyEvent event, const char *text)
+{
+    const Feed *feed = runner->scope.feed;
+    GQueue *events = &runner->notifications.feed_events;
+    if (!feed_notifies(feed, event))
+        return;
+    if (events->length >= FEED_EVENTS_MAX)
+        json_decref(g_queue_pop_head(events));
+    g_autofree char *message = g_strconcat(feed->name, ": ", text, NULL);
+    g_queue_push_tail(events, json_pack("{ss ss so}", "event", NOTIFY_EVENT_NAMES[event], "feed",
+                                        feed->name, "message", output_json_text(message)));
+    runner_notify_soon(runner);
+}
+
+void runner_set_hold(Runner *runner, Outcome *failed)
+{
+    const char *feed = runner->scope.feed->name;
+    g_autoptr(Outcome) former = runner->hold;
+    runner->hold = failed;
+    runner->hold_due_usec = runner->runtime->once ? NEVER : g_get_monotonic_time() + HOLD_POLL_USEC;
+    if ((former ? former->id : 0) == (failed ? failed->id : 0))
+        return;
+    queue_await(runner->queue, failed ? failed->file_name : NULL);
+    runner->changed = true;
+    g_autofree char *reason = failed ? hold_describe(failed) : NULL;
+    if (failed)
+        journal_write(EVENT_HELD, feed, failed->file_name, "%s", reason);
+    else
+        journal_write(EVENT_RESUMED, feed, NULL, "no longer held by %s", former->file_name);
+}
+
+void runner_give_up(Runner *runner)
 {
     runner->counters.unusable++;
     runner_set_state(runner, RUNNER_GIVEN_UP);
@@ -73,14 +119,17 @@ int64_t runner_pause(Runner *runner, Pause *pause, const GError *error, int64_t 
     const Pause *other = pause == &runner->load_pause ? &runner->folder_pause : &runner->load_pause;
     bool said = (pause->announced && g_str_equal(pause->reason, error->message)) ||
                 (other->announced && g_str_equal(other->reason, error->message));
+    g_autofree char *text =
+        g_strconcat(runner->runtime->once ? "cannot load: " : "paused: ", error->message, NULL);
     if (!said)
-        journal_write(EVENT_PAUSED, runner->scope.feed->name, NULL, "%s: %s",
-                      runner->runtime->once ? "cannot load" : "paused", error->message);
+        journal_write(EVENT_PAUSED, runner->scope.feed->name, NULL, "%s", text);
+    if (!pause->announced && !other->announced)
+        notify(runner, NOTIFY_PAUSED, text);
     runner_note_fault(runner, pause, error);
     pause->announced = true;
     pause->from_load = false;
     if (runner->runtime->once)
-        give_up(runner);
+        runner_give_up(runner);
     return g_get_monotonic_time() +
            loop_backoff_usec(++pause->failures, RETRY_LIMIT_USEC, cost_usec);
 }
@@ -96,6 +145,21 @@ void runner_pause_unconnected(Runner *runner, const GError *error)
     runtime->misconfigured = error_is(error, FAULT_USAGE);
 }
 
+bool runner_wait_if_locked(Runner *runner, const GError *error)
+{
+    int64_t now = g_get_monotonic_time();
+    if (!error_is(error, FAULT_LOCKED)) {
+        runner->locked_since_usec = 0;
+        return false;
+    }
+    if (!runner->locked_since_usec)
+        runner->locked_since_usec = now;
+    bool persists = now - runner->locked_since_usec > LOCKED_PAUSE_USEC;
+    runner_require_check(runner, persists ? runner_pause(runner, &runner->load_pause, error, 0)
+                                          : now + LOCKED_RETRY_USEC);
+    return true;
+}
+
 void runner_resume(Runner *runner, Pause *pause)
 {
     if (!pause->reason || runner->state == RUNNER_GIVEN_UP)
@@ -104,8 +168,10 @@ void runner_resume(Runner *runner, Pause *pause)
     g_free(pause->reason);
     *pause = (Pause){0};
     runner->changed = true;
-    if (announced && !runner->folder_pause.announced && !runner->load_pause.announced)
-        journal_write(EVENT_RESUMED, runner->scope.feed->name, NULL, "resumed");
+    if (!announced || runner->folder_pause.announced || runner->load_pause.announced)
+        return;
+    journal_write(EVENT_RESUMED, runner->scope.feed->name, NULL, "resumed");
+    notify(runner, NOTIFY_RESUMED, "resumed");
 }
 
 static void require_scan_and_check(Runner *runner)
@@ -122,6 +188,7 @@ static void take_settings(Runner *runner, Config *config, const Feed *feed)
     runner->scope = (FeedScope){feed, config->feeds, config->feed_count};
     runner->advised &= ~(Advice)ADVICE_SETUP;
     require_scan_and_check(runner);
+    runner->notifications.due_usec = 0;
     runner->changed = true;
 }
 
@@ -151,6 +218,8 @@ void runner_free(Runner *runner)
     release(runner);
     g_clear_pointer(&runner->unmatched, g_hash_table_unref);
     g_free(runner->former_home);
+    g_clear_pointer(&runner->hold, outcome_free);
+    g_queue_clear_full(&runner->notifications.feed_events, (GDestroyNotify)json_decref);
     g_free(runner->folder_pause.reason);
     g_free(runner->load_pause.reason);
     g_ptr_array_unref(runner->loads);
@@ -194,7 +263,7 @@ unsigned runner_waiting(const Runner *runner)
 bool runner_is_finished(const Runner *runner)
 {
     bool drained = runner->listing_state == LISTING_CURRENT &&
-                   runner->check_state == CHECK_PASSED && queue_length(runner->queue) == 0;
+                   runner->check_state == CHECK_PASSED && !queue_has_eligible(runner->queue);
     return !runner_is_busy(runner) && (runner->state == RUNNER_GIVEN_UP || drained);
 }
 
@@ -202,6 +271,7 @@ static void close_spool(Runner *runner)
 {
     release(runner);
     runner->queue = queue_new(feed_rules(runner->scope.feed).ordered);
+    queue_await(runner->queue, runner->hold ? runner->hold->file_name : NULL);
     runner_set_spool_state(runner, SPOOL_CLOSED);
     require_scan_and_check(runner);
 }
@@ -224,8 +294,10 @@ static void update_overdue(Runner *runner)
         usec_until_overdue(runner) <= 0 && (!runner->runtime->once || runner_is_finished(runner));
     if (overdue && !runner->overdue) {
         g_autofree char *limit = output_duration((int64_t)feed->expect_every_usec);
-        journal_write(EVENT_OVERDUE, feed->name, NULL,
-                      "overdue: no file has loaded for over %s (`expect_every`)", limit);
+        g_autofree char *text =
+            g_strdup_printf("overdue: no file has loaded for over %s (`expect_every`)", limit);
+        journal_write(EVENT_OVERDUE, feed->name, NULL, "%s", text);
+        notify(runner, NOTIFY_OVERDUE, text);
     }
     runner->changed |= overdue != runner->overdue;
     runner->overdue = overdue;
@@ -239,7 +311,7 @@ static int64_t scan_time(const Runner *runner)
 void runner_update(Runner *runner)
 {
     if (runner->runtime->unreachable)
-        give_up(runner);
+        runner_give_up(runner);
     if (runner->state != RUNNER_ACTIVE)
         return;
     if (runner->spool_state == SPOOL_STALE && !runner_is_busy(runner) &&
@@ -252,6 +324,16 @@ bool runner_needs_scan(const Runner *runner, int64_t now_usec)
 {
     return runner->state == RUNNER_ACTIVE && runner->spool_state != SPOOL_STALE && !runner->scan &&
            scan_time(runner) <= now_usec;
+}
+
+/* `once` tells of everything at its end, so that a program that fails is tried just once. */
+bool runner_needs_notifier(const Runner *runner, int64_t now_usec)
+{
+    const Notifications *notifications = &runner->notifications;
+    return runner->scope.feed->notify && runner->state != RUNNER_RETIRED && !notifications->job &&
+           notifications->due_usec <= now_usec &&
+           (runner->spool_state == SPOOL_OPEN || notifications->feed_events.length > 0) &&
+           (!runner->runtime->once || runner_is_finished(runner));
 }
 
 /* What is due already but could not start is waiting for a job to end, not for a time. */
@@ -268,7 +350,9 @@ int64_t runner_next_due(const Runner *runner, int64_t now_usec)
     int64_t work = if_later(runner->check_state == CHECK_PASSED ? queue_next_due(runner->queue)
                                                                 : runner->check_due_usec,
                             now_usec);
-    return MIN(work, MIN(scan, overdue));
+    int64_t hold = runner->hold ? if_later(runner->hold_due_usec, now_usec) : NEVER;
+    int64_t notification = if_later(runner->notifications.due_usec, now_usec);
+    return MIN(MIN(work, hold), MIN(MIN(scan, overdue), notification));
 }
 
 Need runner_need(Runner *runner, int64_t now_usec)
@@ -284,8 +368,10 @@ Need runner_need(Runner *runner, int64_t now_usec)
         (runner->load_pause.announced && runner->loads->len > 0))
         return NEED_NOTHING;
     const QueueEntry *next = queue_peek(runner->queue, now_usec);
-    if (!next)
-        return NEED_NOTHING;
+    if (!next) {
+        bool asks_after_hold = runner->hold && runner->hold_due_usec <= now_usec;
+        return asks_after_hold && runner->loads->len == 0 ? NEED_WORKER : NEED_NOTHING;
+    }
     bool may_wait = now_usec - runner->runtime->started_usec < SUSPECT_MAX_WAIT_USEC;
     return queue_is_suspect(next->candidate.claim) && may_wait ? NEED_QUIET : NEED_WORKER;
 }
@@ -308,13 +394,14 @@ static void on_file(void *owner, const char *name, FileEvent event)
     const Feed *feed = runner->scope.feed;
     Match match = match_name(&runner->scope, name);
     g_autofree char *marked = NULL;
-    if (match == MATCH_NONE)
-        runner_scan_soon(runner);
     if (match == MATCH_MARKER) {
         name = marked = g_strndup(name, strlen(name) - strlen(feed->done_file));
         match = match_name(&runner->scope, name);
         event = FILE_TOUCHED;
     }
+    /* A scan names what no feed wants, and finds the file of a marker such as a.done. */
+    if (match == MATCH_NONE || (marked && match != MATCH_FILE))
+        runner_scan_soon(runner);
     if (match != MATCH_FILE)
         return;
     queue_notice(runner->queue, name, event, g_get_monotonic_time(),

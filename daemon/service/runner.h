@@ -20,10 +20,12 @@
 typedef struct {
     Pool *workers;    /* each has a database connection */
     Pool *background; /* for other work that may block */
+    Pool *notifiers;  /* they run `notify`, and have connections too */
     Watcher *watcher; /* NULL with `once` */
     int stop_fd;
     bool once;
-    bool reporting; /* a job is writing in the feeds' homes */
+    const Feed *only; /* with `once`: the one feed to run, or NULL for all */
+    bool reporting;   /* a job is writing in the feeds' homes */
     size_t batch_files;
     int64_t started_usec;
     unsigned worker_limit;
@@ -94,6 +96,14 @@ typedef struct {
     atomic_int_fast64_t rows;
 } LoadProgress;
 
+/* What `notify` is still to be told. The events of files wait in the database. */
+typedef struct {
+    GQueue feed_events; /* of json_t, oldest first */
+    Job *job;           /* the one under way, or NULL */
+    int64_t due_usec;
+    unsigned failures;
+} Notifications;
+
 typedef struct {
     Runtime *runtime;
     Config *config;
@@ -116,9 +126,14 @@ typedef struct {
     CheckState check_state;
     int64_t check_due_usec;
     Pause load_pause;
+    int64_t locked_since_usec; /* when a job first found the table locked, or 0 */
 
     GPtrArray *loads; /* of LoadProgress: the batches under way */
     int64_t served_usec;
+
+    Outcome *hold;         /* the failed file that holds the later ones back, or NULL */
+    int64_t hold_due_usec; /* when to ask whether it still does */
+    Notifications notifications;
 
     FeedCounters counters;
     int64_t last_load_usec; /* since 1970, or 0 */
@@ -155,19 +170,33 @@ bool runner_should_advise(Runner *runner, Advice advice);
  * finding out cost much time. With `once`, it gives up. */
 int64_t runner_pause(Runner *runner, Pause *pause, const GError *error, int64_t cost_usec);
 
+/* For `once`: ends its work on a feed that a person must mend. */
+void runner_give_up(Runner *runner);
+
 /* From the `done` of a job that could not connect. The server may only be short of connections, so
  * the feed pauses once no other worker is left to try. */
 void runner_pause_unconnected(Runner *runner, const GError *error);
+
+/* Given a job's error, or NULL: returns whether that is FAULT_LOCKED, and if so has the feed ask
+ * again shortly. It pauses only if the table stays locked. */
+bool runner_wait_if_locked(Runner *runner, const GError *error);
 
 /* For a passing fault of one load: `status` shows it, but the feed goes on. */
 void runner_note_fault(Runner *runner, Pause *pause, const GError *error);
 
 void runner_resume(Runner *runner, Pause *pause);
 
+/* Takes over `failed`, which the database has just given as the feed's hold; NULL ends the hold. */
+void runner_set_hold(Runner *runner, Outcome *failed);
+
+/* Has `notify` run soon, if there is one. */
+void runner_notify_soon(Runner *runner);
+
 /* Makes the changes of state that have become due. */
 void runner_update(Runner *runner);
 
 bool runner_needs_scan(const Runner *runner, int64_t now_usec);
+bool runner_needs_notifier(const Runner *runner, int64_t now_usec);
 
 /* When time alone will next give it something to do, or NEVER. */
 int64_t runner_next_due(const Runner *runner, int64_t now_usec);
@@ -183,6 +212,7 @@ Need runner_need(Runner *runner, int64_t now_usec);
 /* Has the folder scanned sooner than it would be. `once` scans only at its start. */
 void runner_scan_soon(Runner *runner);
 
+/* Whether a job is using its folders or its queue. */
 bool runner_is_busy(const Runner *runner);
 
 /* How many files are loading, and how many others there are. */

@@ -47,8 +47,10 @@ static Runner *next_to_serve(const Runtime *runtime, const GPtrArray *runners, i
 static void serve(Runner *runner, int64_t now_usec)
 {
     runner->served_usec = now_usec;
-    /* In a batch, the first file would wait until the last was converted. */
-    size_t files = runner->scope.feed->convert ? 1 : runner->runtime->batch_files;
+    /* In a batch, the first file would wait until the last was converted, and those behind a file
+     * that holds the feed would wait out of their sender's sight. */
+    const Feed *feed = runner->scope.feed;
+    size_t files = feed->convert || feed->hold_on_failure ? 1 : runner->runtime->batch_files;
     if (runner->check_state == CHECK_PASSED)
         job_load_start(runner, queue_take(runner->queue, now_usec, files));
     else
@@ -59,7 +61,8 @@ static void drop_retired(const Runtime *runtime, GPtrArray *runners)
 {
     for (guint i = runners->len; i-- > 0;) {
         const Runner *runner = runners->pdata[i];
-        if (runner->state != RUNNER_RETIRED || runner_is_busy(runner) || runtime->reporting)
+        if (runner->state != RUNNER_RETIRED || runner_is_busy(runner) ||
+            runner->notifications.job || runtime->reporting)
             continue;
         unsigned claims = queue_claims(runner->queue);
         g_autofree char *home = spool_home_path(runner->scope.feed);
@@ -83,6 +86,8 @@ int64_t schedule_work(Runtime *runtime, GPtrArray *runners)
         runner_update(runner);
         if (runner_needs_scan(runner, now) && pool_has_room(runtime->background))
             job_scan_start(runner);
+        if (runner_needs_notifier(runner, now) && pool_has_room(runtime->notifiers))
+            job_notify_start(runner);
     }
     for (Runner *runner;
          pool_has_room(runtime->workers) && (runner = next_to_serve(runtime, runners, now));)
@@ -131,7 +136,7 @@ void schedule_configure(Runtime *runtime, GPtrArray *runners, Config *config)
         runner_reconfigure(runner, config, feed);
     }
     for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++)
-        if (g_hash_table_contains(added, feed->name))
+        if (g_hash_table_contains(added, feed->name) && (!runtime->only || feed == runtime->only))
             g_ptr_array_add(runners, runner_new(runtime, config, feed));
     runtime->worker_limit = config->workers;
     pool_set_limit(runtime->workers, config->workers);

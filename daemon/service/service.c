@@ -17,6 +17,7 @@
 
 /* A share that hangs holds one of these for each of its feeds. */
 #define BACKGROUND_THREADS 8
+#define NOTIFIER_THREADS 2
 #define TIMER_ACCURACY_USEC 500
 #define STOP_TIMEOUT_USEC 3000000
 
@@ -115,7 +116,9 @@ static void wake_at(Service *service, int64_t usec)
 
 static bool has_jobs(const Service *service)
 {
-    return pool_running(service->runtime.workers) + pool_running(service->runtime.background) > 0;
+    const Runtime *runtime = &service->runtime;
+    return pool_running(runtime->workers) || pool_running(runtime->background) ||
+           pool_running(runtime->notifiers);
 }
 
 static bool is_finished(const Service *service)
@@ -171,7 +174,7 @@ static void listen_for_signals(Service *service)
     }
 }
 
-static void open_service(Service *service, Config *config, bool once)
+static void open_service(Service *service, Config *config, bool once, const Feed *only)
 {
     /* GLib sets errors up at their first use, which threads should not race for. */
     g_error_free(g_error_new_literal(PGCHUTE_ERROR, 0, ""));
@@ -186,9 +189,11 @@ static void open_service(Service *service, Config *config, bool once)
     service->runtime = (Runtime){
         .workers = pool_new(service->loop, config->workers, worker_free_loader),
         .background = pool_new(service->loop, BACKGROUND_THREADS, NULL),
+        .notifiers = pool_new(service->loop, NOTIFIER_THREADS, worker_free_loader),
         .watcher = once ? NULL : watcher_new(service->loop, RUNNER_WATCHER_CALLS),
         .stop_fd = loop_event_fd(),
         .once = once,
+        .only = only,
         .started_usec = g_get_monotonic_time(),
     };
     service->runners = g_ptr_array_new_with_free_func((GDestroyNotify)runner_free);
@@ -200,6 +205,7 @@ static void close_service(Service *service)
 {
     pool_free(service->runtime.workers);
     pool_free(service->runtime.background);
+    pool_free(service->runtime.notifiers);
     report_free(service->report);
     g_ptr_array_unref(service->runners);
     g_clear_pointer(&service->runtime.watcher, watcher_free);
@@ -223,10 +229,10 @@ static ExitStatus finish(const Service *service)
                                  : EXIT_FINE;
 }
 
-ExitStatus service_run(Config *config, bool once)
+ExitStatus service_run(Config *config, bool once, const Feed *only)
 {
     Service service = {0};
-    open_service(&service, config, once);
+    open_service(&service, config, once, only);
     if (!once)
         journal_write(EVENT_STARTED, NULL, NULL,
                       "pgchute " PGCHUTE_VERSION " started with %zu feed%s", config->feed_count,

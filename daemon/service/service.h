@@ -3,5 +3,6 @@
 
 #include "command.h"
 
-/* Runs until it is told to stop or, with `once`, until what was in the folders has been handled. */
-ExitStatus service_run(Config *config, bool once);
+/* Runs until it is told to stop or, with `once`, until what was in the folders has been handled.
+ * `only` is then one of the feeds, or NULL for all. */
+ExitStatus service_run(Config *config, bool once, const Feed *only);

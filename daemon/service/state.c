@@ -26,6 +26,8 @@ const char *state_name(const Runner *runner)
         return "paused";
     if (runner->listing_state != LISTING_CURRENT || runner->check_state != CHECK_PASSED)
         return "starting";
+    if (runner->hold)
+        return "held";
     return queue_length(runner->queue) > 0 ? "waiting" : "idle";
 }
 

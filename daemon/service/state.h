@@ -5,7 +5,7 @@
 #include "output.h"
 #include "service/runner.h"
 
-/* "loading", "paused", "standby", "starting", "waiting" or "idle". */
+/* "loading", "paused", "standby", "starting", "held", "waiting" or "idle". */
 const char *state_name(const Runner *runner);
 
 /* Why the feed is not loading, or NULL. */

@@ -5,6 +5,7 @@
 #include "ledger/amend.h"
 #include "ledger/fingerprint.h"
 #include "ledger/history.h"
+#include "ledger/hold.h"
 #include "ledger/schema.h"
 #include "spool/archiver.h"
 #include "spool/folder.h"
@@ -452,13 +453,11 @@ static int compare_ids(const void *first, const void *second)
 
 GArray *retry_list_failed(const RetryLock *lock, unsigned *gone, GError **error)
 {
-    bool exists = false;
-    if (!schema_check(lock->db, &exists, error) || (exists && !move_files(lock, error)))
+    if (!schema_ensure(lock->db, error) || !move_files(lock, error))
         return NULL;
     HistoryFilter filter = {.feed = lock->feed->name, .status = status_name(STATUS_FAILED)};
-    g_autoptr(GPtrArray) failed =
-        exists ? history_list(lock->db, &filter, error) : g_ptr_array_new();
-    if (!failed)
+    g_autoptr(GPtrArray) failed = history_list(lock->db, &filter, error);
+    if (!failed || !hold_drop_dismissed(lock->db, lock->feed->name, failed, error))
         return NULL;
     GArray *ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
     for (guint i = 0; i < failed->len; i++) {

@@ -24,8 +24,9 @@ typedef void ProgressHook(void *context, const Delivery *delivery, uint64_t byte
 Outcome *retry_file(Loader *loader, const RetryLock *lock, int64_t id, bool force,
                     ProgressHook *progress, GError **error);
 
-/* The ids of the feed's failed files, oldest first. Rows are kept for good, so many are of files
- * that were long since removed from the archive: those are only counted, in *gone. */
+/* The ids of the feed's failed files that are not dismissed, oldest first. Rows are kept for good,
+ * so many are of files that were long since removed from the archive: those are only counted, in
+ * *gone. */
 GArray *retry_list_failed(const RetryLock *lock, unsigned *gone, GError **error);
 
 /* Completes the moves that were cut short, unless a retry is running and will do so. */

@@ -15,6 +15,7 @@ typedef enum {
     FAULT_SETUP,   /* the feed pauses until someone mends a table, a privilege or a folder */
     FAULT_PASSING, /* the same work is tried again, with backoff */
     FAULT_BUSY,    /* someone else has this file's name or bytes just now: try it again shortly */
+    FAULT_LOCKED,  /* someone else has locked a table: the whole feed tries again shortly */
     FAULT_USAGE,   /* the command line or the configuration is wrong */
     FAULT_REFUSED, /* a command would do harm, and did nothing */
     FAULT_STOPPED, /* the process was asked to stop */

@@ -157,7 +157,7 @@ static char *describe_end(const Child *child, int status)
 
     g_autofree char *words =
         g_utf8_make_valid(child->last_words->str, (gssize)child->last_words->len);
-    if (*g_strstrip(g_strdelimit(words, "\r\n", ' ')))
+    if (!child->program->may_echo_secrets && *g_strstrip(g_strdelimit(words, "\r\n", ' ')))
         g_string_append_printf(line, ": %s", words);
     return g_string_free(line, FALSE);
 }

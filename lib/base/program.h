@@ -16,6 +16,8 @@ typedef struct {
     /* Receives its standard output; failing ends the program. NULL treats it as standard error. */
     bool (*take_output)(void *context, Text output, GError **error);
     void *context;
+
+    bool may_echo_secrets; /* so the complaint leaves out what it wrote */
 } Program;
 
 /* Fails with FAULT_SETUP if there is no such program. */

@@ -6,15 +6,6 @@
 
 #define CONFIG_DEFAULT_PATH "/etc/pgchute/pgchute.conf"
 
-typedef struct {
-    const char *path; /* absolute */
-    Database database;
-    unsigned workers;
-    const char *metrics_file; /* or NULL */
-    const Feed *feeds;        /* in the order written */
-    size_t feed_count;
-} Config;
-
 /* Returns NULL with FAULT_USAGE, whose message begins with `FILE:LINE:`. */
 Config *config_load(const char *path, GError **error);
 

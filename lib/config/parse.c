@@ -81,6 +81,24 @@ bool parse_choice(const Value *value, GError **error)
                         nearest.best);
 }
 
+bool parse_choices(const Value *value, GError **error)
+{
+    bool is_list = config_setting_is_array(value->node) || config_setting_is_list(value->node);
+    unsigned count = is_list ? (unsigned)config_setting_length(value->node) : 1;
+    unsigned bits = 0;
+    for (unsigned i = 0; i < count; i++) {
+        unsigned choice = 0;
+        Value element = *value;
+        element.node = is_list ? config_setting_get_elem(value->node, i) : value->node;
+        element.field = &choice;
+        if (!parse_choice(&element, error))
+            return false;
+        bits |= 1U << choice;
+    }
+    *(unsigned *)value->field = bits;
+    return true;
+}
+
 bool parse_string(const Value *value, GError **error)
 {
     const char **field = value->field;

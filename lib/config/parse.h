@@ -39,6 +39,7 @@ Parser parse_boolean;
 Parser parse_integer; /* int64_t from `min` to `max` */
 Parser parse_workers;
 Parser parse_choice;
+Parser parse_choices;         /* one or a list, as an unsigned with a bit for each */
 Parser parse_string;          /* may be empty */
 Parser parse_filled_string;   /* may not */
 Parser parse_optional_string; /* "" is NULL, which takes back a default */

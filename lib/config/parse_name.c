@@ -81,7 +81,12 @@ bool parse_program(const Value *value, GError **error)
         return node_fail(value->node, error, "%s must begin with a program", value->setting->name);
     else if (strchr(*program, '/'))
         *program = arena_keep(value->arena, g_canonicalize_filename(*program, value->base));
-    return true;
+    /* A whole command line would later be logged as the program's name, secrets and all. */
+    return !*program || !strpbrk(*program, " \t\n") || g_file_test(*program, G_FILE_TEST_EXISTS) ||
+           node_fail(value->node, error,
+                     "%s is run without a shell, so list the program and each argument, as in "
+                     "[\"/usr/local/bin/name\", \"--option\", \"value\"]",
+                     value->setting->name);
 }
 
 bool parse_suffix(const Value *value, GError **error)

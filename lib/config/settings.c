@@ -1,6 +1,5 @@
 #include "config/settings.h"
 
-#include "config/config.h"
 #include "config/nearest.h"
 #include "config/rules.h"
 
@@ -27,6 +26,7 @@ const FeedDraft SETTINGS_DEFAULT_FEED = {
     .target.dialect.skip_rows = -1,
     .target.dialect.trim = true,
     .target.dialect.max_record_bytes = 16 << 20,
+    .feed.notify_on = ~(1U << NOTIFY_LOADED | 1U << NOTIFY_DUPLICATE),
     .feed.max_file_bytes = DEFAULT_MAX_FILE_BYTES,
 };
 
@@ -65,6 +65,9 @@ static const Setting FEED_SETTINGS[] = {
     {"convert", parse_program, FEED(convert)},
     {"convert_timeout", parse_duration, FEED(convert_timeout_usec)},
 
+    {"notify", parse_program, FEED(notify)},
+    {"notify_on", parse_choices, FEED(notify_on), .choices = NOTIFY_EVENT_NAMES},
+
     {"dedupe", parse_choice, FEED(dedupe), CHOICES("name_or_content", "name", "content")},
     {"resend", parse_choice, FEED(resend), CHOICES("reject", "replace")},
     {"mode", parse_choice, TARGET(mode), .choices = MODE_NAMES},
@@ -74,6 +77,7 @@ static const Setting FEED_SETTINGS[] = {
     {"replace_by", parse_strings, TARGET(replace_by), .min = 1},
     {"max_shrink", parse_share, TARGET(max_shrink_percent)},
     {"max_rejects", parse_reject_limit, FEED(max_rejects)},
+    {"hold_on_failure", parse_boolean, FEED(hold_on_failure)},
 
     {"file_type", parse_choice, TARGET(dialect.file_type), .choices = FILE_TYPE_NAMES},
     {"records", parse_filled_string, TARGET(dialect.records)},

@@ -192,7 +192,7 @@ static bool learn_server(Db *db, GError **error)
         SQL_BEGIN, version >= 170000 ? "SET LOCAL transaction_timeout = 0;" : "",
         rows_bool(server, 0, "on_linux") ? "SET LOCAL client_connection_check_interval = '1s';"
                                          : "",
-        SQL_BEGUN, NULL);
+        NULL);
     db->quoted_schema = db_quote_name(db, db->schema);
     return true;
 }

@@ -36,6 +36,14 @@ MUST_CHECK bool db_begin(Db *db, GError **error);
 /* Notes that the transaction is about to keep a savepoint's changes, and says how often it has. */
 unsigned db_count_subtransaction(Db *db);
 
+/* For a connection that has other tables to serve: from now on, db_begin_yielding does yield. */
+void db_yield_to_locks(Db *db);
+
+/* As db_begin. But until db_stop_yielding, a lock that is not to be had within a moment fails with
+ * FAULT_LOCKED. */
+MUST_CHECK bool db_begin_yielding(Db *db, GError **error);
+void db_stop_yielding(Db *db);
+
 /* Checks deferred constraints now, and from now on at once. */
 MUST_CHECK bool db_check_constraints(Db *db, GError **error);
 

@@ -116,6 +116,8 @@ void db_refused(Db *db, PGresult *result, GError **error)
     Fault fault = fault_of(result);
     if (fault == FAULT_FILE)
         error_fail(error, FAILURE_DATABASE_REFUSED, "%s", message);
+    else if (db->yielding && has_state(result, "55P03"))
+        error_set(error, FAULT_LOCKED, "another session holds a lock that the load needs");
     else if (lacks_partition(result))
         error_set(error, fault, "%s. %s Create a partition for it, or a DEFAULT partition", message,
                   field(result, PG_DIAG_MESSAGE_DETAIL));

@@ -4,11 +4,17 @@
 #include "db/query.h"
 #include "db/sql.h"
 
+/* A worker that waits for a lock serves no other feed. The load is tried again. */
+#define LOCK_TIMEOUT "SET LOCAL lock_timeout = '5s';"
+#define BRIEF_LOCK_TIMEOUT "SET LOCAL lock_timeout = '100ms';"
+
 static bool begin(Db *db, GError **error)
 {
     if (!db_connect(db, error))
         return false;
-    g_autoptr(Rows) begun = db_run(db, db->begin_sql, error);
+    g_autofree char *sql = g_strconcat(
+        db->begin_sql, db->yielding ? BRIEF_LOCK_TIMEOUT : LOCK_TIMEOUT, SQL_BEGUN, NULL);
+    g_autoptr(Rows) begun = db_run(db, sql, error);
     if (!begun)
         return false;
     g_hash_table_remove_all(db->constraint_columns);
@@ -32,6 +38,24 @@ bool db_begin(Db *db, GError **error)
     return false;
 }
 
+void db_yield_to_locks(Db *db)
+{
+    db->yields_to_locks = true;
+}
+
+bool db_begin_yielding(Db *db, GError **error)
+{
+    db->yielding = db->yields_to_locks;
+    return db_begin(db, error);
+}
+
+void db_stop_yielding(Db *db)
+{
+    if (db->yielding)
+        db_defer(db, LOCK_TIMEOUT);
+    db->yielding = false;
+}
+
 unsigned db_count_subtransaction(Db *db)
 {
     return ++db->subtransactions;
@@ -44,6 +68,7 @@ bool db_check_constraints(Db *db, GError **error)
 
 static void forget_transaction(Db *db)
 {
+    db->yielding = false;
     g_clear_pointer(&db->backend_pid, g_free);
     g_clear_pointer(&db->transaction_start, g_free);
 }

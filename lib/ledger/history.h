@@ -41,7 +41,7 @@ MUST_CHECK bool history_find_holder(Db *db, const char *path, int64_t except_id,
                                     int64_t *id, GError **error);
 
 typedef struct {
-    int64_t last_load_usec; /* since 1970; 0 if it never loaded a file */
+    int64_t last_load_usec; /* since 1970; 0 if it never loaded a file that had bytes */
     int64_t files[STATUS_COUNT];
     int64_t rows_loaded;
     int64_t rows_rejected;

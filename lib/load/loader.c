@@ -190,6 +190,9 @@ static size_t gather(const Feed *feed, FileLoad *files, size_t count, size_t *ne
     size_t size = 0;
     for (; *next < count; ++*next) {
         FileLoad *file = &files[*next];
+        /* Each must see whether the one before it failed. */
+        if (size > 0 && feed->hold_on_failure)
+            return size;
         for (size_t i = 0; i < size; i++)
             if (are_related(group[i], file))
                 return size;

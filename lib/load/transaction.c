@@ -5,6 +5,8 @@
 #include "load/transaction.h"
 
 #include "ledger/history.h"
+#include "ledger/hold.h"
+#include "ledger/outbox.h"
 #include "ledger/schema.h"
 #include "load/advice.h"
 #include "load/apply.h"
@@ -46,7 +48,7 @@ static bool begin(LoadContext *context, GError **error)
     const Feed *feed = context->feed;
     context->writers = g_new0(Writer, feed->target_count);
     bool begun = context->dry_run ? db_begin(db, error) && schema_migrate(db, error)
-                                  : schema_ensure(db, error) && db_begin(db, error);
+                                  : schema_ensure(db, error) && db_begin_yielding(db, error);
     for (size_t i = 0; begun && i < feed->target_count; i++)
         begun = open_writer(context, i, error);
     return begun;
@@ -82,6 +84,9 @@ static bool enrol(Transaction *transaction, FileLoad *file, int64_t id, GError *
         return false;
     if (file->committed)
         return true;
+    if (!delivery->retry_id && !transaction->context->dry_run &&
+        !hold_admit(db, transaction->context->feed, delivery->name, error))
+        return false;
 
     file->outcome = file->failed ? g_steal_pointer(&file->failed)
                                  : outcome_new(transaction->context->feed->name, delivery->name,
@@ -139,6 +144,8 @@ static bool load_rows(Transaction *transaction, GError **error)
     if (!context->layouts || !duplicates_find(context, sound, count, error))
         return false;
 
+    /* From here on, giving way would waste work, and a lock on a row is soon released. */
+    db_stop_yielding(context->db);
     Writer *first = context->writers;
     first->shares_copy = count > 1 && context->feed->target_count == 1;
     for (size_t i = 0; i < count; i++)
@@ -186,6 +193,8 @@ static bool commit(Transaction *transaction, GError **error)
 
     if (!status_record(db, rows, transaction->count, error) ||
         !status_add_tables(db, rows, transaction->count, error) ||
+        !hold_update(db, transaction->context->feed, rows, transaction->count, error) ||
+        !outbox_add(db, transaction->context->feed, rows, transaction->count, error) ||
         !hooks->secure(hooks->context, deliveries, transaction->count, error) ||
         !layouts_write(db, transaction->context->layouts, error))
         return false;

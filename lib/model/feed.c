@@ -1,5 +1,15 @@
 #include "model/feed.h"
 
+const char *const NOTIFY_EVENT_NAMES[] = {
+    "loaded", "duplicate", "conflict", "failed",  "rejects",
+    "drift",  "paused",    "resumed",  "overdue", NULL,
+};
+
+bool feed_notifies(const Feed *feed, NotifyEvent event)
+{
+    return feed->notify && (feed->notify_on & 1U << event);
+}
+
 ModeRules feed_rules(const Feed *feed)
 {
     ModeRules any = {0};
@@ -12,5 +22,6 @@ ModeRules feed_rules(const Feed *feed)
         any.overwrites |= rules->overwrites;
         any.ordered |= rules->ordered;
     }
+    any.ordered |= feed->hold_on_failure;
     return any;
 }

@@ -14,6 +14,21 @@ typedef enum {
     RESEND_REPLACE,
 } Resend;
 
+typedef enum {
+    NOTIFY_LOADED,
+    NOTIFY_DUPLICATE,
+    NOTIFY_CONFLICT,
+    NOTIFY_FAILED,
+    NOTIFY_REJECTS,
+    NOTIFY_DRIFT,
+    NOTIFY_PAUSED,
+    NOTIFY_RESUMED,
+    NOTIFY_OVERDUE,
+} NotifyEvent;
+
+/* By value, as `notify_on` spells them, and ending with NULL. */
+extern const char *const NOTIFY_EVENT_NAMES[];
+
 #define DEFAULT_MAX_FILE_BYTES ((uint64_t)100 << 30)
 
 /* `max_rejects`: one of the two is zero. */
@@ -50,6 +65,10 @@ typedef struct {
     uint64_t max_file_bytes;
     const char *before_sql;
     const char *after_sql;
+    bool hold_on_failure;
+
+    const char *const *notify; /* a program and its arguments */
+    unsigned notify_on;        /* a bit for each NotifyEvent */
 
     const Target *targets; /* at least one, in the order in which they load */
     size_t target_count;
@@ -65,9 +84,21 @@ static inline bool feed_has_keys(const Feed *feed)
     return feed->decrypt_key || feed->verify_key;
 }
 
+bool feed_notifies(const Feed *feed, NotifyEvent event);
+
 /* Where the rows and the status tables are. */
 typedef struct {
     const char *conninfo;
     const char *password_file; /* or NULL; read at each connection */
     const char *schema;
 } Database;
+
+/* A whole configuration. */
+typedef struct {
+    const char *path; /* absolute */
+    Database database;
+    unsigned workers;
+    const char *metrics_file; /* or NULL */
+    const Feed *feeds;        /* in the order written */
+    size_t feed_count;
+} Config;

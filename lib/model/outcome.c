@@ -145,6 +145,13 @@ char *outcome_summary(const Outcome *outcome)
     return headline(outcome, true);
 }
 
+char *outcome_drift_summary(const Outcome *outcome)
+{
+    g_autofree char *line =
+        g_strdup_printf("%s: %s: %s", outcome->feed, outcome->file_name, outcome->drift);
+    return text_escape(text_of(line), ESCAPE_CONTROLS);
+}
+
 char *outcome_report(const Outcome *outcome)
 {
     g_autofree char *first = headline(outcome, false);

@@ -93,6 +93,9 @@ void outcome_add_note(Outcome *outcome, const char *format, ...) G_GNUC_PRINTF(2
 /* One printable line, as in `sales: a.csv loaded: 5 rows`. The caller frees it. */
 char *outcome_summary(const Outcome *outcome);
 
+/* The same for its `drift`, which must be set. */
+char *outcome_drift_summary(const Outcome *outcome);
+
 /* The summary and every problem, as printable lines: the reason file. The caller frees it. */
 char *outcome_report(const Outcome *outcome);
 

@@ -65,7 +65,8 @@ bool candidate_holds_place(const Candidate *candidate)
         return false;
     if (candidate->claim)
         return true;
-    if (candidate->changed || candidate->readiness == READINESS_NO_MARKER)
+    if (candidate->changed || candidate->readiness == READINESS_NO_MARKER ||
+        candidate->readiness == READINESS_MARKER_WRITTEN)
         return false;
     return candidate->readiness != READINESS_WRITTEN || candidate->deferrals <= CLOSING_DEFERRALS;
 }
@@ -78,6 +79,7 @@ bool candidate_is_futile(const Candidate *candidate, const Feed *feed, int64_t e
         return candidate->changed && elapsed_usec > settle * SETTLING_FACTOR + SETTLING_MARGIN_USEC;
     case READINESS_WRITTEN:
         return candidate->deferrals > CLOSING_DEFERRALS && elapsed_usec > settle;
+    case READINESS_MARKER_WRITTEN:
     case READINESS_NO_MARKER:
         return candidate->deferrals > CLOSING_DEFERRALS;
     default:
@@ -90,6 +92,7 @@ const char *candidate_reason(const Candidate *candidate)
     switch (candidate->readiness) {
     case READINESS_WRITTEN:
         return "it is open for writing";
+    case READINESS_MARKER_WRITTEN:
     case READINESS_NO_MARKER:
         return "its `done_file` has not come";
     case READINESS_BLOCKED:
@@ -224,7 +227,7 @@ static bool examine_marker(const Inspection *inspection)
     } else {
         Writers writers = take_lease(inspection, fd);
         if (writers == WRITERS_SOME || status.st_nlink > 1)
-            candidate_defer(inspection->candidate, READINESS_NO_MARKER);
+            candidate_defer(inspection->candidate, READINESS_MARKER_WRITTEN);
         else
             settle_marker(inspection, &status, writers);
     }

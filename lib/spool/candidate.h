@@ -6,13 +6,14 @@
 #include "spool/claim.h"
 
 typedef enum {
-    READINESS_UNSEEN,    /* not looked at this time */
-    READINESS_READY,     /* nobody is writing it, as far as can be known */
-    READINESS_SETTLING,  /* it has not been unchanged for long enough */
-    READINESS_WRITTEN,   /* it is open for writing */
-    READINESS_NO_MARKER, /* its `done_file` has not come */
-    READINESS_BLOCKED,   /* someone must mend it first */
-    READINESS_GONE,      /* no regular file has the name */
+    READINESS_UNSEEN,         /* not looked at this time */
+    READINESS_READY,          /* nobody is writing it, as far as can be known */
+    READINESS_SETTLING,       /* it has not been unchanged for long enough */
+    READINESS_WRITTEN,        /* it is open for writing */
+    READINESS_MARKER_WRITTEN, /* its `done_file` is still being written */
+    READINESS_NO_MARKER,      /* its `done_file` has not come */
+    READINESS_BLOCKED,        /* someone must mend it first */
+    READINESS_GONE,           /* no regular file has the name */
 } Readiness;
 
 /* A file on its way in, and what earlier looks have learnt of it. Times are monotonic. */

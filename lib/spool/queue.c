@@ -13,11 +13,13 @@ struct Queue {
     bool ordered;
     uint64_t next_arrival;
     unsigned taken;
-    GHashTable *entries;  /* the set of them all */
-    GHashTable *incoming; /* name -> the latest entry of that name in the folder */
-    GHashTable *holders;  /* folded name -> the entry that must end before others of it begin */
-    GSequence *line;      /* by turn */
-    GSequence *asleep;    /* by due time */
+    char *awaited_name;     /* or NULL */
+    unsigned awaited_count; /* of entries */
+    GHashTable *entries;    /* the set of them all */
+    GHashTable *incoming;   /* name -> the latest entry of that name in the folder */
+    GHashTable *holders;    /* folded name -> the entry that must end before others of it begin */
+    GSequence *line;        /* by turn */
+    GSequence *asleep;      /* by due time */
 };
 
 /* Among suspects the least guilty go first, or the real culprit would keep them from loading. */
@@ -32,6 +34,8 @@ static int compare_turns(const void *first, const void *second, void *queue)
 {
     const QueueEntry *a = first;
     const QueueEntry *b = second;
+    if (a->awaited != b->awaited)
+        return a->awaited ? -1 : 1;
     uint64_t x = rank(queue, a->candidate.claim);
     uint64_t y = rank(queue, b->candidate.claim);
     if (x == y) {
@@ -122,12 +126,35 @@ void queue_free(Queue *queue)
     g_hash_table_unref(queue->incoming);
     g_hash_table_unref(queue->holders);
     g_hash_table_unref(queue->entries);
+    g_free(queue->awaited_name);
     g_free(queue);
 }
 
 bool queue_is_suspect(const Claim *claim)
 {
     return claim && claim->deaths >= DEATHS_TO_GO_LAST;
+}
+
+static void note_if_awaited(Queue *queue, QueueEntry *entry)
+{
+    entry->awaited = queue->awaited_name && name_equal(queue->awaited_name, entry->candidate.name);
+    queue->awaited_count += entry->awaited;
+}
+
+void queue_await(Queue *queue, const char *name)
+{
+    g_free(queue->awaited_name);
+    queue->awaited_name = g_strdup(name);
+    queue->awaited_count = 0;
+    g_autoptr(GList) entries = g_hash_table_get_keys(queue->entries);
+    for (const GList *link = entries; link; link = link->next)
+        note_if_awaited(queue, link->data);
+    g_sequence_sort(queue->line, compare_turns, queue);
+}
+
+bool queue_has_eligible(const Queue *queue)
+{
+    return (queue->awaited_name ? queue->awaited_count : queue_length(queue)) > 0;
 }
 
 static QueueEntry *first_of(GSequence *sequence)
@@ -141,7 +168,8 @@ static QueueEntry *next_entry(Queue *queue, int64_t now_usec)
     QueueEntry *entry = NULL;
     while ((entry = first_of(queue->asleep)) && entry->due_usec <= now_usec)
         line_enter(queue, entry, 0, true);
-    while ((entry = first_of(queue->line)) && entry->due_usec <= now_usec)
+    while ((entry = first_of(queue->line)) && entry->due_usec <= now_usec &&
+           (entry->awaited || !queue->awaited_name))
         if (line_hold_name(queue, entry))
             return entry;
     return NULL;
@@ -188,6 +216,7 @@ GPtrArray *queue_take(Queue *queue, int64_t now_usec, size_t limit)
             break;
         line_lift(entry);
         entry->taken = true;
+        entry->touched = false;
         entry->candidate.readiness = READINESS_UNSEEN;
         entry->candidate.changed = false;
         queue->taken++;
@@ -217,12 +246,15 @@ void queue_put_back(Queue *queue, QueueEntry *entry, int64_t due_usec, bool hold
         entry->arrival = queue->next_arrival++;
     entry->taken = false;
     queue->taken--;
+    if (entry->touched && due_usec == INT64_MAX)
+        due_usec = 0;
     line_enter(queue, entry, due_usec, holds_place);
 }
 
 void queue_remove(Queue *queue, QueueEntry *entry)
 {
     queue->taken -= entry->taken;
+    queue->awaited_count -= entry->awaited;
     line_lift(entry);
     leave_incoming(queue, entry);
     line_pass_name_on(queue, entry);
@@ -275,6 +307,7 @@ static QueueEntry *add_entry(Queue *queue, const char *name, Claim *claim, int64
     QueueEntry *entry = g_new0(QueueEntry, 1);
     entry->candidate = (Candidate){.name = g_strdup(name), .claim = claim, .stamp_usec = now_usec};
     g_hash_table_add(queue->entries, entry);
+    note_if_awaited(queue, entry);
     if (!claim)
         g_hash_table_replace(queue->incoming, entry->candidate.name, entry);
     return entry;
@@ -293,8 +326,10 @@ void queue_notice(Queue *queue, const char *name, FileEvent notice, int64_t now_
 {
     QueueEntry *entry = g_hash_table_lookup(queue->incoming, name);
     bool is_new = !entry || entry->taken;
-    if (notice == FILE_TOUCHED && entry && entry->taken)
+    if (notice == FILE_TOUCHED && entry && entry->taken) {
+        entry->touched = true;
         return;
+    }
     if (is_new)
         entry = add_entry(queue, name, NULL, now_usec);
     if (is_new || notice != FILE_TOUCHED) {
@@ -342,6 +377,8 @@ void queue_merge(Queue *queue, const Listing *scan, uint64_t mark, bool reorder,
             entry->candidate.stamp = file->stamp;
             entry->candidate.stamp_usec = now_usec;
             entry->arrival = mark + i;
+            line_enter(queue, entry, 0, true);
+        } else if (file->has_marker && entry->position && entry->due_usec == INT64_MAX) {
             line_enter(queue, entry, 0, true);
         }
     }

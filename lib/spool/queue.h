@@ -22,6 +22,8 @@ typedef struct {
     int64_t due_usec;
     GSequenceIter *position; /* NULL while it is taken, or waits behind a file of its name */
     bool taken;
+    bool touched; /* since it was taken */
+    bool awaited;
     char *held_name; /* folded, while it keeps back others of that name */
     GSList *followers;
 } QueueEntry;
@@ -56,14 +58,20 @@ void queue_merge(Queue *queue, const Listing *scan, uint64_t mark, bool reorder,
 /* Whether a claim's load has died so often that it waits until there is no other work. */
 bool queue_is_suspect(const Claim *claim);
 
+/* From now on only files of this name may be taken, ahead of all others. NULL ends that. */
+void queue_await(Queue *queue, const char *name);
+
+/* Whether there is an entry that queue_await does not keep back. */
+bool queue_has_eligible(const Queue *queue);
+
 /* The entry that would be taken next, or NULL. */
 const QueueEntry *queue_peek(Queue *queue, int64_t now_usec);
 
 /* The next batch, of at most `limit` entries. Each must be given back or removed. */
 GPtrArray *queue_take(Queue *queue, int64_t now_usec, size_t limit);
 
-/* Gives an entry back, to be taken again at `due_usec`, or 0 for now. A changed file goes to
- * the back. */
+/* Gives an entry back, to be taken again at `due_usec`: 0 is now, and INT64_MAX is when there is an
+ * event for it or a scan sees its marker. A changed file goes to the back. */
 void queue_put_back(Queue *queue, QueueEntry *entry, int64_t due_usec, bool holds_place);
 void queue_remove(Queue *queue, QueueEntry *entry);
 

@@ -4,6 +4,7 @@
 #include "model/outcome.h"
 #include "spool/file.h"
 #include "spool/folder.h"
+#include "spool/marker.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +12,8 @@
 typedef struct {
     const FeedScope *scope;
     Listing *scan;
-    GQueue folders; /* the names of those still to read */
+    GHashTable *markers; /* the set of those seen, by folded name */
+    GQueue folders;      /* the names of those still to read */
 } Walk;
 
 static void add_unmatched(Walk *walk, const char *name, const char *why)
@@ -29,6 +31,8 @@ static void add_file(Walk *walk, const char *name, const struct stat *status)
 static bool sort_entry(Walk *walk, FolderEntry place, const char *name)
 {
     Match match = match_name(walk->scope, name);
+    if (match == MATCH_MARKER)
+        g_hash_table_add(walk->markers, name_fold(name));
     if (!walk->scope->feed->recursive && (match == MATCH_SILENT || match == MATCH_MARKER))
         return true;
     struct stat status;
@@ -84,6 +88,28 @@ static void read_subfolders(Walk *walk, int incoming, ScanVisitor visit, void *c
     }
 }
 
+/* Folded, since on some shares a marker opens under any letter case. */
+static bool has_marker(const Walk *walk, const char *name)
+{
+    const char *done_file = walk->scope->feed->done_file;
+    const char *base = name_base(name);
+    g_autofree char *stem = marker_short_name(base, done_file);
+    g_autofree char *full = g_strconcat(name, done_file, NULL);
+    g_autofree char *brief = g_strdup_printf("%.*s%s", (int)(base - name), name, stem);
+    g_autofree char *folded_full = name_fold(full);
+    g_autofree char *folded_brief = name_fold(brief);
+    return g_hash_table_contains(walk->markers, folded_full) ||
+           g_hash_table_contains(walk->markers, folded_brief);
+}
+
+static void note_markers(const Walk *walk)
+{
+    for (guint i = 0; g_hash_table_size(walk->markers) > 0 && i < walk->scan->files->len; i++) {
+        ListedFile *file = &g_array_index(walk->scan->files, ListedFile, i);
+        file->has_marker = has_marker(walk, file->name);
+    }
+}
+
 static int compare_files(const void *first, const void *second)
 {
     const ListedFile *a = first;
@@ -110,7 +136,8 @@ Listing *scan_incoming(const FeedScope *scope, ScanVisitor visit, void *context,
     scan->unmatched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     scan->remote = folder_is_remote(incoming);
 
-    Walk walk = {scope, scan, G_QUEUE_INIT};
+    g_autoptr(GHashTable) markers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Walk walk = {scope, scan, markers, G_QUEUE_INIT};
     if (visit)
         visit(context, incoming, "");
     if (!read_folder(&walk, incoming, "")) {
@@ -119,6 +146,7 @@ Listing *scan_incoming(const FeedScope *scope, ScanVisitor visit, void *context,
         return NULL;
     }
     read_subfolders(&walk, incoming, visit, context);
+    note_markers(&walk);
     g_array_sort(scan->files, compare_files);
     return g_steal_pointer(&scan);
 }

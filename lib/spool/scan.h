@@ -9,6 +9,7 @@ typedef struct {
     uint64_t stamp;
     uint64_t size;
     int64_t modified_nsec;
+    bool has_marker;
 } ListedFile;
 
 typedef struct {

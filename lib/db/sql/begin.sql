@@ -1,7 +1,5 @@
 -- Settings are local, because behind a pooler each transaction may get another session.
 BEGIN ISOLATION LEVEL READ COMMITTED;
--- A worker that waits for a lock serves no other feed. The load is tried again.
-SET LOCAL lock_timeout = '5s';
 -- A load takes as long as its file is large, and pauses while the file is read ahead.
 SET LOCAL statement_timeout = 0;
 SET LOCAL idle_in_transaction_session_timeout = 0;

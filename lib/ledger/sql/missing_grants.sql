@@ -6,7 +6,9 @@ WITH needed (name, privilege) AS (
            ('rejected_row', 'SELECT'), ('rejected_row', 'INSERT'), ('rejected_row', 'DELETE'),
            ('file_load_table', 'SELECT'), ('file_load_table', 'INSERT'),
            ('file_load_table', 'DELETE'),
-           ('feed_layout', 'SELECT'), ('feed_layout', 'INSERT'), ('feed_layout', 'UPDATE')
+           ('feed_layout', 'SELECT'), ('feed_layout', 'INSERT'), ('feed_layout', 'UPDATE'),
+           ('owed_event', 'SELECT'), ('owed_event', 'INSERT'), ('owed_event', 'UPDATE'),
+           ('owed_event', 'DELETE')
 ), missing (privileges, object) AS (
     SELECT 'USAGE', format('SCHEMA %I', nspname) FROM pg_namespace
     WHERE nspname = $1::name AND NOT has_schema_privilege(oid, 'USAGE')

@@ -12,6 +12,8 @@ ALTER TABLE {schema}.rejected_row
 
 ALTER TABLE {schema}.file_load_status
     ADD failure_code text,
+    ADD dismissed_at timestamptz,
+    ADD holds_feed   boolean NOT NULL DEFAULT false,
     ADD rows_skipped bigint NOT NULL DEFAULT 0,
     ADD rows_deleted bigint NOT NULL DEFAULT 0;
 
@@ -35,5 +37,15 @@ CREATE TABLE {schema}.feed_layout (
     filled_columns text[] NOT NULL,
     PRIMARY KEY (feed, target)
 );
+
+CREATE TABLE {schema}.owed_event (
+    id       bigint PRIMARY KEY GENERATED ALWAYS AS IDENTITY,
+    feed     text COLLATE "C" NOT NULL,
+    file_id  bigint NOT NULL,
+    event    text NOT NULL,
+    message  text NOT NULL,
+    failures int NOT NULL DEFAULT 0
+);
+CREATE INDEX ON {schema}.owed_event (feed, (failures / 8), id);
 
 UPDATE {schema}.schema_version SET version = 2;

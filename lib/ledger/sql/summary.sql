@@ -16,6 +16,7 @@ SELECT sum(files) FILTER (WHERE status = 'loaded') AS loaded,
        sum(rows_rejected) FILTER (WHERE status = 'loaded') AS rows_rejected,
        (SELECT (extract(epoch FROM finished_at) * 1000000)::bigint FROM {schema}.file_load_status
         WHERE feed = wanted.feed AND status IN ('loaded', 'replaced', 'undone')
+          AND size_bytes IS DISTINCT FROM 0
         ORDER BY finished_at DESC LIMIT 1) AS last_load_usec
 FROM unnest($1::text[]) WITH ORDINALITY AS wanted (feed, place)
 LEFT JOIN recent ON recent.feed = wanted.feed

@@ -178,3 +178,50 @@ def test_a_feed_that_never_had_a_file_becomes_overdue(site):
     prepare(site, 'expect_every = "200ms";')
     site.start().wait_for_log("overdue")
     wait_for_feed(site, overdue=True)
+
+
+def test_a_file_of_zero_bytes_does_not_end_the_silence(site):
+    prepare(site, 'expect_every = "1h";')
+    site.load(csv(1))
+    site.sql("UPDATE pgchute.file_load_status SET finished_at = now() - interval '2 hours'")
+    site.drop("empty.csv", "")
+    assert "overdue" in site.run_once().stderr
+    assert site.statuses()[-1].status == "loaded" and feeds(site)["f"]["overdue"]
+    site.drop("header.csv", csv())
+    assert "overdue" not in site.run_once().stderr
+
+
+def test_a_new_header_is_announced_once(site):
+    prepare(site)
+    site.load(csv(1))
+    logs = []
+    for key in (2, 3):
+        site.drop(f"{key}.csv", f"k,v,colour\n{key},x,red\n")
+        logs.append(site.run_once().stderr)
+    assert len(re.findall(r"(?m)^f: 2.csv: .*colour", logs[0])) == 1
+    assert "3.csv loaded" in logs[1] and "f: 3.csv: " not in logs[1]
+
+
+def test_status_check_fails_unless_every_feed_is_well(site):
+    def check(*options):
+        return site.command("status", "--check", *options).returncode
+    prepare(site, feeds=[site.feed(), site.feed("paused", "missing"),
+                         site.feed("late", settings='expect_every = "1ms";')])
+    assert check("--feed", "f") == 1
+    site.start()
+    wait_for_feed(site, "paused", state="paused")
+    wait_for_feed(site, "late", overdue=True)
+    wait_for_feed(site, state="idle")
+    assert [check("--feed", name) for name in ("f", "paused", "late")] == [0, 1, 1]
+    assert check() == 1 and site.command("status").returncode == 0
+
+
+def test_one_feed_can_run_alone(site):
+    shared = 'incoming = "f/incoming"; match = "*.csv";'
+    prepare(site, feeds=[site.feed(settings='match = "f*.csv";'), site.feed("g", settings=shared)])
+    site.drop("f.csv", csv(1))
+    site.drop("g.csv", csv(2))
+    assert site.command("run", "--once", "--feed", "g").returncode == 0
+    assert site.names("incoming") == ["f.csv"] and not (site.folder / "work").exists()
+    assert site.command("run", "--once", "--feed", "h").returncode == 2
+    assert site.command("run", "--feed", "g").returncode == 2

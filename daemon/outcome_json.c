@@ -1,4 +1,4 @@
-#include "cli/outcome_json.h"
+#include "outcome_json.h"
 
 static json_t *count_or_null(int64_t count)
 {

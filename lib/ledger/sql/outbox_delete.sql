@@ -1,0 +1,1 @@
+DELETE FROM {schema}.owed_event WHERE id = $1

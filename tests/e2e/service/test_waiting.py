@@ -1,0 +1,63 @@
+"""What waits, for a lock or for a marker, costs the others little."""
+
+import contextlib
+import time
+
+import pytest
+
+from harness import wait_for
+from running import csv, keys, prepare, start_watching, wait_for_feed, wait_until_held_up
+
+LOCKED = [f"t{number}" for number in range(6)]
+
+
+@contextlib.contextmanager
+def locked(site, *tables):
+    with contextlib.closing(site.postgres.connect(site.database)) as other:
+        other.cursor().execute(f"BEGIN; LOCK TABLE {', '.join(tables)}")
+        yield
+
+
+def wait_for_a_lock_waiter(site):
+    wait_for(lambda: site.sql("SELECT 1 FROM pg_locks WHERE NOT granted"), "a load to wait")
+
+
+def test_locked_tables_hold_up_no_other_feed_and_load_once_they_are_free(site):
+    prepare(site, top="workers = 2;",
+            feeds=[*(site.feed(name, name) for name in LOCKED), site.feed()])
+    site.sql("".join(f"CREATE TABLE {name} (LIKE t);" for name in LOCKED))
+    daemon = start_watching(site)
+    with locked(site, *LOCKED):
+        for name in LOCKED:
+            site.drop("a.csv", csv(1), site.root / name / "incoming")
+        wait_for_a_lock_waiter(site)
+        start = time.monotonic()
+        site.drop("a.csv", csv(1))
+        site.wait_for_files(1)
+        assert time.monotonic() - start < 3
+    site.wait_for_files(7)
+    assert [keys(site, name) for name in LOCKED] == [[1]] * 6
+    assert "paused" not in daemon.log()
+
+
+@pytest.mark.slow
+def test_a_table_that_stays_locked_pauses_its_feed(site):
+    prepare(site)
+    start_watching(site)
+    with locked(site, "t"):
+        site.drop("a.csv", csv(1))
+        assert "another session holds a lock" in wait_for_feed(site, state="paused")["reason"]
+    wait_for_feed(site, state="idle")
+    assert keys(site) == [1]
+
+
+@pytest.mark.parametrize("marker", ["a.csv.done", "a.done"])
+def test_a_marker_wakes_its_file_without_the_regular_scan(site, marker):
+    prepare(site, 'done_file = ".done";')
+    start_watching(site)
+    site.drop("a.csv", csv(1))
+    wait_until_held_up(site, "a.csv", "done_file")
+    start = time.monotonic()
+    site.drop(marker, "")
+    site.wait_for_files(1)
+    assert time.monotonic() - start < 3
