@@ -19,7 +19,7 @@ CROSS JOIN LATERAL (
            max(severity) FILTER (WHERE is_own) AS from_itself
     FROM (
         SELECT CASE WHEN confdeltype IN ('a', 'r') THEN 1 ELSE 2 END AS severity,
-               c.oid IN (conrelid, pg_partition_root(conrelid)) AS is_own
+               c.oid IN (conrelid, pg_partition_root(conrelid)) IS TRUE AS is_own
         FROM pg_constraint WHERE c.relhastriggers AND contype = 'f' AND conindid = i.indexrelid
     ) AS foreign_key
 ) AS reference

@@ -163,3 +163,62 @@ def test_the_server_reads_values_by_the_feeds_date_order_and_zone(site):
     site.configure('date_order = "dmy"; timezone = "Asia/Tokyo";')
     site.load("k,v\n1,{01/02/2024 09:00}\n")
     assert site.psql("SELECT v[1] FROM t") == "2024-02-01 00:00:00+00"
+
+
+@pytest.mark.parametrize("mode", ["append", "upsert"])
+@pytest.mark.parametrize("refused", ["", "0,01/02/2024 09:00\n"])
+def test_the_feeds_zone_and_date_order_do_not_reach_defaults_or_after_sql(site, mode, refused):
+    now = "current_setting('TimeZone') || ' ' || current_setting('DateStyle')"
+    site.sql(f"CREATE TABLE t (k int PRIMARY KEY CHECK (k > 0), v timestamptz,"
+             f" seen text DEFAULT {now})")
+    site.configure(f"""mode = "{mode}"; date_order = "dmy"; timezone = "Asia/Tokyo";
+        max_rejects = 1; columns = ({{ name = "v"; sql = "trim(value)::timestamptz"; }});
+        after_sql = "INSERT INTO t VALUES (2)";""")
+    site.load(f"k,v\n1,01/02/2024 09:00\n{refused}")
+    assert site.psql("TABLE t") == "1|2024-02-01 00:00:00+00|UTC ISO, MDY\n2||UTC ISO, MDY"
+
+
+@pytest.mark.parametrize("index", ["", "PRIMARY KEY"])
+def test_a_key_type_off_the_search_path_keeps_its_own_equality(site, index):
+    site.sql("CREATE SCHEMA ext; CREATE EXTENSION citext SCHEMA ext;"
+             f"CREATE TABLE t (k ext.citext {index}, v int); INSERT INTO t VALUES ('Ann', 1)")
+    site.configure('mode = "upsert"; key = ["k"];')
+    site.load("k,v\nann,2\nBob,3\nBOB,4\n")
+    assert site.sql("SELECT k, v FROM t ORDER BY v") == [("Ann", 2), ("BOB", 4)]
+
+
+def test_updated_and_new_rows_can_refer_to_each_other(site):
+    site.sql("CREATE TABLE t (k int PRIMARY KEY, boss int REFERENCES t, mail text UNIQUE);"
+             "INSERT INTO t VALUES (5, NULL, 'a')")
+    site.configure('mode = "upsert";')
+    site.load("k,boss,mail\n1,5,a\n5,9,b\n9,,c\n")
+    assert site.rows() == [(1, 5, "a"), (5, 9, "b"), (9, None, "c")]
+
+
+def test_an_update_uses_up_no_serial_number(site):
+    site.sql("CREATE TABLE t (id serial, k numeric UNIQUE, v text)")
+    site.configure('mode = "upsert"; key = ["k"];')
+    for content in ["k,v\n1,a\n", "k,v\n1,b\n2,b\n"]:
+        site.load(content)
+    assert site.rows() == [(1, 1, "b"), (2, 2, "b")]
+
+
+@pytest.mark.parametrize("setting, first", [("before_sql", 7.5), ("after_sql", None)])
+def test_sql_may_alter_the_table(site, setting, first):
+    site.sql("CREATE TABLE t (k int, v int)")
+    site.configure(f'{setting} = "ALTER TABLE t ALTER v TYPE real";', top="workers = 1;")
+    site.drop("a.csv", f"k,v\n1,{first or ''}\n")
+    site.drop("b.csv", "k,v\n2,100\n")
+    assert site.run_once().returncode == 0
+    assert site.rows() == [(1, first), (2, 100)]
+
+
+@pytest.mark.parametrize("mode, inserted", [("append", [1, 2, 2, 3]), ("unique", [1, 2, 3]),
+                                            ("upsert", [1, 2, 3]), ("replace", [1, 2, 2, 3])])
+def test_rules_apply_in_every_mode(site, mode, inserted):
+    site.sql("CREATE TABLE t (k int, v text); CREATE TABLE log (k int);"
+             "CREATE RULE log AS ON INSERT TO t DO ALSO INSERT INTO log VALUES (NEW.k)")
+    site.configure(f'mode = "{mode}";' + ('key = ["k"];' if mode[0] == "u" else ""))
+    site.load("k,v\n1,a\n2,b\n")
+    assert site.load("k,v\n2,c\n3,d\n").status == "loaded"
+    assert [k for k, in site.rows("log")] == inserted

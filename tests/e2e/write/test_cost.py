@@ -1,0 +1,51 @@
+"""What a load costs the server, by its own counters and not by the clock."""
+
+import pytest
+
+from harness import wait_for
+
+pytestmark = pytest.mark.servers
+
+
+def scans(site):
+    """Sequential scans of the table, and the rows that they read."""
+    wait_for(lambda: not site.value("SELECT count(*) FROM pg_stat_activity WHERE datname ="
+                                    " current_database() AND application_name = 'pgchute'"),
+             "the load's sessions to end")
+    return site.sql("SELECT seq_scan, seq_tup_read FROM pg_stat_user_tables WHERE relname = 't'")[0]
+
+
+@pytest.mark.parametrize("bad", ["-1", "0", "x", ""])
+@pytest.mark.parametrize("mode", ["unique", "upsert"])
+def test_bad_rows_do_not_each_cost_a_scan_of_the_table(site, mode, bad):
+    site.sql("CREATE TABLE p (v int PRIMARY KEY); INSERT INTO p VALUES (1), (-1);"
+             "CREATE TABLE t (k int, v int NOT NULL CHECK (v >= 0) REFERENCES p)")
+    site.configure(f'mode = "{mode}"; key = ["k"]; max_rejects = 50;')
+    rows = "".join(f"{k},{1 if k % 50 else bad}\n" for k in range(2000))
+    assert site.load(f"k,v\n{rows}9999,-1\n").rows_rejected == 41
+    assert scans(site)[0] <= 6
+
+
+@pytest.mark.parametrize("mode, winner", [("unique", 1), ("upsert", 2)])
+def test_a_row_that_loses_its_key_is_a_duplicate_and_not_a_bad_row(site, mode, winner):
+    site.sql("CREATE TABLE t (k int PRIMARY KEY, v int CHECK (v > 0))")
+    site.configure(f'mode = "{mode}"; max_rejects = 1;')
+    status = site.load("k,v\n1,1\n1,-1\n1,2\n2,-1\n")
+    assert (status.rows_duplicate, [row.line for row in site.rejects()]) == (2, [5])
+    assert site.rows() == [(1, winner)]
+
+
+def test_a_small_upsert_looks_its_keys_up(site):
+    site.sql("CREATE TABLE t (k int PRIMARY KEY, v text);"
+             "INSERT INTO t SELECT generate_series(1, 50000), 'old'; ANALYZE t")
+    site.configure('mode = "upsert";')
+    site.load("k,v\n" + "".join(f"{k},new\n" for k in range(1, 60000, 600)))
+    assert scans(site)[1] < 5000
+
+
+def test_many_bad_rows_leave_few_subtransactions(site):
+    site.sql("CREATE TABLE t (k int UNIQUE)")
+    site.configure("max_rejects = 500;")
+    status = site.load("k\n" + "".join(f"{k - (k % 10 == 5)}\n" for k in range(3000)))
+    assert (status.rows_loaded, status.rows_rejected) == (2700, 300)
+    assert site.value("SELECT count(DISTINCT xmin::text) FROM t") < 64
