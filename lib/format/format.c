@@ -1,11 +1,15 @@
 #include "format/format.h"
 
+#include "format/json/json.h"
 #include "format/members.h"
 #include "format/text/text.h"
+#include "format/xml/xml.h"
 #include "input/zip.h"
 
 /* Unless `file_type` is set, the first that recognizes a file reads it. */
 static const Format *const FORMATS[] = {
+    &FORMAT_JSON,
+    &FORMAT_XML,
     &FORMAT_TEXT,
 };
 

@@ -2,6 +2,7 @@
 
 #include "mapping/clock_changes.h"
 #include "mapping/constants.h"
+#include "mapping/nested.h"
 #include "mapping/nulls.h"
 #include "value/cursor.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     size_t field;
     Encoder *encoder;
     bool has_null_values;
+    FieldKind last_plain_kind; /* those above it are not simply the encoder's to read */
     const Binding *binding;
     Buffer constant;             /* without a field: the value, unless it is the line */
     ClockChanges *clock_changes; /* made when first needed */
@@ -24,6 +26,7 @@ struct Converter {
     Outcome *file;
     Survey survey;
     Nulls nulls;
+    NestedBuffers nested;
     bool noted_unnamed;
     size_t count;
     Step steps[];
@@ -37,6 +40,7 @@ void converter_free(Converter *converter)
     }
     survey_clear(&converter->survey);
     nulls_clear(&converter->nulls);
+    nested_buffers_clear(&converter->nested);
     g_free(converter);
 }
 
@@ -63,6 +67,9 @@ Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
         step->field = plan->sources[i].field;
         step->encoder = binding->encoder;
         step->has_null_values = binding->null_values != NULL;
+        step->last_plain_kind = reader_layout(reader)->records && binding_takes_nested(binding)
+                                    ? FIELD_BARE
+                                    : FIELD_QUOTED;
         step->binding = binding;
         if (step->field == NO_FIELD && binding->settings->meta != META_LINE &&
             !constant_encode(mapping, binding, file, &step->constant, error))
@@ -178,7 +185,7 @@ static bool put_if_null(Converter *converter, const Step *step, const Record *re
 /* A column's `format` says what a number means, as in seconds since 1970; a date needs none. */
 static Encoder *typed_encoder(const Converter *converter, const Step *step, FieldKind kind)
 {
-    if (step->binding->settings->format && kind != FIELD_DATE)
+    if (kind == FIELD_QUOTED || (step->binding->settings->format && kind != FIELD_DATE))
         return step->encoder;
     return mapping_typed_encoder(converter->mapping, step->binding);
 }
@@ -247,12 +254,16 @@ RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
             if (may_be_null(step, text) &&
                 put_if_null(converter, step, record, out, problem, &row, error))
                 continue;
-            if (G_UNLIKELY(field->kind > FIELD_QUOTED)) {
-                if (field->kind == FIELD_ERROR) {
+            if (G_UNLIKELY(field->kind > step->last_plain_kind)) {
+                Field read = step->last_plain_kind == FIELD_BARE || field->kind >= FIELD_NESTED
+                                 ? nested_read(&converter->nested, step->binding, *field)
+                                 : *field;
+                text = read.text;
+                if (read.kind == FIELD_ERROR) {
                     row = refuse_unreadable(step, text, problem);
                     continue;
                 }
-                encoder = typed_encoder(converter, step, field->kind);
+                encoder = typed_encoder(converter, step, read.kind);
             }
         } else if (step->constant.length) {
             buffer_append(out, step->constant.data, step->constant.length);

@@ -62,6 +62,8 @@ static unsigned measure_fit(const Binding *binding, const char *header, const ch
     bool cut = !binding->settings->from && strlen(name) >= CUT_NAME_BYTES;
     if (!(cut ? g_str_has_prefix(folded, binding->folded) : g_str_equal(folded, binding->folded)))
         return 0;
+    if (path_is_enclosing(header) || path_is_enclosing(name))
+        return g_str_equal(header, name) ? FIT_LETTERS | FIT_EXACT : 0;
     if (!agree_in(is_symbol, header, name))
         return cut || !*next_that(is_symbol, name, name) ? FIT_LETTERS : 0;
     return FIT_LETTERS | FIT_SYMBOLS | (g_str_equal(header, name) ? FIT_EXACT : 0) |
@@ -106,10 +108,11 @@ bool header_find(const Mapping *mapping, const Binding *binding, const char *con
     if (!tied)
         return true;
     g_autofree char *quoted = text_quote(text_of(header[*field]));
-    return error_fail(error, FAILURE_AMBIGUOUS_HEADER,
-                      "the header %s is ambiguous, since several headers or columns have such a "
-                      "name: give column \"%s\" a `position` in `columns`",
-                      quoted, binding->column->name);
+    return error_fail(
+        error, FAILURE_AMBIGUOUS_HEADER,
+        "the header %s is ambiguous, since several headers or columns have such a "
+        "name: give column \"%s\" a `position` in `columns`, or a `from` that spells one exactly",
+        quoted, binding->column->name);
 }
 
 bool header_equal(const char *a, const char *b)

@@ -13,6 +13,7 @@ void mapping_free(Mapping *mapping)
     }
     g_free(mapping->bindings);
     g_free((void *)mapping->read.names);
+    g_free((void *)mapping->read.paths);
     g_free((void *)mapping->read.spans);
     g_free(mapping);
 }
@@ -114,6 +115,8 @@ static void bind_origin(Mapping *mapping, Binding *binding, bool numbered)
         binding->origin = ORIGIN_HEADER;
         binding->header = settings->from ? settings->from : binding->column->name;
         binding->folded = text_fold_name(text_of(binding->header));
+        ((PathRequest *)read->paths)[read->name_count] =
+            (PathRequest){binding->header, binding_takes_nested(binding)};
         ((const char **)read->names)[read->name_count++] = binding->folded;
     } else {
         binding->origin = ORIGIN_POSITION;
@@ -149,7 +152,6 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
 {
     const Column *column = binding->column;
     const ColumnSettings *settings = binding->settings;
-    binding->type = find_type(mapping, binding);
 
     /* A trigger can still fill a NOT NULL column, and a row that is not stored needs no value. */
     binding->required = column->not_null && !settings->sql && !mapping->table->has_triggers &&
@@ -175,6 +177,7 @@ static bool bind_columns(Mapping *mapping, GError **error)
     bool numbered = has_numbered_fields(target);
     for (size_t i = 0; i < mapping->table->column_count; i++) {
         Binding *binding = &mapping->bindings[i];
+        binding->type = find_type(mapping, binding);
         bind_origin(mapping, binding, numbered);
         if (!bind_values(mapping, binding, error))
             return false;
@@ -284,6 +287,7 @@ Mapping *mapping_new(const Target *target, const Table *table, Zone *zone, GErro
     mapping->read = (ReadOptions){
         .dialect = &target->dialect,
         .names = g_new(const char *, table->column_count),
+        .paths = g_new(PathRequest, table->column_count),
         .spans = g_new(Span, table->column_count),
     };
     conventions_start(&mapping->conventions, target, zone);

@@ -38,6 +38,20 @@ static inline bool binding_is_computed(const Binding *binding)
     return settings->sql || (settings->type && !settings->is_field) || binding->encoder->staged_as;
 }
 
+/* It has no encoder of its own: the server reads it. */
+#define OID_XML 142
+
+static inline bool binding_takes_json(const Binding *binding)
+{
+    return binding->type->oid == OID_JSON || binding->type->oid == OID_JSONB;
+}
+
+static inline bool binding_takes_nested(const Binding *binding)
+{
+    return binding_takes_json(binding) || binding->type->oid == OID_XML ||
+           binding->type->kind == TYPE_ARRAY;
+}
+
 /* Whether `text` is one of the column's `null_values`. */
 static inline bool binding_is_null(const Binding *binding, Text text)
 {

@@ -110,7 +110,10 @@ bool nulls_read(Nulls *nulls, const Plan *plan, const Layout *layout, const Bind
     Text text = field->text;
     bool declared = is_declared(binding, text);
     bool is_text = binding->encoder->is_text;
-    if (declared && (!is_text || field->kind != FIELD_QUOTED)) {
+    if (layout->records && (is_text || binding_takes_json(binding))) {
+        /* JSON and XML have a null of their own, so their text is text. */
+        *meaning = binding_is_null(binding, text) ? MEANS_NULL : MEANS_VALUE;
+    } else if (declared && (!is_text || field->kind != FIELD_QUOTED)) {
         *meaning = MEANS_NULL;
     } else if (!is_text) {
         *meaning = type_has_value(binding, text) ? MEANS_VALUE : MEANS_NULL;

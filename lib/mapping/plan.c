@@ -30,6 +30,8 @@ void plan_free(Plan *plan)
 
 bool plan_fits(const Plan *plan, const Layout *layout)
 {
+    if (plan->is_sparse != layout->is_sparse)
+        return false;
     if (!plan->header || !layout->header)
         return !plan->header && !layout->header;
     size_t same = 0;
@@ -57,7 +59,8 @@ static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
         if (source.field == NO_FIELD) {
             if (binding->column->has_default && !selects_rows(binding))
                 g_ptr_array_add(plan->defaulted, (void *)binding);
-            else if (selects_rows(binding) || mapping->target->missing_columns != MISSING_NULL)
+            else if (selects_rows(binding) ||
+                     (mapping->target->missing_columns != MISSING_NULL && !plan->is_sparse))
                 g_ptr_array_add(matching->lacking, (void *)binding);
             return true;
         }
@@ -194,6 +197,7 @@ Plan *plan_new(const Mapping *mapping, const Layout *layout, GError **error)
     g_auto(Matching) matching = {layout, g_ptr_array_new_with_free_func(g_free), g_ptr_array_new()};
     g_autoptr(Plan) plan = g_new0(Plan, 1);
     plan->sources = g_new(ColumnSource, mapping->table->column_count);
+    plan->is_sparse = layout && layout->is_sparse;
     plan->taken = g_new0(bool, header_count + 1);
     plan->defaulted = g_ptr_array_new();
     plan->unnamed = g_array_new(FALSE, FALSE, sizeof(size_t));

@@ -15,6 +15,7 @@ typedef struct {
     size_t count;
     size_t key_count;
     size_t compared_count; /* the first two kinds: what makes two rows the same */
+    bool is_sparse;        /* as its layout is */
     bool staged;           /* COPY alone cannot put these rows in the table */
     bool computes;         /* the stage's rows pass through a cast, or SQL of the user's */
     bool queries;          /* that SQL may look at tables, or not give the same answer twice */
