@@ -9,3 +9,11 @@ void value_type_clear(ValueType *type)
     g_strfreev((char **)type->labels);
     *type = (ValueType){0};
 }
+
+bool value_type_contains(const ValueType *type, uint32_t oid)
+{
+    for (size_t i = 0; i < type->part_count; i++)
+        if (value_type_contains(&type->parts[i], oid))
+            return true;
+    return type->oid == oid;
+}

@@ -32,3 +32,6 @@ struct ValueType {
 /* Frees the name, the labels and the parts. */
 void value_type_clear(ValueType *type);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ValueType, value_type_clear)
+
+/* Whether it is that type, or has it among its parts at any depth. */
+bool value_type_contains(const ValueType *type, uint32_t oid);

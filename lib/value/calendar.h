@@ -13,6 +13,7 @@
 
 /* A whole number of 400-year cycles before the year 0, and before any date of PostgreSQL's. */
 #define CALENDAR_FIRST_YEAR (-4800)
+#define CALENDAR_DAYS_UNTIL_2000 2483589 /* from that year's 1 March */
 
 /* Days from 2000-01-01, or false if there is no such day. The year before 1 is 0. */
 static inline bool calendar_days(int year, int month, int day, int64_t *days)
@@ -27,9 +28,29 @@ static inline bool calendar_days(int year, int month, int day, int64_t *days)
     /* Counted in years that start in March, so that a leap day is a year's last. */
     uint32_t years = (uint32_t)(year - CALENDAR_FIRST_YEAR - (month < 3));
     uint32_t leap_days = years / 4 - years / 100 + years / 400;
-    const int64_t until_2000 = 2483589;
-    *days = (int64_t)years * 365 + leap_days + since_march[month - 1] + day - 1 - until_2000;
+    *days = (int64_t)years * 365 + leap_days + since_march[month - 1] + day - 1 -
+            CALENDAR_DAYS_UNTIL_2000;
     return true;
+}
+
+typedef struct {
+    int year;
+    int month;
+    int day;
+} CalendarDate;
+
+/* The reverse of calendar_days. */
+static inline CalendarDate calendar_date(int64_t days)
+{
+    /* Each unit is counted in quarter days, so that its leap day falls at its end. */
+    uint64_t quarters = 4 * (uint64_t)(days + CALENDAR_DAYS_UNTIL_2000) + 3;
+    uint64_t centuries = quarters / 146097;
+    quarters = quarters % 146097 | 3;
+    int since_march = (int)(quarters % 1461 / 4);
+    int months = (5 * since_march + 2) / 153;
+    int years = (int)(100 * centuries + quarters / 1461) + (months >= 10);
+    return (CalendarDate){years + CALENDAR_FIRST_YEAR, (months + 2) % 12 + 1,
+                          since_march - (153 * months + 2) / 5 + 1};
 }
 
 /* From 0 for Sunday. */

@@ -70,7 +70,8 @@ static Text spell(const Number *number, size_t implied_decimals, Buffer *scratch
     char *start =
         buffer_reserve(scratch, whole.length + fraction.length + EXPONENT_BYTES + TEXT_PADDING);
     char *end = mempcpy(mempcpy(start, "-", number->negative), whole.data, whole.length);
-    end = mempcpy(mempcpy(end, ".", fraction.length > 0), fraction.data, fraction.length);
+    if (fraction.length)
+        end = mempcpy(stpcpy(end, "."), fraction.data, fraction.length);
     if (exponent)
         end += g_snprintf(end, EXPONENT_BYTES, "e%" PRId64, exponent);
     return (Text){start, (size_t)(end - start)};

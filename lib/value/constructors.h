@@ -7,15 +7,6 @@
 /* What PostgreSQL adds to the typmod of numeric, varchar and char. */
 #define TYPMOD_HEADER 4
 
-/* The first byte of a range. */
-enum {
-    RANGE_EMPTY = 1,
-    RANGE_LOWER_INCLUSIVE = 2,
-    RANGE_UPPER_INCLUSIVE = 4,
-    RANGE_LOWER_INFINITE = 8,
-    RANGE_UPPER_INFINITE = 16,
-};
-
 /* Each returns one zeroed block from g_malloc that starts with its Encoder, and owns its parts. */
 Encoder *array_encoder_new(Encoder *element, uint32_t element_oid);
 Encoder *boolean_encoder_new(void);

@@ -1,13 +1,10 @@
 /* numeric. A value is four 16-bit words (count, weight, sign, scale) and then `count` groups of
  * four digits, the first of which counts 10000 to the weight. No group at either end is zero. */
+#include "value/binary_flags.h"
 #include "value/constructors.h"
 #include "value/number.h"
 
 #define HEADER_BYTES 8
-#define SIGN_NEGATIVE 0x4000
-#define SIGN_NAN 0xc000
-#define SIGN_INFINITY 0xd000
-#define SIGN_NEGATIVE_INFINITY 0xf000
 #define SCALE_OF_INFINITY 0x20 /* meaningless, but it is what the server sends back */
 
 #define MAX_WHOLE_DIGITS 131072
@@ -82,7 +79,7 @@ ALWAYS_INLINE static inline EncodeResult put_short(const NumericEncoder *self, c
     datum_store_64(groups, high << (16 * leading));
     datum_store_64(groups + 2 * (4 - leading), low);
     return end_value(out, 8 - leading - trailing, weight - leading,
-                     number->negative ? SIGN_NEGATIVE : 0, scale);
+                     number->negative ? NUMERIC_NEGATIVE : 0, scale);
 }
 
 static inline bool is_short(const NumericEncoder *self, const Number *number)
@@ -157,7 +154,7 @@ static EncodeResult put_long(NumericEncoder *self, const Number *number, Buffer 
         uint16_t group = htobe16((uint16_t)rounded_group(number, &rounded, weight - i));
         memcpy(groups + 2 * i, &group, sizeof group);
     }
-    return end_value(out, count, weight, number->negative ? SIGN_NEGATIVE : 0, MAX(scale, 0));
+    return end_value(out, count, weight, number->negative ? NUMERIC_NEGATIVE : 0, MAX(scale, 0));
 }
 
 G_GNUC_NO_INLINE static EncodeResult encode_any(NumericEncoder *self, Text text, Buffer *out)
@@ -167,11 +164,11 @@ G_GNUC_NO_INLINE static EncodeResult encode_any(NumericEncoder *self, Text text,
     if (result != VALUE_OK)
         return result;
     if (number.kind == NUMBER_NAN)
-        return put_header(out, SIGN_NAN, 0);
+        return put_header(out, NUMERIC_NAN, 0);
     if (number.kind == NUMBER_INFINITE && self->declared)
         return refuse_range(self);
     if (number.kind == NUMBER_INFINITE)
-        return put_header(out, number.negative ? SIGN_NEGATIVE_INFINITY : SIGN_INFINITY,
+        return put_header(out, number.negative ? NUMERIC_NEGATIVE_INFINITY : NUMERIC_INFINITY,
                           SCALE_OF_INFINITY);
     if (number.exponent == 0 && is_short(self, &number))
         return put_short(self, &number, out);
@@ -207,7 +204,7 @@ static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
     unsigned trailing = (unsigned)__builtin_ctzll(groups) / 16;
     datum_store_64(datum_begin(out, 16) + HEADER_BYTES, groups << (16 * leading));
     return end_value(out, 4 - leading - trailing, 1 - (int64_t)leading,
-                     negative ? SIGN_NEGATIVE : 0, self->declared ? self->scale : 2);
+                     negative ? NUMERIC_NEGATIVE : 0, self->declared ? self->scale : 2);
 }
 
 Encoder *numeric_encoder_new(int32_t typmod)

@@ -1,6 +1,7 @@
 /* Ranges, multiranges and composite types, which quote their parts alike: [1,"2.5"), {[1,2),empty}
  * and (1,"a b",). The server puts a range in its canonical form, and checks the order of its
  * bounds. */
+#include "value/binary_flags.h"
 #include "value/constructors.h"
 #include "value/cursor.h"
 

@@ -5,7 +5,7 @@
 #include "model/value_type.h"
 #include "value/encoder.h"
 
-/* The built-in types that have encoders. PostgreSQL never changes these numbers. */
+/* The built-in types that are known here. PostgreSQL never changes these numbers. */
 enum {
     OID_BOOLEAN = 16,
     OID_BYTEA = 17,
@@ -28,6 +28,7 @@ enum {
     OID_TIMESTAMP = 1114,
     OID_TIMESTAMPTZ = 1184,
     OID_INTERVAL = 1186,
+    OID_TIMETZ = 1266,
     OID_NUMERIC = 1700,
     OID_UUID = 2950,
     OID_JSONB = 3802,

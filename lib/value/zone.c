@@ -1,5 +1,5 @@
 /* GLib knows the offset at each instant, but searches for it from the start of time. So its
- * answers are kept, by spans of three days: no zone has changed its clocks twice within one. */
+ * answers are kept, by spans of three days. */
 #include "value/zone.h"
 
 #include "base/text.h"
@@ -7,7 +7,6 @@
 
 #include <string.h>
 
-#define SPAN_SECONDS (INT64_C(1) << 18)
 #define SPAN_SLOTS 8192 /* 68 years */
 
 /* The calendar repeats every 400 years, and GLib follows a zone's rules only to the year 2999. */
@@ -21,21 +20,46 @@ typedef struct {
 } ZoneSpan;
 
 struct Zone {
+    GArray *changes;       /* of ZoneChange; or NULL, and then: */
     GTimeZone *rules;      /* NULL for UTC */
     GTimeZone *since_2000; /* NULL, unless `rules` are wrong from then on */
     ZoneSpan *spans;       /* NULL if the offset never changes */
     int32_t offset;        /* which is then this */
 };
 
+static char *path_of(const char *name)
+{
+    const char *folder = g_getenv("TZDIR");
+    return g_build_filename(folder ? folder : "/usr/share/zoneinfo", name, NULL);
+}
+
+/* Newer systems leave the files of old names, such as US/Eastern, to a package of their own. But
+ * tzdata's source still says what each stands for. Returns that zone's path, or NULL. */
+static char *follow_old_name(const char *name)
+{
+    g_autofree char *source_path = path_of("tzdata.zi");
+    g_autofree char *source = NULL;
+    g_autofree char *ending = g_strdup_printf(" %s", name);
+    if (!g_file_get_contents(source_path, &source, NULL, NULL))
+        return NULL;
+    g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (g_str_has_prefix(*line, "L ") && g_str_has_suffix(*line + strlen("L "), ending)) {
+            (*line)[strlen(*line) - strlen(ending)] = '\0';
+            return path_of(*line + strlen("L "));
+        }
+    return NULL;
+}
+
 /* GLib would also take "+02:00" and "EST5", to which PostgreSQL gives other meanings, and the
  * folder holds files that are not zones. None of those starts with a capital. */
 static char *find_file(const char *name)
 {
-    const char *folder = g_getenv("TZDIR");
-    g_autofree char *path = g_build_filename(folder ? folder : "/usr/share/zoneinfo", name, NULL);
-    bool is_zone =
-        g_ascii_isupper(name[0]) && !strchr(name, '.') && g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    return is_zone ? g_steal_pointer(&path) : NULL;
+    if (!g_ascii_isupper(name[0]) || strchr(name, '.'))
+        return NULL;
+    g_autofree char *path = path_of(name);
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_steal_pointer(&path)
+                                                     : follow_old_name(name);
 }
 
 /* A zone's file ends with its standing rule. Ireland's alone has summer as the standard and winter
@@ -56,16 +80,33 @@ static int find_interval(GTimeZone *rules, int64_t utc)
     return g_time_zone_find_interval(rules, G_TIME_TYPE_UNIVERSAL, utc - UNIX_EPOCH);
 }
 
+static int32_t search_changes(const GArray *changes, int64_t utc)
+{
+    guint low = 0;
+    for (guint high = changes->len; high - low > 1;) {
+        guint middle = (low + high) / 2;
+        *(g_array_index(changes, ZoneChange, middle).utc <= utc ? &low : &high) = middle;
+    }
+    return g_array_index(changes, ZoneChange, low).offset;
+}
+
 static int32_t find_offset(const Zone *zone, int64_t utc)
 {
+    if (zone->changes)
+        return search_changes(zone->changes, utc);
     GTimeZone *rules = utc >= 0 && zone->since_2000 ? zone->since_2000 : zone->rules;
     return g_time_zone_get_offset(rules, find_interval(rules, utc));
+}
+
+bool zone_is_utc(const char *name)
+{
+    return g_ascii_strcasecmp(name, "UTC") == 0 || strcmp(name, "Etc/UTC") == 0;
 }
 
 Zone *zone_open(const char *name, GError **error)
 {
     g_autoptr(Zone) zone = g_new0(Zone, 1);
-    if (g_ascii_strcasecmp(name, "UTC") == 0 || strcmp(name, "Etc/UTC") == 0)
+    if (zone_is_utc(name))
         return g_steal_pointer(&zone);
     g_autofree char *path = find_file(name);
     zone->rules = path ? g_time_zone_new_identifier(path) : NULL;
@@ -82,20 +123,27 @@ Zone *zone_open(const char *name, GError **error)
     return g_steal_pointer(&zone);
 }
 
+Zone *zone_from_changes(GArray *changes)
+{
+    Zone zone = {.changes = changes, .spans = g_new0(ZoneSpan, SPAN_SLOTS)};
+    return g_memdup2(&zone, sizeof zone);
+}
+
 void zone_free(Zone *zone)
 {
     if (!zone)
         return;
     g_clear_pointer(&zone->rules, g_time_zone_unref);
     g_clear_pointer(&zone->since_2000, g_time_zone_unref);
+    g_clear_pointer(&zone->changes, g_array_unref);
     g_free(zone->spans);
     g_free(zone);
 }
 
 G_GNUC_NO_INLINE static ZoneSpan find_span(const Zone *zone, uint32_t number, int64_t start)
 {
-    ZoneSpan span = {number, SPAN_SECONDS - 1, find_offset(zone, start),
-                     find_offset(zone, start + SPAN_SECONDS - 1)};
+    ZoneSpan span = {number, ZONE_SPAN_SECONDS - 1, find_offset(zone, start),
+                     find_offset(zone, start + ZONE_SPAN_SECONDS - 1)};
     for (int32_t earlier = 0; span.before != span.after && span.change - earlier > 1;) {
         int32_t middle = (earlier + span.change) / 2;
         if (find_offset(zone, start + middle) == span.before)
@@ -112,8 +160,8 @@ static inline int32_t cached_offset(Zone *zone, int64_t utc)
         utc = utc % CYCLE_SECONDS + CYCLE_SECONDS;
     /* Every zone kept its local mean time until long after 1600. */
     uint64_t since_1600 = (uint64_t)MAX(utc + CYCLE_SECONDS, 0);
-    uint32_t number = (uint32_t)(since_1600 / SPAN_SECONDS) + 1;
-    int32_t within = (int32_t)(since_1600 % SPAN_SECONDS);
+    uint32_t number = (uint32_t)(since_1600 / ZONE_SPAN_SECONDS) + 1;
+    int32_t within = (int32_t)(since_1600 % ZONE_SPAN_SECONDS);
     ZoneSpan *span = &zone->spans[number % SPAN_SLOTS];
     if (span->number != number)
         *span = find_span(zone, number, (int64_t)since_1600 - within - CYCLE_SECONDS);

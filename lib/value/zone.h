@@ -1,4 +1,5 @@
-/* Time zones that agree with PostgreSQL's. A Zone belongs to one thread. */
+/* Time zones that agree with PostgreSQL's. A Zone belongs to one thread.
+ * Times are in seconds from 2000, and offsets in seconds east of Greenwich. */
 #pragma once
 
 #include "base/error.h"
@@ -7,12 +8,30 @@
 
 typedef struct Zone Zone;
 
-/* Returns NULL with FAULT_SETUP, naming `timezone`, unless `name` is an IANA zone or UTC. */
+/* Returns NULL with FAULT_SETUP, naming `timezone`, unless `name` is UTC or an IANA zone that
+ * this machine has. */
 Zone *zone_open(const char *name, GError **error);
+
+/* From this instant on, a zone has this offset. */
+typedef struct {
+    int64_t utc;
+    int32_t offset;
+} ZoneChange;
+
+/* No zone changes its clocks before the first of these, and from the second on they repeat. */
+#define ZONE_FIRST_YEAR 1800
+#define ZONE_END_YEAR 2801
+
+/* No zone has changed its clocks twice within this. */
+#define ZONE_SPAN_SECONDS (INT64_C(1) << 18)
+
+/* A zone with rules from elsewhere. Takes over the array, which is in order and not empty. */
+Zone *zone_from_changes(GArray *changes);
+
 void zone_free(Zone *zone);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Zone, zone_free)
 
-/* Times are in seconds from 2000, and offsets in seconds east of Greenwich. */
+bool zone_is_utc(const char *name);
 
 int32_t zone_offset_at_utc(Zone *zone, int64_t utc);
 

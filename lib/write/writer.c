@@ -1,19 +1,8 @@
 #include "write/writer.h"
 
+#include "mapping/zone_rules.h"
 #include "write/sql.h"
 #include "write/statement.h"
-
-/* The database's own zone may be one that we cannot follow. Then only a value that needs it fails.
- */
-static bool find_zone(const Target *target, const Table *table, GHashTable *zones, Zone **zone,
-                      GError **error)
-{
-    const char *name = target->timezone ? target->timezone : table->time_zone;
-    *zone = g_hash_table_lookup(zones, name);
-    if (!*zone && (*zone = zone_open(name, target->timezone ? error : NULL)))
-        g_hash_table_insert(zones, g_strdup(name), *zone);
-    return *zone || !target->timezone;
-}
 
 static bool is_mapped_key(const Mapping *mapping, const UniqueKey *key)
 {
@@ -40,7 +29,7 @@ static bool has_arbiter(const Writer *writer)
 static bool map_table(Writer *writer, const Target *target, GHashTable *zones, GError **error)
 {
     Zone *zone = NULL;
-    if ((zones && !find_zone(target, writer->table, zones, &zone, error)) ||
+    if ((zones && !zone_rules_find(writer->db, target, writer->table, zones, &zone, error)) ||
         !catalog_read_value_types(writer->db, writer->table, target, error))
         return false;
     writer->mapping = mapping_new(target, writer->table, zone, error);

@@ -3,6 +3,7 @@
 import csv
 import io
 import random
+import shutil
 import zoneinfo
 from datetime import datetime, timedelta, timezone
 
@@ -76,7 +77,7 @@ def random_columns(settings, count):
             for make, type_names in FAMILIES.items() for type_name in type_names]
 
 
-def load_each(site, columns, already_there=0):
+def load_each(site, columns, already_there=0, env=None):
     """Loads a list of (type, settings, values) into the tables t0, t1 and so on, after the server
     has put so many of the values there itself."""
     site.configure(feeds=[site.feed(f"t{n}", f"t{n}", f'max_rejects = "100%"; {settings}')
@@ -87,7 +88,7 @@ def load_each(site, columns, already_there=0):
             site.sql("SELECT stored(value, %s) FROM unnest(%s) value", f"t{n}",
                      values[:already_there])
         site.drop("values.csv", numbered_file(values), site.root / f"t{n}" / "incoming")
-    assert site.run_once().returncode == 0
+    assert site.run_once(env=env).returncode == 0
 
 
 @pytest.mark.servers
@@ -159,6 +160,12 @@ ZONES = ["America/New_York", "Europe/Dublin", "Australia/Lord_Howe", "Pacific/Ap
          "Antarctica/Troll"]
 
 
+def differing_times(site, n, type_name, values):
+    return site.sql(f"SELECT value, v::text FROM unnest(%s) WITH ORDINALITY u (value, place) "
+                    f"LEFT JOIN t{n} ON n = place - 1 "
+                    f"WHERE v IS DISTINCT FROM value::timestamptz::{type_name}", values)
+
+
 def test_time_zones_agree_with_postgresql_in_both_directions(site):
     columns = []
     for name in ZONES:
@@ -170,10 +177,7 @@ def test_time_zones_agree_with_postgresql_in_both_directions(site):
     for n, (type_name, _, values) in enumerate(columns):
         name = ZONES[n // 2]
         site.sql("SET timezone = %s", name)
-        assert site.sql(
-            f"SELECT value, v::text FROM unnest(%s) WITH ORDINALITY u (value, place) "
-            f"LEFT JOIN t{n} ON n = place - 1 "
-            f"WHERE v IS DISTINCT FROM value::timestamptz::{type_name}", values) == [], name
+        assert differing_times(site, n, type_name, values) == [], name
 
 
 def test_times_without_an_offset_are_in_the_databases_zone(site):
@@ -189,6 +193,42 @@ def test_a_database_zone_with_no_iana_name_fails_only_files_that_need_it(site):
     assert site.load("at\n2024-01-31 09:00Z\n").status == "loaded"
     status = site.load("at\n2024-01-31 09:00\n")
     assert status.status == "failed" and "timezone" in status.reason
+
+
+@pytest.mark.servers
+def test_the_servers_rules_hold_where_this_machine_has_others_or_none(site):
+    zones = site.root / "zoneinfo"
+    (zones / "Europe").mkdir(parents=True)
+    shutil.copy("/usr/share/zoneinfo/Europe/Moscow", zones / "Europe/Dublin")
+    shutil.copy("/usr/share/zoneinfo/Europe/Paris", zones / "CET")
+    site.sql(f"ALTER DATABASE {site.database} SET timezone = 'America/Nuuk'")
+    settings = {"Europe/Dublin": 'timezone = "Europe/Dublin";', "CET": 'timezone = "CET";',
+                "America/Nuuk": ""}
+    columns = [("timestamptz", settings[name], ["2024-07-01 12:00"] if name == "CET"
+                else awkward_times(name)) for name in settings]
+    load_each(site, columns, env={"TZDIR": str(zones)})
+
+    for n, name in enumerate(settings):
+        site.sql("SET timezone = %s", name)
+        assert differing_times(site, n, "timestamptz", columns[n][2]) == [], name
+
+
+def test_a_zone_that_only_this_machine_has_is_read_by_its_rules(site):
+    (site.root / "zoneinfo/Mars").mkdir(parents=True)
+    shutil.copy("/usr/share/zoneinfo/Asia/Tokyo", site.root / "zoneinfo/Mars/Gale")
+    load_each(site, [("timestamptz", 'timezone = "Mars/Gale";', ["2024-01-31 09:00"])],
+              env={"TZDIR": str(site.root / "zoneinfo")})
+    assert site.psql("SELECT v FROM t0") == "2024-01-31 00:00:00+00"
+
+
+def test_an_old_name_needs_no_file_of_its_own(site):
+    zones = site.root / "zoneinfo"
+    (zones / "Asia").mkdir(parents=True)
+    shutil.copy("/usr/share/zoneinfo/Asia/Kolkata", zones / "Asia")
+    shutil.copy("/usr/share/zoneinfo/tzdata.zi", zones)
+    load_each(site, [("timestamptz", 'timezone = "Asia/Calcutta";', ["2024-01-31 09:00"])],
+              env={"TZDIR": str(zones)})
+    assert site.psql("SELECT v FROM t0") == "2024-01-31 03:30:00+00"
 
 
 def test_a_format_reads_what_has_no_usual_spelling(site):
