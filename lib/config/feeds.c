@@ -86,6 +86,18 @@ static bool read_table_group(const FeedList *list, FeedDraft draft, const Node *
     return rules_check_target(target, group, error);
 }
 
+/* A line or a member that one table does not take may be another's. */
+static void introduce_dialects(Target *targets, size_t count, Arena *arena)
+{
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        const Dialect **others = arena_keep(arena, g_new0(const Dialect *, count));
+        targets[i].dialect.others = others;
+        for (size_t other = 0; other < count; other++)
+            if (other != i)
+                *others++ = &targets[other].dialect;
+    }
+}
+
 /* Each group of `tables` starts from the feed's settings. Without it, the feed is the only group.
  */
 static bool read_targets(const FeedList *list, FeedDraft *draft, const Node *group, GError **error)
@@ -108,6 +120,7 @@ static bool read_targets(const FeedList *list, FeedDraft *draft, const Node *gro
     for (unsigned i = 0; i < feed->target_count; i++)
         if (!read_table_group(list, *draft, config_setting_get_elem(tables, i), &targets[i], error))
             return false;
+    introduce_dialects(targets, feed->target_count, list->arena);
     return true;
 }
 

@@ -122,22 +122,26 @@ bool parse_optional_string(const Value *value, GError **error)
     return true;
 }
 
-bool parse_strings(const Value *value, GError **error)
+bool parse_list(const Value *value, Parser *parse, GError **error)
 {
     bool is_list = config_setting_is_array(value->node) || config_setting_is_list(value->node);
     unsigned count = is_list ? (unsigned)config_setting_length(value->node) : 1;
     if (count < value->setting->min)
         return node_fail(value->node, error, "%s cannot be an empty list", value->setting->name);
 
-    Parser *parse = value->setting->min > 0 ? parse_filled_string : parse_string;
-    const char **strings = arena_keep(value->arena, g_new0(const char *, (size_t)count + 1));
+    void **items = arena_keep(value->arena, g_new0(void *, (size_t)count + 1));
     for (unsigned i = 0; i < count; i++) {
         Value element = *value;
         element.node = is_list ? config_setting_get_elem(value->node, i) : value->node;
-        element.field = &strings[i];
+        element.field = &items[i];
         if (!parse(&element, error))
             return false;
     }
-    *(const char *const **)value->field = strings;
+    *(void ***)value->field = items;
     return true;
+}
+
+bool parse_strings(const Value *value, GError **error)
+{
+    return parse_list(value, value->setting->min > 0 ? parse_filled_string : parse_string, error);
 }

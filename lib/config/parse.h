@@ -34,6 +34,9 @@ const char *value_string(const Value *value, GError **error);
 /* Fails with `NAME = "text" COMPLAINT`. Never for a string that may hold a password. */
 bool value_refuse(const Value *value, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* One value or a list of at least `min`, as an array of pointers that ends with NULL. */
+MUST_CHECK bool parse_list(const Value *value, Parser *parse, GError **error);
+
 /* parse.c: plain values. */
 Parser parse_boolean;
 Parser parse_integer; /* int64_t from `min` to `max` */
@@ -61,6 +64,7 @@ Parser parse_suffix;
 Parser parse_archive_layout;
 
 /* parse_reading.c: what a library must know. */
-Parser parse_regex; /* with `min` to `max` groups */
+Parser parse_regex;   /* with `min` to `max` groups */
+Parser parse_regexes; /* one, or a list */
 Parser parse_encoding;
 Parser parse_timezone;

@@ -26,6 +26,11 @@ bool parse_regex(const Value *value, GError **error)
     return true;
 }
 
+bool parse_regexes(const Value *value, GError **error)
+{
+    return parse_list(value, parse_regex, error);
+}
+
 static bool is_encoding(const char *name)
 {
     /* A suffix such as //IGNORE would drop bytes without a word. */

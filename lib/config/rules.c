@@ -11,7 +11,8 @@ static const Node *blame(const Node *group, const char *name)
 
 static bool check_one_source(const ColumnSettings *column, const Node *group, GError **error)
 {
-    static const char *const SOURCES[] = {"from", "position", "start", "meta", "from_name"};
+    static const char *const SOURCES[] = {"from", "position",  "start",
+                                          "meta", "from_name", "from_line"};
     const char *first = NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(SOURCES); i++) {
         const Node *source = config_setting_get_member(group, SOURCES[i]);

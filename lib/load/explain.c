@@ -20,10 +20,13 @@ static char *describe_source(const ColumnSource *source, const Layout *layout)
         [META_FILE_ID] = "the file's id",
         [META_LINE] = "the line number",
         [META_LOADED_AT] = "the time of loading",
+        [META_MEMBER] = "the name of the file in the zip",
     };
     const ColumnSettings *settings = source->binding->settings;
     if (source->field == NO_FIELD)
         return g_strdup(settings->from_name ? "part of the file's name" : METAS[settings->meta]);
+    if (settings->from_line)
+        return g_strdup("part of an earlier line");
     if (settings->start)
         return g_strdup_printf("characters %" PRId64 " to %" PRId64, settings->start,
                                settings->start + settings->width - 1);

@@ -15,9 +15,15 @@ typedef struct {
     bool has_null_values;
     FieldKind last_plain_kind; /* those above it are not simply the encoder's to read */
     const Binding *binding;
-    Buffer constant;             /* without a field: the value, unless it is the line */
+    Buffer constant;             /* without a field: the value, unless it varies */
     ClockChanges *clock_changes; /* made when first needed */
 } Step;
+
+/* A name that the reader gives, as a field's text. */
+typedef struct {
+    const char *given;
+    Buffer text;
+} PartName;
 
 struct Converter {
     Mapping *mapping;
@@ -27,6 +33,7 @@ struct Converter {
     Survey survey;
     Nulls nulls;
     NestedBuffers nested;
+    PartName member;
     bool noted_unnamed;
     size_t count;
     Step steps[];
@@ -39,6 +46,7 @@ void converter_free(Converter *converter)
         g_clear_pointer(&converter->steps[i].clock_changes, clock_changes_free);
     }
     survey_clear(&converter->survey);
+    buffer_clear(&converter->member.text);
     nulls_clear(&converter->nulls);
     nested_buffers_clear(&converter->nested);
     g_free(converter);
@@ -72,6 +80,7 @@ Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
                                     : FIELD_QUOTED;
         step->binding = binding;
         if (step->field == NO_FIELD && binding->settings->meta != META_LINE &&
+            binding->settings->meta != META_MEMBER &&
             !constant_encode(mapping, binding, file, &step->constant, error))
             return NULL;
     }
@@ -207,6 +216,18 @@ static Text line_text(char digits[static 2 * TEXT_PADDING], int64_t line)
     return (Text){start, (size_t)(end - start)};
 }
 
+static Text name_text(PartName *name, const char *given)
+{
+    if (G_UNLIKELY(given != name->given)) {
+        g_autofree char *valid = text_escape(text_of(given), ESCAPE_INVALID);
+        name->given = given;
+        name->text.length = 0;
+        buffer_append(&name->text, valid, strlen(valid));
+        memset(buffer_reserve(&name->text, TEXT_PADDING), 0, TEXT_PADDING);
+    }
+    return (Text){name->text.data, name->text.length};
+}
+
 /* An empty header is an extra column only once a row has a value under it. */
 static bool has_unwanted_value(Converter *converter, const Record *record, RowProblem *problem)
 {
@@ -269,7 +290,9 @@ RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
             buffer_append(out, step->constant.data, step->constant.length);
             continue;
         } else {
-            text = line_text(digits, place_line(record->place));
+            text = step->binding->settings->meta == META_LINE
+                       ? line_text(digits, place_line(record->place))
+                       : name_text(&converter->member, converter->reader->member);
         }
 
         EncodeResult result = encoder->encode(encoder, text, out);

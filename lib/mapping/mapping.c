@@ -15,6 +15,7 @@ void mapping_free(Mapping *mapping)
     g_free((void *)mapping->read.names);
     g_free((void *)mapping->read.paths);
     g_free((void *)mapping->read.spans);
+    g_free((void *)mapping->read.from_lines);
     g_free(mapping);
 }
 
@@ -100,6 +101,10 @@ static void bind_origin(Mapping *mapping, Binding *binding, bool numbered)
     ReadOptions *read = &mapping->read;
     if (settings->meta || settings->from_name) {
         binding->origin = settings->meta ? ORIGIN_META : ORIGIN_NAME;
+    } else if (settings->from_line) {
+        binding->origin = ORIGIN_LINE;
+        binding->field = read->from_line_count++;
+        ((GRegex **)read->from_lines)[binding->field] = settings->from_line;
     } else if (settings->start) {
         binding->origin = ORIGIN_POSITION;
         binding->field = read->span_count++;
@@ -166,8 +171,9 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
         g_prefix_error(error, "column \"%s\": ", column->name);
         return false;
     }
-    binding->encoder->clock_change.wanted =
-        binding->origin == ORIGIN_HEADER || binding->origin == ORIGIN_POSITION;
+    binding->encoder->clock_change.wanted = binding->origin == ORIGIN_HEADER ||
+                                            binding->origin == ORIGIN_POSITION ||
+                                            binding->origin == ORIGIN_LINE;
     return true;
 }
 
@@ -288,6 +294,7 @@ Mapping *mapping_new(const Target *target, const Table *table, Zone *zone, GErro
         .dialect = &target->dialect,
         .names = g_new(const char *, table->column_count),
         .paths = g_new(PathRequest, table->column_count),
+        .from_lines = g_new(GRegex *, table->column_count),
         .spans = g_new(Span, table->column_count),
     };
     conventions_start(&mapping->conventions, target, zone);

@@ -9,6 +9,7 @@ typedef enum {
     ORIGIN_NONE, /* the server fills the column, or its `sql` needs no value */
     ORIGIN_HEADER,
     ORIGIN_POSITION, /* a numbered field, or a fixed-width span */
+    ORIGIN_LINE,     /* `from_line` */
     ORIGIN_META,
     ORIGIN_NAME,
 } Origin;
@@ -20,7 +21,7 @@ typedef struct {
     Origin origin;
     const char *header; /* ORIGIN_HEADER: as written, and folded */
     char *folded;
-    size_t field;     /* ORIGIN_POSITION: from 0 */
+    size_t field;     /* ORIGIN_POSITION and ORIGIN_LINE: which, from 0 */
     size_t key_place; /* from 1, or 0 */
     bool in_replace_by;
     const ValueType *type; /* as which its source is read */

@@ -33,7 +33,7 @@ bool plan_fits(const Plan *plan, const Layout *layout)
     if (plan->is_sparse != layout->is_sparse)
         return false;
     if (!plan->header || !layout->header)
-        return !plan->header && !layout->header;
+        return !plan->header && !layout->header && layout->carried_count == 0;
     size_t same = 0;
     while (same < layout->field_count && g_strcmp0(plan->header[same], layout->header[same]) == 0)
         same++;
@@ -64,6 +64,13 @@ static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
                 g_ptr_array_add(matching->lacking, (void *)binding);
             return true;
         }
+    } else if (binding->origin == ORIGIN_LINE) {
+        const Layout *layout = matching->layout;
+        if (layout && layout->carried_count == 0)
+            return error_fail(error, FAILURE_LAYOUT,
+                              "column \"%s\" has `from_line`, but the file is not made of lines",
+                              binding->column->name);
+        source.field = binding->field + (layout ? layout->field_count : 0);
     } else if (binding->origin == ORIGIN_NONE && !binding->settings->sql) {
         return true;
     }

@@ -23,6 +23,7 @@ typedef enum {
     META_FILE_ID,
     META_LINE,
     META_LOADED_AT,
+    META_MEMBER,
 } Meta;
 
 /* The suffix of an amount that means minus. */
@@ -41,6 +42,7 @@ typedef struct {
     int64_t width;     /* set with `start` */
     Meta meta;         /* or META_NONE */
     GRegex *from_name; /* has one group; or NULL */
+    GRegex *from_line; /* likewise */
     const char *type;
     const char *format;
     int64_t implied_decimals;
