@@ -56,7 +56,8 @@ size_t loaded_files_count(const LoadedFiles *files)
 bool loaded_files_check_names_count(const LoadedFiles *files, GError **error)
 {
     Relation namesake = {.same_name = true, .name_only = true};
-    return dedupe_decide(files->feed, &namesake, 1).action == ACTION_DUPLICATE ||
+    return dedupe_decide(dedupe_rules(files->feed, false), &namesake, 1).action ==
+               ACTION_DUPLICATE ||
            error_set(error, FAULT_REFUSED,
                      "with its `dedupe` and `mode`, the feed %s loads a file even if its name is "
                      "known, so names alone would protect nothing. Give the files themselves, or "
@@ -124,8 +125,8 @@ static bool sift(Db *db, const Feed *feed, const LoadedFile *files, size_t count
     const FileKeys *keys[STEP_FILES] = {0};
     for (size_t i = 0; i < count; i++)
         keys[i] = &files[i].keys;
-    g_autoptr(Precedents) found =
-        status_find_earlier(db, feed->name, keys, count, (Search){.namesakes = 1}, error);
+    g_autoptr(EarlierFiles) found =
+        status_find_earlier(db, feed->name, keys, count, (EarlierFilter){.namesakes = 1}, error);
     for (size_t i = 0; found && i < count; i++) {
         StatusRow row = {files[i].outcome, keys[i], files[i].claim_id};
         if (is_news(&files[i], found->earlier->pdata[i]))

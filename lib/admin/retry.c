@@ -1,7 +1,6 @@
 #include "admin/retry.h"
 
 #include "base/name.h"
-#include "input/content.h"
 #include "ledger/amend.h"
 #include "ledger/fingerprint.h"
 #include "ledger/history.h"
@@ -17,8 +16,6 @@
 #include <sys/file.h>
 
 #define EDITED "edited in the archive before its retry"
-#define NAMESAKES_COMPARED 1000
-#define COMPARE_BYTES ((size_t)16 << 10)
 
 struct RetryLock {
     Db *db;
@@ -252,70 +249,15 @@ static bool guard_bytes(Db *db, const Outcome *row, int fd, bool force, Outcome 
     return true;
 }
 
-static bool begins_with(int other, int fd, uint64_t size)
-{
-    char ours[COMPARE_BYTES];
-    char theirs[COMPARE_BYTES];
-    for (uint64_t at = 0; at < size; at += COMPARE_BYTES) {
-        size_t length = MIN(COMPARE_BYTES, size - at);
-        if (fd_read_at(fd, ours, length, at, NULL) != (ssize_t)length ||
-            fd_read_at(other, theirs, length, at, NULL) != (ssize_t)length ||
-            memcmp(ours, theirs, length) != 0)
-            return false;
-    }
-    return true;
-}
-
-/* Whether the archived file's plaintext begins with that of `fd`. */
-static bool continues(const Feed *feed, const char *path, int fd, Keyring **keyring)
-{
-    g_auto(Fd) other = open(path, OPEN_UNTRUSTED);
-    g_auto(Content) start = content_of(feed, fd, (uint64_t)lseek(fd, 0, SEEK_END), path, -1);
-    g_auto(Content) whole = content_of(feed, other, (uint64_t)lseek(other, 0, SEEK_END), path, -1);
-    return other >= 0 && content_decrypt(&start, feed, keyring, NULL) &&
-           content_decrypt(&whole, feed, keyring, NULL) &&
-           begins_with(whole.input.fd, start.input.fd, start.input.size);
-}
-
-/* The file may have been loaded since, as the first part of a longer one. If it is to load all the
- * same, the longer one must stay the latest of the name: the next is held against that. */
-static bool guard_growth(Db *db, const Feed *feed, int fd, bool force, Outcome *outcome,
-                         GError **error)
-{
-    Fingerprint name = {0};
-    fingerprint_name(&name, outcome->file_name);
-    HistoryFilter filter = {.feed = outcome->feed,
-                            .status = status_name(STATUS_LOADED),
-                            .name_key = name.keys.name_key,
-                            .limit = NAMESAKES_COMPARED};
-    g_autoptr(Keyring) keyring = NULL;
-    g_autoptr(GPtrArray) namesakes = history_list(db, &filter, error);
-    for (guint i = 0; namesakes && i < namesakes->len; i++) {
-        const Outcome *longer = namesakes->pdata[i];
-        if (longer->size_bytes <= outcome->size_bytes || !longer->archive_path ||
-            !continues(feed, longer->archive_path, fd, &keyring))
-            continue;
-        outcome->started_usec = outcome->finished_usec = longer->finished_usec - 1;
-        return force || error_set(error, FAULT_REFUSED,
-                                  "file %" PRId64 " could double rows of file %" PRId64
-                                  ", which begins with it. Undo that file first, or use --force",
-                                  outcome->id, longer->id);
-    }
-    return namesakes != NULL;
-}
-
-/* Inside the load's transaction, once the file has its new outcome. That may get a note, or other
- * times. */
-static bool guard_outcome(Db *db, const Feed *feed, const Outcome *row, int fd, bool force,
-                          Outcome *outcome, GError **error)
+/* Inside the load's transaction, once the file has its new outcome. That may get a note. */
+static bool guard_outcome(Db *db, const Outcome *row, int fd, bool force, Outcome *outcome,
+                          GError **error)
 {
     if (!guard_bytes(db, row, fd, force, outcome, error))
         return false;
-    if (outcome->status == STATUS_LOADED)
-        return !feed_rules(feed).accumulates || outcome->rows_loaded == 0 ||
-               guard_growth(db, feed, fd, force, outcome, error);
     /* As a failed file, it would no longer keep its copies out. */
-    return (row->status != STATUS_UNDONE && row->status != STATUS_REPLACED) ||
+    return outcome->status == STATUS_LOADED ||
+           (row->status != STATUS_UNDONE && row->status != STATUS_REPLACED) ||
            error_set(error, FAULT_REFUSED, "file %" PRId64 " no longer loads, and stays %s: %s",
                      row->id, status_name(row->status), outcome->reason);
 }
@@ -348,8 +290,7 @@ static bool may_stay(const Outcome *row, const Outcome *outcome)
 static bool place(void *context, Delivery *delivery, Outcome *outcome, GError **error)
 {
     Retry *retry = context;
-    if (!guard_outcome(retry->lock->db, retry->lock->feed, retry->row, delivery->fd,
-                       delivery->force, outcome, error))
+    if (!guard_outcome(retry->lock->db, retry->row, delivery->fd, delivery->force, outcome, error))
         return false;
     if (!may_stay(retry->row, outcome))
         return archiver_place(retry->archive, retry, outcome, error);

@@ -3,7 +3,7 @@
 #include "ledger/amend.h"
 #include "ledger/history.h"
 #include "ledger/schema.h"
-#include "write/writer.h"
+#include "load/withdraw.h"
 
 #include <inttypes.h>
 
@@ -15,11 +15,14 @@ static bool check_file(const Feed *feed, const Outcome *file, GError **error)
     if (file->rows_read < 0)
         return error_set(error, FAULT_REFUSED,
                          "it was recorded by mark-loaded, so its rows do not carry its id");
-    return !feed_rules(feed).overwrites ||
-           error_set(error, FAULT_REFUSED,
-                     "with mode = \"%s\", deleting its rows would not bring back those that it "
-                     "overwrote. To go back to an earlier file, retry that one with --force",
-                     MODE_NAMES[feed->targets->mode]);
+    for (size_t i = 0; i < feed->target_count; i++)
+        if (target_rules(&feed->targets[i])->overwrites)
+            return error_set(
+                error, FAULT_REFUSED,
+                "with mode = \"%s\", deleting its rows would not bring back those that it "
+                "overwrote. To go back to an earlier file, drop a copy of it under a new name",
+                MODE_NAMES[feed->targets[i].mode]);
+    return true;
 }
 
 static bool check_target(const Mapping *mapping, GError **error)
@@ -30,13 +33,13 @@ static bool check_target(const Mapping *mapping, GError **error)
 }
 
 /* In `unique`, this file's rows may stand in for rows of later files that were dropped. */
-static bool check_later_files(Db *db, const Mapping *mapping, const Outcome *file, GError **error)
+static bool check_later_files(Writer *writer, const Outcome *file, GError **error)
 {
     int64_t later_id = 0;
-    if (!target_rules(mapping->target)->keyed)
+    if (!target_rules(writer->mapping->target)->keyed)
         return true;
-    if (!status_lock_table(db, mapping->table->oid, error) ||
-        (file->rows_loaded && !amend_find_dependant(db, file, &later_id, error)))
+    if (!writer_lock(writer, error) ||
+        (file->rows_loaded && !amend_find_dependant(writer->db, file, &later_id, error)))
         return false;
     return !later_id ||
            error_set(error, FAULT_REFUSED,
@@ -46,51 +49,54 @@ static bool check_later_files(Db *db, const Mapping *mapping, const Outcome *fil
                      later_id);
 }
 
-/* Some rows may have been deleted since. None at all, or too many, means that the ids are not to be
- * trusted: the column came after the load, or the status tables were started afresh. */
-static bool check_count(const Outcome *file, int64_t deleted, GError **error)
+static bool check_counts(const GArray *files, GError **error)
 {
-    if (deleted <= file->rows_loaded && (deleted > 0 || file->rows_loaded == 0))
-        return true;
-    return error_set(error, FAULT_REFUSED,
-                     "the number of rows that carry its id is %" PRId64 ", but it loaded %" PRId64
-                     ". If that is as you expect, use --force",
-                     deleted, file->rows_loaded);
+    g_autofree char *mismatch = withdraw_find_mismatch(files);
+    return !mismatch ||
+           error_set(error, FAULT_REFUSED, "%s. If that is as you expect, use --force", mismatch);
 }
 
-static bool delete_rows(Db *db, const Feed *feed, const Outcome *file, int64_t *deleted,
-                        GError **error)
+static bool delete_rows(Db *db, const Feed *feed, const Outcome *file, GArray *files,
+                        int64_t *deleted, GError **error)
 {
-    g_autofree char *ids = g_strdup_printf("{%" PRId64 "}", file->id);
     *deleted = 0;
     for (size_t i = feed->target_count; i-- > 0;) {
         g_auto(Writer) writer = {db, -1};
-        int64_t count = 0;
         if (!writer_open(&writer, &feed->targets[i], NULL, error) ||
-            !check_target(writer.mapping, error) ||
-            !check_later_files(db, writer.mapping, file, error) ||
-            !writer_delete_files(&writer, ids, &count, error))
+            !check_target(writer.mapping, error) || !check_later_files(&writer, file, error) ||
+            !withdraw_rows(&writer, files, deleted, error))
             return false;
-        *deleted += count;
     }
     return true;
 }
 
-/* The row names the locks, and is final only once they are held. */
-static Outcome *lock_file(Db *db, int64_t id, GError **error)
+static bool mark_undone(Db *db, const GArray *files, GError **error)
 {
-    g_autoptr(Outcome) file = history_get(db, id, error);
-    return file && amend_lock_file(db, file, error) ? history_get(db, id, error) : NULL;
+    for (guint i = 0; i < files->len; i++) {
+        const LoadedFile *file = &g_array_index(files, LoadedFile, i);
+        if (!amend_mark_undone(db, file->id, file->rows_deleted, error))
+            return false;
+    }
+    return true;
+}
+
+/* The row is final only once the file's locks are held. */
+static bool undo(Db *db, const Feed *feed, int64_t id, bool force, int64_t *deleted, GError **error)
+{
+    g_autoptr(Outcome) file =
+        amend_lock_file(db, feed->name, id, error) ? history_get(db, id, error) : NULL;
+    if (!file || !check_file(feed, file, error))
+        return false;
+    g_autoptr(GArray) files =
+        lineage_find_loaded(db, feed, (LoadedFilter){.ids = &id, .id_count = 1}, error);
+    return files && delete_rows(db, feed, file, files, deleted, error) &&
+           (force || check_counts(files, error)) && mark_undone(db, files, error);
 }
 
 bool undo_file(Db *db, const Feed *feed, int64_t id, bool force, int64_t *deleted, GError **error)
 {
-    g_autoptr(Outcome) file =
-        schema_ensure(db, error) && db_begin(db, error) ? lock_file(db, id, error) : NULL;
-    bool undone = file && check_file(feed, file, error) &&
-                  delete_rows(db, feed, file, deleted, error) &&
-                  (force || check_count(file, *deleted, error)) &&
-                  amend_mark_undone(db, id, *deleted, error) && db_commit(db, error);
+    bool undone = schema_ensure(db, error) && db_begin(db, error) &&
+                  undo(db, feed, id, force, deleted, error) && db_commit(db, error);
     db_rollback(db);
     return undone;
 }

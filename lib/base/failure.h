@@ -13,6 +13,7 @@
     X(CORRUPT, "corrupt")                                                                          \
     X(DATABASE_REFUSED, "database_refused")                                                        \
     X(DECRYPTION, "decryption")                                                                    \
+    X(EARLIER_ROWS, "earlier_rows")                                                                \
     X(ENCODING, "encoding")                                                                        \
     X(EXTRA_COLUMNS, "extra_columns")                                                              \
     X(FILE_NAME, "file_name")                                                                      \

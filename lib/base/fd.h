@@ -7,6 +7,9 @@
 #include <sys/types.h>
 #include <unistd.h>
 
+/* Opens a sender's file without following a link, waiting for a FIFO or taking a terminal. */
+#define OPEN_UNTRUSTED (O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+
 /* `g_auto(Fd) fd = open(...)` closes at the end of the scope. */
 typedef int Fd;
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Fd, close, -1)

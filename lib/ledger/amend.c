@@ -14,9 +14,9 @@ bool amend_lock_keys(Db *db, const char *feed, const FileKeys *keys, GError **er
            (id || error_set(error, FAULT_BUSY, "another load has this name or content"));
 }
 
-bool amend_lock_file(Db *db, const Outcome *file, GError **error)
+bool amend_lock_file(Db *db, const char *feed, int64_t id, GError **error)
 {
-    g_autoptr(Rows) rows = db_query(db, SQL_FILE_KEYS, PARAMS(PARAM_INT(file->id)), error);
+    g_autoptr(Rows) rows = db_query(db, SQL_FILE_KEYS, PARAMS(PARAM_INT(id)), error);
     if (!rows)
         return false;
     const char *name_key = rows_count(rows) ? rows_text(rows, 0, "name_key") : NULL;
@@ -25,7 +25,7 @@ bool amend_lock_file(Db *db, const Outcome *file, GError **error)
 
     FileKeys keys = {.content_key = rows_int(rows, 0, "content_key")};
     g_strlcpy(keys.name_key, name_key, sizeof keys.name_key);
-    return amend_lock_keys(db, file->feed, &keys, error);
+    return amend_lock_keys(db, feed, &keys, error);
 }
 
 bool amend_find_dependant(Db *db, const Outcome *file, int64_t *id, GError **error)

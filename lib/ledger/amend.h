@@ -9,7 +9,7 @@ MUST_CHECK bool amend_forget_move(Db *db, int64_t id, GError **error);
 /* The rest run inside a transaction. */
 
 /* Takes the locks that loading a recorded file took. FAULT_BUSY says that someone has one. */
-MUST_CHECK bool amend_lock_file(Db *db, const Outcome *file, GError **error);
+MUST_CHECK bool amend_lock_file(Db *db, const char *feed, int64_t id, GError **error);
 
 /* The same for any keys. */
 MUST_CHECK bool amend_lock_keys(Db *db, const char *feed, const FileKeys *keys, GError **error);

@@ -1,69 +1,92 @@
 #include "ledger/dedupe.h"
 
-typedef bool Test(const Feed *feed, const Relation *relation);
+typedef bool Test(DedupeRules rules, const Relation *relation);
+
+DedupeRules dedupe_rules(const Feed *feed, bool mended)
+{
+    ModeRules mode = feed_rules(feed);
+    if (mended)
+        return (DedupeRules){feed->dedupe, RESEND_REJECT, mode.accumulates || mode.deletes, false};
+    return (DedupeRules){feed->dedupe, feed->resend, mode.accumulates, mode.overwrites};
+}
 
 /* After A and B, A again is news wherever B overwrote it. */
-static bool still_holds(const Feed *feed, const Relation *relation)
+static bool still_holds(DedupeRules rules, const Relation *relation)
 {
-    return !feed_rules(feed).overwrites || !relation->loaded_since;
+    return !rules.overwrites || !relation->loaded_since;
 }
 
-static bool is_same_file(const Feed *feed, const Relation *relation)
+static bool is_same_file(DedupeRules rules, const Relation *relation)
 {
     return relation->same_name && relation->same_bytes &&
-           (feed->dedupe != DEDUPE_CONTENT || still_holds(feed, relation));
+           (rules.dedupe != DEDUPE_CONTENT || still_holds(rules, relation));
 }
 
-static bool is_renamed_copy(const Feed *feed, const Relation *relation)
+static bool is_renamed_copy(DedupeRules rules, const Relation *relation)
 {
-    return feed->dedupe != DEDUPE_NAME && !relation->same_name && relation->same_bytes &&
-           !relation->no_rows && !relation->other_values && still_holds(feed, relation);
+    return rules.dedupe != DEDUPE_NAME && !relation->same_name && relation->same_bytes &&
+           !relation->no_rows && !relation->other_values && still_holds(rules, relation);
 }
 
-static bool is_namesake(G_GNUC_UNUSED const Feed *feed, const Relation *relation)
+/* Other bytes cannot double rows that are no longer there. */
+static bool is_namesake(DedupeRules rules, const Relation *relation)
 {
-    return relation->same_name;
+    return relation->same_name && (!relation->withdrawn || rules.dedupe == DEDUPE_NAME);
 }
 
-static bool is_continued(G_GNUC_UNUSED const Feed *feed, const Relation *relation)
+static bool has_growth(G_GNUC_UNUSED DedupeRules rules, const Relation *relation)
 {
     return relation->growth != GROWTH_NONE;
 }
 
-static size_t find(Test *test, const Feed *feed, const Relation *relations, size_t count)
+static size_t find(Test *test, DedupeRules rules, const Relation *relations, size_t count)
 {
     size_t i = 0;
-    while (i < count && !test(feed, &relations[i]))
+    while (i < count && !test(rules, &relations[i]))
         i++;
     return i;
 }
 
-static Action decide_known_name(const Feed *feed, const Relation *namesake)
+static Action decide_by_content(DedupeRules rules, const Relation *namesake)
 {
-    if (feed->dedupe == DEDUPE_NAME)
-        return ACTION_DUPLICATE;
-    if (!feed_rules(feed).accumulates)
+    if (namesake->growth == GROWTH_NONE)
         return ACTION_LOAD;
-    if (namesake->growth == GROWTH_WHOLE)
-        return ACTION_CONTINUE;
-    if (feed->dedupe == DEDUPE_CONTENT && namesake->growth == GROWTH_NONE)
-        return ACTION_LOAD;
-    if (namesake->name_only)
+    if (namesake->growth == GROWTH_START && !namesake->incomplete)
         return ACTION_DUPLICATE;
-    return feed->resend == RESEND_REPLACE ? ACTION_REPLACE : ACTION_CONFLICT;
+    return namesake->growth == GROWTH_CUT && rules.resend == RESEND_REPLACE ? ACTION_REPLACE
+                                                                            : ACTION_CONFLICT;
 }
 
-Decision dedupe_decide(const Feed *feed, const Relation *relations, size_t count)
+static Action decide_known_name(DedupeRules rules, const Relation *namesake)
 {
-    size_t found = find(is_same_file, feed, relations, count);
+    if (rules.dedupe == DEDUPE_NAME)
+        return ACTION_DUPLICATE;
+    if (!rules.accumulates)
+        return ACTION_LOAD;
+    if (namesake->growth == GROWTH_WHOLE && !namesake->incomplete)
+        return ACTION_CONTINUE;
+    if (rules.dedupe == DEDUPE_CONTENT)
+        return decide_by_content(rules, namesake);
+    if (namesake->name_only)
+        return ACTION_DUPLICATE;
+
+    /* The start of a file that grows is as likely a copy that came late as a correction. */
+    bool maybe_late =
+        namesake->grown && (namesake->growth == GROWTH_START || namesake->growth == GROWTH_UNCLEAR);
+    return rules.resend == RESEND_REPLACE && !maybe_late ? ACTION_REPLACE : ACTION_CONFLICT;
+}
+
+Decision dedupe_decide(DedupeRules rules, const Relation *relations, size_t count)
+{
+    size_t found = find(is_same_file, rules, relations, count);
     if (found == count)
-        found = find(is_renamed_copy, feed, relations, count);
+        found = find(is_renamed_copy, rules, relations, count);
     if (found < count)
         return (Decision){ACTION_DUPLICATE, found};
 
-    found = find(is_continued, feed, relations, count);
+    found = find(has_growth, rules, relations, count);
     if (found == count)
-        found = find(is_namesake, feed, relations, count);
-    return (Decision){found < count ? decide_known_name(feed, &relations[found]) : ACTION_LOAD,
+        found = find(is_namesake, rules, relations, count);
+    return (Decision){found < count ? decide_known_name(rules, &relations[found]) : ACTION_LOAD,
                       found};
 }

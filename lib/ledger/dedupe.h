@@ -3,10 +3,13 @@
 
 #include "model/feed.h"
 
+/* How the new file's records stand to those of a loaded file of its name. */
 typedef enum {
     GROWTH_NONE,
-    GROWTH_WHOLE, /* the new file is the earlier one's bytes, then more records */
-    GROWTH_CUT,   /* the same, but the earlier bytes ended inside a record */
+    GROWTH_WHOLE,   /* they are the earlier one's, then more */
+    GROWTH_CUT,     /* the same, but the earlier bytes ended inside a record */
+    GROWTH_START,   /* the earlier one begins with all of them */
+    GROWTH_UNCLEAR, /* the two begin alike, and it cannot be told whether one continues the other */
 } Growth;
 
 /* How the new file relates to one that was loaded. */
@@ -17,7 +20,10 @@ typedef struct {
     bool no_rows;      /* it had no data rows */
     bool other_values; /* `from_name` takes other values from its name */
     bool loaded_since; /* the feed has loaded another file after it */
+    bool withdrawn;    /* it was undone or replaced */
     Growth growth;
+    bool grown;      /* with `growth`: it continued a file in its turn */
+    bool incomplete; /* and rows that it passed over have since been undone */
 } Relation;
 
 typedef enum {
@@ -33,6 +39,17 @@ typedef struct {
     size_t because; /* which relation; meaningless for ACTION_LOAD */
 } Decision;
 
-/* `relations` must hold the latest file of this name, before any other of this name, and every
- * file with these bytes. At most one has growth. */
-Decision dedupe_decide(const Feed *feed, const Relation *relations, size_t count);
+/* The settings that decide. */
+typedef struct {
+    Dedupe dedupe;
+    Resend resend;
+    bool accumulates; /* as in ModeRules */
+    bool overwrites;
+} DedupeRules;
+
+/* For the feed's deliveries or, with `mended`, for its mended rejects files, which only add. */
+DedupeRules dedupe_rules(const Feed *feed, bool mended);
+
+/* `relations` must hold the latest files of this name, the latest first, and every file with these
+ * bytes. At most one has growth. */
+Decision dedupe_decide(DedupeRules rules, const Relation *relations, size_t count);

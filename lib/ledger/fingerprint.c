@@ -49,6 +49,19 @@ static Digest sha256_of(const void *data, size_t length)
     return digest;
 }
 
+static int64_t key_of(const Digest *digest, uint64_t size)
+{
+    uint64_t key = 0;
+    memcpy(&key, digest->bytes, sizeof key);
+    return (int64_t)(((be64toh(key) ^ size) << 1) | 1);
+}
+
+int64_t fingerprint_record(Text raw)
+{
+    Digest digest = sha256_of(raw.data, raw.length);
+    return key_of(&digest, raw.length);
+}
+
 void fingerprint_name(Fingerprint *fingerprint, const char *name)
 {
     g_autofree char *folded = name_fold(name);
@@ -109,9 +122,7 @@ static bool sample(int fd, uint64_t size, int64_t *content_key, Digest *digest, 
         return false;
 
     *digest = sha256_of(ends, length);
-    uint64_t key = 0;
-    memcpy(&key, digest->bytes, sizeof key);
-    *content_key = (int64_t)(((be64toh(key) ^ size) << 1) | 1);
+    *content_key = key_of(digest, size);
     return true;
 }
 

@@ -1,6 +1,7 @@
 /* What identifies a file: the keys of its name and content, and its SHA-256. */
 #pragma once
 
+#include "base/text.h"
 #include "ledger/status.h"
 
 #include <pthread.h>
@@ -23,6 +24,9 @@ typedef struct {
 
 /* Sets keys.name_key. */
 void fingerprint_name(Fingerprint *fingerprint, const char *name);
+
+/* A key for a record's text. It is stored, and never 0. */
+int64_t fingerprint_record(Text raw);
 
 /* Sets keys.content_key, and keys.sha256 too unless the file is large. Do not move it after this.
  */

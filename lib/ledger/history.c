@@ -3,23 +3,9 @@
 #include "db/arrays.h"
 #include "ledger/schema.h"
 #include "ledger/sql.h"
+#include "ledger/status.h"
 
 #include <inttypes.h>
-
-static char *decode(const char *base64)
-{
-    gsize length = 0;
-    g_autofree guchar *bytes = base64 ? g_base64_decode(base64, &length) : NULL;
-    return bytes ? g_strndup((const char *)bytes, length) : NULL;
-}
-
-/* A name or path that the database could not hold as text is also stored as bytes. */
-static char *original(const Rows *rows, size_t row, const char *text_column,
-                      const char *base64_column)
-{
-    char *bytes = decode(rows_text(rows, row, base64_column));
-    return bytes ? bytes : g_strdup(rows_text(rows, row, text_column));
-}
 
 static Outcome *outcome_of(const Rows *rows, size_t row)
 {
@@ -27,8 +13,8 @@ static Outcome *outcome_of(const Rows *rows, size_t row)
         outcome_new(rows_text(rows, row, "feed"), NULL, rows_text(rows, row, "file_path"));
     outcome->id = rows_int(rows, row, "id");
     status_from_name(rows_text(rows, row, "status"), &outcome->status);
-    outcome->file_name = original(rows, row, "file_name", "name_bytes");
-    outcome->archive_path = original(rows, row, "archive_path", "archive_bytes");
+    outcome->file_name = status_original(rows, row, "file_name", "name_bytes");
+    outcome->archive_path = status_original(rows, row, "archive_path", "archive_bytes");
     outcome->size_bytes = rows_int(rows, row, "size_bytes");
     g_strlcpy(outcome->sha256, rows_text(rows, row, "sha256"), sizeof outcome->sha256);
     outcome->rows_read = rows_int(rows, row, "rows_read");
@@ -108,7 +94,7 @@ bool history_find_move(Db *db, const char *feed, int64_t *id, char **former_path
     g_autoptr(Rows) rows = db_query(db, SQL_FIND_MOVE, PARAMS(feed, PARAM_INT(*id)), error);
     bool found = rows && rows_count(rows) > 0;
     *id = found ? rows_int(rows, 0, "id") : 0;
-    *former_path = found ? decode(rows_text(rows, 0, "former_path")) : NULL;
+    *former_path = found ? status_decode(rows_text(rows, 0, "former_path")) : NULL;
     return rows != NULL;
 }
 

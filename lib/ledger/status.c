@@ -32,11 +32,31 @@ bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t 
     return schema_check_version(db, rows_int(rows, 0, "version"), error);
 }
 
-bool status_lock_table(Db *db, int64_t table_oid, GError **error)
+bool status_lock_feed(Db *db, const char *feed, GError **error)
 {
-    g_autoptr(Rows) rows = db_query_often(db, SQL_LOCK_TABLE, PARAMS(PARAM_INT(table_oid)), error);
+    g_autoptr(Rows) rows =
+        db_query_often(db, SQL_LOCK_FEED, PARAMS(feed, db_quoted_schema(db)), error);
     return rows && (rows_bool(rows, 0, "locked") ||
-                    error_set(error, FAULT_BUSY, "another load is changing the table"));
+                    error_set(error, FAULT_BUSY, "another file of the feed is loading"));
+}
+
+char *status_decode(const char *base64)
+{
+    gsize length = 0;
+    g_autofree guchar *bytes = base64 ? g_base64_decode(base64, &length) : NULL;
+    return bytes ? g_strndup((const char *)bytes, length) : NULL;
+}
+
+char *status_original(const Rows *rows, size_t row, const char *text_column,
+                      const char *base64_column)
+{
+    char *bytes = status_decode(rows_text(rows, row, base64_column));
+    return bytes ? bytes : g_strdup(rows_text(rows, row, text_column));
+}
+
+static void earlier_clear(void *earlier)
+{
+    g_free(((Earlier *)earlier)->path);
 }
 
 static Earlier earlier_of(const Rows *rows, size_t row)
@@ -48,6 +68,8 @@ static Earlier earlier_of(const Rows *rows, size_t row)
         .sha256 = rows_text(rows, row, "sha256"),
         .size_bytes = rows_int(rows, row, "size_bytes"),
         .content_key = rows_int(rows, row, "content_key"),
+        .first_record_key = rows_int(rows, row, "first_record_key"),
+        .path = status_original(rows, row, "path", "path_bytes"),
         .rows_read = rows_int(rows, row, "rows_read"),
         .finished_usec = rows_int(rows, row, "finished_usec"),
     };
@@ -55,21 +77,21 @@ static Earlier earlier_of(const Rows *rows, size_t row)
     return earlier;
 }
 
-void precedents_free(Precedents *precedents)
+void earlier_files_free(EarlierFiles *files)
 {
-    g_ptr_array_unref(precedents->earlier);
-    rows_free(precedents->rows);
-    g_free(precedents);
+    g_ptr_array_unref(files->earlier);
+    rows_free(files->rows);
+    g_free(files);
 }
 
-Precedents *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
-                                size_t count, Search search, GError **error)
+EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
+                                  size_t count, EarlierFilter filter, GError **error)
 {
     g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
     const char *const *keys = arrays_finish(arrays).values;
     Rows *rows = db_query_often(db, SQL_FIND_EARLIER,
                                 PARAMS(feed, keys[0], keys[1], keys[2],
-                                       search.only_loaded ? "t" : "f", PARAM_INT(search.namesakes)),
+                                       filter.only_loaded ? "t" : "f", PARAM_INT(filter.namesakes)),
                                 error);
     if (!rows) {
         db_set_schema_ready(db, false);
@@ -77,14 +99,15 @@ Precedents *status_find_earlier(Db *db, const char *feed, const FileKeys *const 
     }
 
     GPtrArray *earlier = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         g_ptr_array_add(earlier, g_array_new(FALSE, FALSE, sizeof(Earlier)));
+        g_array_set_clear_func(earlier->pdata[i], earlier_clear);
+    }
     for (size_t row = 0; row < rows_count(rows); row++) {
         Earlier found = earlier_of(rows, row);
         g_array_append_val(earlier->pdata[rows_int(rows, row, "place") - 1], found);
     }
-    Precedents precedents = {earlier, rows};
-    return g_memdup2(&precedents, sizeof precedents);
+    return g_memdup2(&(EarlierFiles){earlier, rows}, sizeof(EarlierFiles));
 }
 
 bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,
@@ -104,7 +127,7 @@ bool status_find_newer(Db *db, const char *feed, int64_t id, int64_t *newer_id, 
     return rows != NULL;
 }
 
-#define STATUS_ARRAYS 25
+#define STATUS_ARRAYS 28
 
 static void add_row(Arrays *arrays, const StatusRow *row)
 {
@@ -134,6 +157,9 @@ static void add_row(Arrays *arrays, const StatusRow *row)
     arrays_add_text(arrays, failure_name(outcome->failure));
     arrays_add_int(arrays, outcome->rows_skipped);
     arrays_add_int(arrays, outcome->rows_deleted);
+    arrays_add_int(arrays, row->lineage.continues_id);
+    arrays_add_int(arrays, row->lineage.mends_id);
+    arrays_add_int(arrays, row->lineage.first_record_key);
 }
 
 bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error)
@@ -173,12 +199,6 @@ bool status_add_tables(Db *db, const StatusRow *rows, size_t count, GError **err
             any = true;
         }
     return !any || rows_discard(db_query_often(db, SQL_ADD_TABLES, arrays_finish(arrays), error));
-}
-
-char *status_mark_replaced(Db *db, const char *feed, const FileKeys *file, GError **error)
-{
-    g_autoptr(Rows) rows = db_query(db, SQL_MARK_REPLACED, PARAMS(feed, file->name_key), error);
-    return rows ? g_strdup(rows_text(rows, 0, "ids")) : NULL;
 }
 
 bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **error)

@@ -13,11 +13,19 @@ typedef struct {
     char sha256[SHA256_HEX_SIZE]; /* empty while unknown */
 } FileKeys;
 
+/* What ties a loaded file to others. Each is 0 where it does not apply. */
+typedef struct {
+    int64_t continues_id;     /* the file whose records it passed over */
+    int64_t mends_id;         /* the delivery whose rejected rows it brings */
+    int64_t first_record_key; /* by fingerprint_record, of the first that a target appends */
+} Lineage;
+
 /* A status row to write. */
 typedef struct {
     const Outcome *outcome;
     const FileKeys *keys;
     const char *claim_id; /* NULL to rewrite the row of an earlier delivery */
+    Lineage lineage;
 } StatusRow;
 
 /* An earlier file that was loaded, though it may since have been replaced or undone. */
@@ -29,38 +37,46 @@ typedef struct {
     const char *sha256; /* NULL if only its name was recorded */
     int64_t size_bytes;
     int64_t content_key;
-    int64_t rows_read; /* negative: unknown */
+    int64_t first_record_key; /* or 0 */
+    char *path;               /* where it was archived or, by another tool, loaded; or NULL */
+    int64_t rows_read;        /* negative: unknown */
     int64_t finished_usec;
 } Earlier;
+
+/* A name or path that the database could not hold as text is also stored as bytes. These give it
+ * back, or NULL; the caller frees it. */
+char *status_decode(const char *base64);
+char *status_original(const Rows *rows, size_t row, const char *text_column,
+                      const char *base64_column);
 
 /* Tries to lock each file's name and content until the transaction ends. ids[i] becomes a fresh
  * status id, or 0 if someone else holds a lock of files[i]. */
 MUST_CHECK bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count,
                             int64_t *ids, GError **error);
 
-/* Keeps other feeds and daemons from merging into a table. FAULT_BUSY if one is doing so. */
-MUST_CHECK bool status_lock_table(Db *db, int64_t table_oid, GError **error);
+/* Keeps the feed's other loads, such as a retry, out. FAULT_BUSY if one is under way. */
+MUST_CHECK bool status_lock_feed(Db *db, const char *feed, GError **error);
 
 typedef struct {
     int namesakes;    /* how many under each name, the latest first */
     bool only_loaded; /* none that was since replaced or undone */
-} Search;
+} EarlierFilter;
 
 typedef struct {
     GPtrArray *earlier; /* for each file, a GArray of Earlier */
     Rows *rows;         /* their strings */
-} Precedents;
+} EarlierFiles;
 
-void precedents_free(Precedents *precedents);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Precedents, precedents_free)
+void earlier_files_free(EarlierFiles *files);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EarlierFiles, earlier_files_free)
 
 /* Finds the latest files under each file's name, and those with its bytes (while its hash is
  * unknown, one that may have them). It must be a later statement than the lock's, to see what the
  * lock's last holder did. */
-Precedents *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
-                                size_t count, Search search, GError **error);
+EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
+                                  size_t count, EarlierFilter filter, GError **error);
 
-/* The feed's latest load: both 0 if there is none. */
+/* The feed's latest load, but for mended files: both 0 if there is none. */
 MUST_CHECK bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,
                                    GError **error);
 
@@ -73,9 +89,6 @@ MUST_CHECK bool status_record(Db *db, const StatusRow *rows, size_t count, GErro
 
 /* Writes their outcomes' `tables` to file_load_table, and sends nothing if they have none. */
 MUST_CHECK bool status_add_tables(Db *db, const StatusRow *rows, size_t count, GError **error);
-
-/* Marks every loaded file of this name as replaced. Returns their ids as an SQL array, to free. */
-char *status_mark_replaced(Db *db, const char *feed, const FileKeys *file, GError **error);
 
 /* rejected_row. `problems` holds Problem. */
 MUST_CHECK bool status_add_rejects(Db *db, int64_t id, const GPtrArray *problems, GError **error);

@@ -1,10 +1,14 @@
 #include "load/apply.h"
 
 #include "db/user_sql.h"
+#include "load/earlier_rows.h"
 #include "load/rejects.h"
 #include "load/transfer.h"
+#include "load/withdraw.h"
 #include "mapping/survey.h"
 #include "write/deletion.h"
+
+#include <inttypes.h>
 
 /* Only the last writer can have been left with a COPY open. */
 static bool free_connection(const LoadContext *context, GError **error)
@@ -52,14 +56,12 @@ static bool begin_status_row(const LoadContext *context, const FileLoad *file, G
 typedef struct {
     const LoadContext *context;
     FileLoad *file;
-    bool *absent;       /* by target: it is optional, and the file has nothing for it */
-    char *replaced_ids; /* an SQL array of the files that this one takes the place of, or NULL */
+    bool *absent; /* by target: it is optional, and the file has nothing for it */
 } Application;
 
 static void application_clear(Application *application)
 {
     g_free(application->absent);
-    g_free(application->replaced_ids);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Application, application_clear)
 
@@ -114,19 +116,43 @@ static bool look_for_rows(Application *application, size_t target, GError **erro
     return application->absent[target];
 }
 
+/* Whether the file takes the place of earlier files' rows in this table, by `resend`. */
+static bool is_resent(const FileLoad *file, const Writer *writer)
+{
+    return file->replaced && target_rules(writer->mapping->target)->accumulates;
+}
+
+/* A mended rejects file only adds to the snapshot that it came from. */
+static bool adds_to_snapshot(const FileLoad *file, const Writer *writer)
+{
+    return file->lineage.mends_id && target_rules(writer->mapping->target)->deletes;
+}
+
 static bool delete_rows(Application *application, size_t target, GError **error)
 {
     Writer *writer = &application->context->writers[target];
     FileLoad *file = application->file;
     writer->rows_deleted = writer->rows_left = 0;
     writer->updates_in_place = false;
-    bool deleted =
-        application->replaced_ids
-            ? writer_delete_files(writer, application->replaced_ids, &writer->rows_deleted, error)
-            : application->absent[target] ||
-                  deletion_run(writer, &file->input, file->outcome, error);
+    bool deleted = is_resent(file, writer)
+                       ? withdraw_rows(writer, file->replaced, &writer->rows_deleted, error)
+                       : application->absent[target] || adds_to_snapshot(file, writer) ||
+                             deletion_run(writer, &file->input, file->outcome, error);
     file->outcome->rows_deleted += writer->rows_deleted + writer->rows_left;
     return deleted;
+}
+
+static bool mark_replaced(const LoadContext *context, const FileLoad *file, GError **error)
+{
+    g_autofree char *mismatch =
+        file->delivery->force ? NULL : withdraw_find_mismatch(file->replaced);
+    if (mismatch)
+        return error_fail(
+            error, FAILURE_EARLIER_ROWS,
+            "`resend` cannot find the rows to replace by their `file_id`: %s. If that "
+            "is as you expect, use `pgchute retry --force`",
+            mismatch);
+    return lineage_mark_replaced(context->db, file->replaced, error);
 }
 
 static bool refuse_only_deleting(const char *setting, GError **error)
@@ -162,11 +188,13 @@ static bool write_rows(Application *application, size_t target, GError **error)
 {
     const LoadContext *context = application->context;
     Writer *writer = &context->writers[target];
-    Outcome before = *application->file->outcome;
-    bool replaces = target_rules(writer->mapping->target)->deletes || application->replaced_ids;
+    FileLoad *file = application->file;
+    Outcome before = *file->outcome;
+    bool replaces = is_resent(file, writer) || (target_rules(writer->mapping->target)->deletes &&
+                                                !adds_to_snapshot(file, writer));
     if (application->absent[target])
         return true;
-    return transfer_records(context, writer, application->file, error) &&
+    return transfer_records(context, writer, file, error) &&
            (!replaces || check_replacement(application, writer, &before, error));
 }
 
@@ -179,20 +207,32 @@ static bool change_tables(Application *application, GError **error)
         done = take_step(application, look_for_rows, i, error);
     for (size_t i = count; done && i-- > 0;)
         done = take_step(application, delete_rows, i, error);
+    if (done && application->file->replaced)
+        done = mark_replaced(application->context, application->file, error);
     for (size_t i = 0; done && i < count; i++)
         done = take_step(application, write_rows, i, error);
     return done;
 }
 
-static bool mark_replaced(Application *application, GError **error)
+static bool run_before_sql(const LoadContext *context, FileLoad *file, GError **error)
 {
-    const LoadContext *context = application->context;
-    if (application->file->action != ACTION_REPLACE)
-        return true;
-    if (free_connection(context, error))
-        application->replaced_ids = status_mark_replaced(
-            context->db, context->feed->name, &application->file->fingerprint.keys, error);
-    return application->replaced_ids != NULL;
+    const char *sql = context->feed->before_sql;
+    g_autoptr(Rows) mark = NULL;
+    if (sql && (file->lineage.continues_id || file->lineage.mends_id) &&
+        !(free_connection(context, error) && (mark = earlier_rows_mark(context, error))))
+        return false;
+    return run_setting(context, "before_sql", sql, file->outcome, error) &&
+           refresh_writers(context, error) &&
+           (!mark || earlier_rows_check(context, file, mark, error));
+}
+
+static void note_continuation(const Feed *feed, const FileLoad *file)
+{
+    int64_t rows = 0;
+    for (size_t i = 0; i < feed->target_count; i++)
+        rows += file->skip[i];
+    outcome_add_note(file->outcome, "continues file %" PRId64 " after its %" PRId64 " rows",
+                     file->lineage.continues_id, rows);
 }
 
 bool apply_file(const LoadContext *context, FileLoad *file, GError **error)
@@ -203,12 +243,12 @@ bool apply_file(const LoadContext *context, FileLoad *file, GError **error)
     for (size_t i = 0; feed->lists_tables && i < feed->target_count; i++)
         outcome_add_table(outcome, feed->targets[i].table);
 
-    if (!begin_status_row(context, file, error) ||
-        !run_setting(context, "before_sql", feed->before_sql, outcome, error) ||
-        !refresh_writers(context, error) || !mark_replaced(&application, error) ||
+    if (!begin_status_row(context, file, error) || !run_before_sql(context, file, error) ||
         !change_tables(&application, error) || !rejects_check_limit(feed, outcome, error))
         return false;
-    if (application.replaced_ids && outcome->rows_loaded == 0)
+    if (file->replaced && outcome->rows_loaded == 0)
         return refuse_only_deleting("resend", error);
+    if (file->lineage.continues_id)
+        note_continuation(feed, file);
     return run_setting(context, "after_sql", feed->after_sql, outcome, error);
 }

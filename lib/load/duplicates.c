@@ -1,25 +1,52 @@
 #include "load/duplicates.h"
 
+#include "ledger/amend.h"
+#include "ledger/lineage.h"
+#include "load/growth.h"
 #include "mapping/constants.h"
-#include "mapping/survey.h"
 
 #include <inttypes.h>
 
-/* How many earlier files of its name a file may turn out to continue. */
+/* How many earlier files of its name a file is compared with. */
 #define NAMESAKES 100
 
 /* What the status table says. */
 typedef struct {
-    Precedents *found;
-    int64_t latest_id;
+    EarlierFiles *found;
+    int64_t latest_id; /* of the feed's latest load but for mended files, if the mode overwrites */
     int64_t latest_usec;
 } Past;
 
 static void past_clear(Past *past)
 {
-    g_clear_pointer(&past->found, precedents_free);
+    g_clear_pointer(&past->found, earlier_files_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Past, past_clear)
+
+/* One file, held against the earlier ones that bear on it. */
+typedef struct {
+    const LoadContext *context;
+    FileLoad *file;
+    RejectsOrigin origin;
+    DedupeRules rules;
+    GPtrArray *earlier;  /* of Earlier */
+    Relation *relations; /* one for each */
+    CommonStart common;
+    GArray *ancestors; /* of the common earlier file */
+    int64_t undone_id; /* one of those that is no longer loaded, or 0 */
+} Comparison;
+
+static void comparison_clear(Comparison *comparison)
+{
+    rejects_origin_clear(&comparison->origin);
+    g_clear_pointer(&comparison->earlier, g_ptr_array_unref);
+    g_free(comparison->relations);
+    common_start_clear(&comparison->common);
+    g_clear_pointer(&comparison->ancestors, g_array_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Comparison, comparison_clear)
+
+/* Asking the status table. */
 
 static bool look_up(const LoadContext *context, FileLoad *const *files, size_t count, Past *past,
                     GError **error)
@@ -30,13 +57,13 @@ static bool look_up(const LoadContext *context, FileLoad *const *files, size_t c
         keys[i] = &files[i]->fingerprint.keys;
 
     const Feed *feed = context->feed;
-    Search search = {
-        /* Only by content can files of one name, that do not continue each other, all be loaded. */
-        .namesakes = feed->dedupe == DEDUPE_CONTENT && feed_rules(feed).accumulates ? NAMESAKES : 1,
+    DedupeRules rules = dedupe_rules(feed, lineage_may_mend(files[0]->delivery->name));
+    EarlierFilter filter = {
+        .namesakes = rules.accumulates && rules.dedupe != DEDUPE_NAME ? NAMESAKES : 1,
         /* A retry is refused only for rows that are in the table now. */
         .only_loaded = files[0]->delivery->retry_id != 0,
     };
-    past->found = status_find_earlier(context->db, feed->name, keys, count, search, error);
+    past->found = status_find_earlier(context->db, feed->name, keys, count, filter, error);
     return past->found != NULL;
 }
 
@@ -63,6 +90,24 @@ static bool learn_past(const LoadContext *context, FileLoad *const *files, size_
                                error));
 }
 
+/* The origin's lock keeps it from being undone or replaced meanwhile, so its row is read again. */
+static bool find_origin(Comparison *comparison, GError **error)
+{
+    const LoadContext *context = comparison->context;
+    const char *feed = context->feed->name;
+    const char *name = comparison->file->delivery->name;
+    RejectsOrigin *origin = &comparison->origin;
+    if (!lineage_may_mend(name))
+        return true;
+    if (!lineage_find_origin(context->db, feed, name, origin, error))
+        return false;
+    return !origin->id || context->dry_run ||
+           (amend_lock_file(context->db, feed, origin->id, error) &&
+            lineage_find_origin(context->db, feed, name, origin, error));
+}
+
+/* Relating the file to each earlier one. */
+
 static bool names_give_other_values(const Feed *feed, const char *name, const char *other_name)
 {
     for (const Target *target = feed->targets; target < feed->targets + feed->target_count;
@@ -77,140 +122,285 @@ static bool names_give_other_values(const Feed *feed, const char *name, const ch
     return false;
 }
 
-/* Sets *base to the longest earlier file of this name that the file's begins with, or to NULL. */
-static bool find_base(FileLoad *file, const Earlier *earlier, size_t count, const Earlier **base,
-                      GError **error)
+static void relate(Comparison *comparison, const GArray *found, int64_t latest_id)
 {
-    *base = NULL;
-    for (const Earlier *other = earlier; other < earlier + count; other++) {
-        uint64_t size = (uint64_t)other->size_bytes;
-        bool begins = false;
-        if (!other->same_name || !other->sha256 || other->status == STATUS_REPLACED ||
-            size >= file->delivery->size || (*base && other->size_bytes <= (*base)->size_bytes))
+    const Feed *feed = comparison->context->feed;
+    FileLoad *file = comparison->file;
+    comparison->earlier = g_ptr_array_new();
+    comparison->relations = g_new(Relation, found->len);
+    for (guint i = 0; i < found->len; i++) {
+        Earlier *earlier = &g_array_index(found, Earlier, i);
+        Relation relation = {
+            .same_name = earlier->same_name,
+            .same_bytes = g_strcmp0(earlier->sha256, file->fingerprint.keys.sha256) == 0,
+            .name_only = !earlier->sha256,
+            .no_rows = earlier->rows_read == 0,
+            .other_values = names_give_other_values(feed, file->delivery->name, earlier->file_name),
+            .loaded_since = earlier->id != latest_id,
+            .withdrawn = earlier->status != STATUS_LOADED,
+        };
+        file->after_usec = MAX(file->after_usec, earlier->finished_usec);
+
+        /* Each delivery of one name leaves rejects under one name, and each may be mended. */
+        bool doubles = relation.same_bytes && !relation.withdrawn && !feed_rules(feed).overwrites;
+        if (earlier->finished_usec <= comparison->origin.rejected_usec && !doubles)
             continue;
-        if (!fingerprint_begins_with(&file->fingerprint, size, other->content_key, other->sha256,
-                                     &begins, error))
+        comparison->relations[comparison->earlier->len] = relation;
+        g_ptr_array_add(comparison->earlier, earlier);
+    }
+}
+
+static bool is_longer(const Earlier *a, const Earlier *b)
+{
+    return a->rows_read < 0 || b->rows_read < 0 ? a->size_bytes > b->size_bytes
+                                                : a->rows_read > b->rows_read;
+}
+
+/* Sets *passed if `later` passed over the rows of the file that is being retried, and so lacks
+ * them.
+ */
+static bool check_passed_over(const Comparison *comparison, const Earlier *later, bool *passed,
+                              GError **error)
+{
+    int64_t id = comparison->file->delivery->retry_id;
+    g_autoptr(GArray) ancestors =
+        id ? lineage_find_ancestors(comparison->context->db, later->id, error) : NULL;
+    for (guint i = 0; ancestors && i < ancestors->len; i++)
+        *passed |= g_array_index(ancestors, Ancestor, i).id == id;
+    return !id || ancestors;
+}
+
+/* By content, one name has many files. Otherwise it has one, which is the longest of its parts. */
+static bool list_candidates(const Comparison *comparison, GPtrArray *candidates, GError **error)
+{
+    for (guint i = 0; i < comparison->earlier->len; i++) {
+        Earlier *earlier = comparison->earlier->pdata[i];
+        const Relation *relation = &comparison->relations[i];
+        bool passed = false;
+        if (!relation->same_name || relation->name_only || relation->withdrawn)
+            continue;
+        if (!check_passed_over(comparison, earlier, &passed, error))
             return false;
-        *base = begins ? other : *base;
+        if (passed)
+            comparison->relations[i].withdrawn = true;
+        else if (comparison->rules.dedupe == DEDUPE_CONTENT || candidates->len == 0)
+            g_ptr_array_add(candidates, earlier);
+        else if (is_longer(earlier, candidates->pdata[0]))
+            candidates->pdata[0] = earlier;
     }
     return true;
 }
 
-static bool measure_growth(const LoadContext *context, FileLoad *file, const Earlier *earlier,
-                           size_t count, Relation *relations, Overlap *overlap, GError **error)
+static bool relate_growth(Comparison *comparison, GError **error)
 {
-    const Feed *feed = context->feed;
-    const Earlier *base = NULL;
-    if (feed_rules(feed).accumulates && feed->dedupe != DEDUPE_NAME &&
-        !find_base(file, earlier, count, &base, error))
+    const LoadContext *context = comparison->context;
+    CommonStart *common = &comparison->common;
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    if (!list_candidates(comparison, candidates, error) ||
+        !growth_measure(context, comparison->file, comparison->origin.id != 0, candidates, common,
+                        error))
         return false;
-    if (!base)
-        return true;
 
-    if (!survey_overlap(&file->input, &context->writers->mapping->read, (uint64_t)base->size_bytes,
-                        overlap, error))
+    guint index = 0;
+    if (!g_ptr_array_find(comparison->earlier, common->earlier, &index))
+        return true;
+    GArray *ancestors = lineage_find_ancestors(context->db, common->earlier->id, error);
+    if (!(comparison->ancestors = ancestors))
         return false;
-    if (!overlap->compressed)
-        relations[base - earlier].growth = overlap->cut_line ? GROWTH_CUT : GROWTH_WHOLE;
+    for (guint i = 0; i < ancestors->len; i++)
+        if (!g_array_index(ancestors, Ancestor, i).loaded)
+            comparison->undone_id = g_array_index(ancestors, Ancestor, i).id;
+    comparison->relations[index].growth = common->growth;
+    comparison->relations[index].grown = ancestors->len > 0;
+    comparison->relations[index].incomplete = comparison->undone_id != 0;
     return true;
 }
 
-static char *describe(Action action, const Earlier *earlier, const Relation *relation,
-                      const Overlap *overlap)
+/* Records are compared only where names and bytes leave it open. */
+static bool decide(Comparison *comparison, Decision *decision, GError **error)
 {
-    g_autofree char *name = text_quote(text_of(earlier->file_name));
-    g_autofree char *file = g_strdup_printf("file %" PRId64 ", %s", earlier->id, name);
-    if (action == ACTION_DUPLICATE && relation->same_bytes)
+    DedupeRules rules = comparison->rules;
+    size_t count = comparison->earlier->len;
+    *decision = dedupe_decide(rules, comparison->relations, count);
+    if (!count || !rules.accumulates || decision->action == ACTION_DUPLICATE)
+        return true;
+    if (!relate_growth(comparison, error))
+        return false;
+    *decision = dedupe_decide(rules, comparison->relations, count);
+    return true;
+}
+
+/* Carrying the decision out. */
+
+static char *explain_duplicate(const Relation *relation, const char *file)
+{
+    if (relation->same_bytes)
         return g_strdup_printf("the same content was loaded as %s", file);
-    if (action == ACTION_DUPLICATE)
-        return g_strdup_printf("this name was loaded as %s (%s)", file,
-                               relation->name_only ? "only its name was recorded"
-                                                   : "dedupe = \"name\"");
+    if (relation->growth == GROWTH_START)
+        return g_strdup_printf("its rows were loaded with %s, which begins with it", file);
+    return g_strdup_printf("this name was loaded as %s (%s)", file,
+                           relation->name_only ? "only its name was recorded"
+                                               : "dedupe = \"name\"");
+}
+
+static char *explain_conflict(const Comparison *comparison, const Relation *relation,
+                              const char *file)
+{
+    DedupeRules rules = comparison->rules;
+    if (relation->incomplete)
+        return g_strdup_printf("it overlaps %s, which passed over the rows of file %" PRId64
+                               ", since undone. Retry that one or undo both, then retry this one",
+                               file, comparison->undone_id);
     if (relation->growth == GROWTH_CUT)
         return g_strdup_printf("it continues %s, which ended inside the row on line %" PRId64
                                ", so that row was loaded cut short. Undo that file and retry this "
                                "one, or set resend = \"replace\"",
-                               file, overlap->cut_line);
-    return g_strdup_printf(
-        "this name was loaded with other content as %s. Set resend = \"replace\" if "
-        "such a file corrects the earlier one, or dedupe = \"content\" if it adds "
-        "to it",
-        file);
+                               file, comparison->common.cut_line);
+    if (rules.resend == RESEND_REPLACE && rules.dedupe != DEDUPE_CONTENT)
+        return g_strdup_printf("it seems to be the start of %s, which has grown, so it may be an "
+                               "old copy. If it is a correction, use `pgchute retry --force`",
+                               file);
+    if (rules.dedupe == DEDUPE_CONTENT)
+        return g_strdup_printf("it begins like %s, but %s, so its rows may be loaded already. If "
+                               "they are new, use `pgchute retry --force`",
+                               file,
+                               comparison->common.record_total
+                                   ? "one of the two may have been cut short"
+                                   : "the archived file is gone or cannot be read");
+    if (comparison->origin.id)
+        return g_strdup_printf("these rejected rows were mended before, as %s. If this file has "
+                               "only rows that that one had not, use `pgchute retry --force`",
+                               file);
+    return g_strdup_printf("this name was loaded with other content as %s. Set resend = "
+                           "\"replace\" if such a file corrects the earlier one, or dedupe = "
+                           "\"content\" if it adds to it",
+                           file);
 }
 
-static void apply(FileLoad *file, Action action, const Earlier *earlier, const Relation *relation,
-                  const Overlap *overlap)
+static void turn_away(const Comparison *comparison, Decision decision)
 {
-    Outcome *outcome = file->outcome;
-    file->action = action;
-    if (action == ACTION_CONTINUE) {
-        file->skip = overlap->records;
-        outcome_add_note(outcome, "continues file %" PRId64 " after its %" PRId64 " rows",
-                         earlier->id, file->skip);
-    } else if (action == ACTION_REPLACE) {
-        outcome_add_note(outcome, "replaces file %" PRId64, earlier->id);
-    } else {
-        outcome->status = action == ACTION_DUPLICATE ? STATUS_DUPLICATE : STATUS_CONFLICT;
-        outcome->duplicate_of = earlier->id;
-        outcome->reason = describe(action, earlier, relation, overlap);
+    const Earlier *earlier = comparison->earlier->pdata[decision.because];
+    const Relation *relation = &comparison->relations[decision.because];
+    Outcome *outcome = comparison->file->outcome;
+    g_autofree char *name = text_quote(text_of(earlier->file_name));
+    g_autofree char *file = g_strdup_printf("file %" PRId64 ", %s", earlier->id, name);
+    bool is_duplicate = decision.action == ACTION_DUPLICATE;
+    outcome->status = is_duplicate ? STATUS_DUPLICATE : STATUS_CONFLICT;
+    outcome->duplicate_of = earlier->id;
+    outcome->reason = is_duplicate ? explain_duplicate(relation, file)
+                                   : explain_conflict(comparison, relation, file);
+}
+
+/* By content, other files of the name are other deliveries, and stay. */
+static bool list_replaced(const Comparison *comparison, const Earlier *earlier, GError **error)
+{
+    FileLoad *file = comparison->file;
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_array_append_val(ids, earlier->id);
+    for (guint i = 0; comparison->ancestors && i < comparison->ancestors->len; i++)
+        g_array_append_val(ids, g_array_index(comparison->ancestors, Ancestor, i).id);
+    bool by_name = comparison->rules.dedupe != DEDUPE_CONTENT;
+    LoadedFilter filter = {
+        .ids = &g_array_index(ids, int64_t, 0),
+        .id_count = ids->len,
+        .name_key = by_name ? file->fingerprint.keys.name_key : NULL,
+        .only_appended = true,
+    };
+    file->replaced =
+        lineage_find_loaded(comparison->context->db, comparison->context->feed, filter, error);
+    outcome_add_note(file->outcome, "replaces file %" PRId64, earlier->id);
+    return file->replaced != NULL;
+}
+
+static bool carry_out(Comparison *comparison, Decision decision, GError **error)
+{
+    FileLoad *file = comparison->file;
+    CommonStart *common = &comparison->common;
+    if (decision.action == ACTION_REPLACE)
+        return list_replaced(comparison, comparison->earlier->pdata[decision.because], error);
+    if (decision.action == ACTION_DUPLICATE || decision.action == ACTION_CONFLICT)
+        turn_away(comparison, decision);
+    if (decision.action == ACTION_CONTINUE && common->record_total > 0) {
+        file->lineage.continues_id = common->earlier->id;
+        file->skip = g_steal_pointer(&common->records);
     }
+    return true;
 }
 
-/* May turn *action into ACTION_LOAD. `earlier` is NULL if it is that already. */
-static bool permit_retry(const LoadContext *context, const FileLoad *file, const Earlier *earlier,
-                         Action *action, GError **error)
+/* With --force, turns a duplicate or a conflict into a load. */
+static bool permit_retry(const Comparison *comparison, Decision *decision, GError **error)
 {
-    const Feed *feed = context->feed;
-    int64_t id = file->delivery->retry_id;
-    int64_t newer_id = *action == ACTION_REPLACE && earlier->id > id ? earlier->id : 0;
-    if (feed_rules(feed).overwrites &&
-        !status_find_newer(context->db, feed->name, id, &newer_id, error))
+    const Delivery *delivery = comparison->file->delivery;
+    DedupeRules rules = comparison->rules;
+    Action action = decision->action;
+    const Earlier *earlier =
+        action == ACTION_LOAD ? NULL : comparison->earlier->pdata[decision->because];
+    int64_t id = delivery->retry_id;
+    int64_t newer_id = action == ACTION_REPLACE && earlier->id > id ? earlier->id : 0;
+    if (rules.overwrites &&
+        !status_find_newer(comparison->context->db, comparison->context->feed->name, id, &newer_id,
+                           error))
         return false;
-    if (newer_id && !file->delivery->force)
+    if (newer_id && !delivery->force)
         return error_set(error, FAULT_REFUSED,
                          "file %" PRId64 " would overwrite newer data, from file %" PRId64
                          ". Use --force to do so",
                          id, newer_id);
 
-    if (*action != ACTION_DUPLICATE && *action != ACTION_CONFLICT)
+    if (action != ACTION_DUPLICATE && action != ACTION_CONFLICT)
         return true;
-    if (feed_rules(feed).accumulates && !file->delivery->force)
+    if (rules.accumulates && !delivery->force)
         return error_set(error, FAULT_REFUSED,
                          "file %" PRId64 " could double rows of file %" PRId64
-                         ", which has the same %s. Undo that file first, or use --force",
-                         id, earlier->id, earlier->same_name ? "name" : "content");
-    *action = ACTION_LOAD;
+                         ", which %s. Undo that file first, or use --force",
+                         id, earlier->id,
+                         comparison->common.growth == GROWTH_START ? "begins with it"
+                         : earlier->same_name                      ? "has the same name"
+                                                                   : "has the same content");
+    bool corrects = action == ACTION_CONFLICT && rules.resend == RESEND_REPLACE &&
+                    rules.dedupe != DEDUPE_CONTENT;
+    decision->action = corrects ? ACTION_REPLACE : ACTION_LOAD;
     return true;
 }
 
-static bool decide(const LoadContext *context, FileLoad *file, const GArray *found,
+/* A mended file is a conflict once the rows that it would add to are gone. */
+static void join_origin(Comparison *comparison, int64_t latest_id)
+{
+    FileLoad *file = comparison->file;
+    Outcome *outcome = file->outcome;
+    RejectsOrigin *origin = &comparison->origin;
+    bool superseded = feed_rules(comparison->context->feed).deletes && latest_id != origin->id;
+    if ((origin->status != STATUS_LOADED || superseded) && !file->delivery->force) {
+        outcome->status = STATUS_CONFLICT;
+        outcome->duplicate_of = origin->id;
+        outcome->reason = g_strdup_printf(
+            "it mends the rejected rows of file %" PRId64 ", which has since been %s. To add them "
+            "all the same, use `pgchute retry --force`",
+            origin->id, origin->status == STATUS_UNDONE ? "undone" : "replaced");
+        return;
+    }
+    file->after_usec = MAX(file->after_usec, origin->rejected_usec);
+    file->lineage.mends_id = origin->id;
+    outcome->origin_name = g_steal_pointer(&origin->file_name);
+    outcome_add_note(outcome, "adds to file %" PRId64, origin->id);
+}
+
+static bool settle(const LoadContext *context, FileLoad *file, const GArray *found,
                    int64_t latest_id, GError **error)
 {
-    const Feed *feed = context->feed;
-    const Earlier *earlier = (const Earlier *)(const void *)found->data;
-    g_autofree Relation *relations = g_new(Relation, found->len);
-    Overlap overlap = {0};
-    for (guint i = 0; i < found->len; i++) {
-        relations[i] = (Relation){
-            .same_name = earlier[i].same_name,
-            .same_bytes = g_strcmp0(earlier[i].sha256, file->fingerprint.keys.sha256) == 0,
-            .name_only = !earlier[i].sha256,
-            .no_rows = earlier[i].rows_read == 0,
-            .other_values =
-                names_give_other_values(feed, file->delivery->name, earlier[i].file_name),
-            .loaded_since = earlier[i].id != latest_id,
-        };
-        file->after_usec = MAX(file->after_usec, earlier[i].finished_usec);
-    }
-    if (!measure_growth(context, file, earlier, found->len, relations, &overlap, error))
+    g_auto(Comparison) comparison = {context, file};
+    if (!find_origin(&comparison, error))
         return false;
+    comparison.rules = dedupe_rules(context->feed, comparison.origin.id != 0);
+    relate(&comparison, found, latest_id);
 
-    Decision decision = dedupe_decide(feed, relations, found->len);
-    const Earlier *cause = decision.action == ACTION_LOAD ? NULL : &earlier[decision.because];
-    if (file->delivery->retry_id && !permit_retry(context, file, cause, &decision.action, error))
+    Decision decision;
+    if (!decide(&comparison, &decision, error) ||
+        (file->delivery->retry_id && !permit_retry(&comparison, &decision, error)) ||
+        !carry_out(&comparison, decision, error))
         return false;
-    if (decision.action != ACTION_LOAD)
-        apply(file, decision.action, cause, &relations[decision.because], &overlap);
+    if (comparison.origin.id && file->outcome->status == STATUS_LOADED)
+        join_origin(&comparison, latest_id);
     return true;
 }
 
@@ -223,7 +413,7 @@ bool duplicates_find(const LoadContext *context, FileLoad *const *files, size_t 
 
     for (size_t i = 0; i < count; i++) {
         files[i]->after_usec = past.latest_usec;
-        if (!decide(context, files[i], past.found->earlier->pdata[i], past.latest_id, error))
+        if (!settle(context, files[i], past.found->earlier->pdata[i], past.latest_id, error))
             return false;
         if (files[i]->outcome->status == STATUS_LOADED)
             past.latest_id = files[i]->outcome->id;

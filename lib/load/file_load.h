@@ -34,7 +34,8 @@ typedef struct {
     /* The current transaction's. */
     Outcome *outcome; /* NULL if the file has no part in it */
     bool committed;   /* before this call: the outcome is that of its claim */
-    Action action;
-    int64_t skip;       /* records, for ACTION_CONTINUE */
+    Lineage lineage;
+    int64_t *skip;      /* for each target, how many records an earlier file loaded; or NULL */
+    GArray *replaced;   /* of LoadedFile, whose rows it takes the place of; or NULL */
     int64_t after_usec; /* it must finish later than this */
 } FileLoad;

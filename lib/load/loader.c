@@ -1,6 +1,7 @@
 /* How often, and in what company, each file is attempted. */
 #include "load/loader.h"
 
+#include "ledger/lineage.h"
 #include "load/transaction.h"
 
 struct Loader {
@@ -110,12 +111,19 @@ static void prepare(LoadContext *context, FileLoad *file)
     file->input = file->content.input;
 }
 
-static void reset(const LoadContext *context, FileLoad *file)
+static void forget_transaction(FileLoad *file)
 {
     g_clear_pointer(&file->outcome, outcome_free);
     file->committed = false;
-    file->action = ACTION_LOAD;
-    file->skip = file->after_usec = 0;
+    file->lineage = (Lineage){0};
+    g_clear_pointer(&file->skip, g_free);
+    g_clear_pointer(&file->replaced, g_array_unref);
+    file->after_usec = 0;
+}
+
+static void reset(const LoadContext *context, FileLoad *file)
+{
+    forget_transaction(file);
     if (file->refusal && !file->failed)
         mark_failed(context->feed, file, file->refusal);
 }
@@ -156,11 +164,13 @@ static void attempt_alone(LoadContext context, FileLoad *file)
     }
 }
 
+/* Which file a mended one adds to is known only inside its transaction. */
 static bool are_related(const FileLoad *a, const FileLoad *b)
 {
     const FileKeys *left = &a->fingerprint.keys;
     const FileKeys *right = &b->fingerprint.keys;
-    return (left->content_key && left->content_key == right->content_key) ||
+    return lineage_may_mend(a->delivery->name) || lineage_may_mend(b->delivery->name) ||
+           (left->content_key && left->content_key == right->content_key) ||
            memcmp(left->name_key, right->name_key, NAME_KEY_SIZE) == 0;
 }
 
@@ -236,7 +246,7 @@ static void run(LoadContext *context, Delivery *const *deliveries, size_t count)
     for (size_t i = 0; i < count; i++) {
         fingerprint_clear(&files[i].fingerprint);
         content_clear(&files[i].content);
-        g_clear_pointer(&files[i].outcome, outcome_free);
+        forget_transaction(&files[i]);
         g_clear_pointer(&files[i].failed, outcome_free);
         g_clear_error(&files[i].refusal);
     }

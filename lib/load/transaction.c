@@ -39,6 +39,7 @@ static bool open_writer(const LoadContext *context, size_t target, GError **erro
                        .deletes_ahead = context->feed->target_count > 1};
     return writer_open(writer, &context->feed->targets[target], context->zones, error) &&
            (context->feed->resend != RESEND_REPLACE ||
+            !target_rules(writer->mapping->target)->accumulates ||
             mapping_require_file_id(writer->mapping, "resend = \"replace\"", error));
 }
 
@@ -101,10 +102,12 @@ static bool enrol(Transaction *transaction, FileLoad *file, int64_t id, GError *
 
 static bool lock_tables(const LoadContext *context, GError **error)
 {
-    for (size_t i = 0; i < context->feed->target_count; i++)
+    const Feed *feed = context->feed;
+    for (size_t i = 0; i < feed->target_count; i++)
         if (!writer_lock(&context->writers[i], error))
             return false;
-    return true;
+    return (!feed->before_sql && !feed->after_sql) ||
+           status_lock_feed(context->db, feed->name, error);
 }
 
 /* A dry run takes no locks, so that it neither waits for the daemon nor holds it up. */
@@ -185,7 +188,8 @@ static bool commit(Transaction *transaction, GError **error)
         FileLoad *file = transaction->files[i];
         if (!conclude(transaction, file, &clock_usec, error))
             return false;
-        rows[i] = (StatusRow){file->outcome, &file->fingerprint.keys, file->delivery->claim_id};
+        rows[i] = (StatusRow){file->outcome, &file->fingerprint.keys, file->delivery->claim_id,
+                              file->lineage};
         deliveries[i] = file->delivery;
     }
     if (transaction->context->dry_run)

@@ -107,15 +107,29 @@ static bool tick(const Transfer *transfer, GError **error)
     return fd_check_stop(transfer->writer->stop_fd, error);
 }
 
+static int64_t records_to_skip(const Transfer *transfer)
+{
+    return transfer->file->skip ? transfer->file->skip[transfer->writer->number] : 0;
+}
+
+static void note_first_record(const Transfer *transfer, const Record *record)
+{
+    Lineage *lineage = &transfer->file->lineage;
+    if (!lineage->first_record_key && target_rules(transfer->writer->mapping->target)->accumulates)
+        lineage->first_record_key = fingerprint_record(record->raw);
+}
+
 static bool put_records(Transfer *transfer, GError **error)
 {
-    int64_t skip = transfer->file->skip;
+    int64_t skip = records_to_skip(transfer);
     Record record;
     ReadStep step = READ_RECORD;
     for (size_t bytes = 0; (step = reader_next(transfer->reader, &record, error)) == READ_RECORD;) {
         transfer->outcome->rows_read++;
         if (!row_guard_check(transfer->guard, &record, error))
             return false;
+        if (G_UNLIKELY(record.ordinal == 1))
+            note_first_record(transfer, &record);
         if (G_UNLIKELY(record.ordinal <= skip))
             converter_weigh(transfer->converter, &record);
         else if (!put_record(transfer, &record, error))
@@ -141,7 +155,7 @@ static void count(const Transfer *transfer, const RowCounts *counts)
     const Writer *writer = transfer->writer;
     int64_t deleted_ahead = writer->mapping->target->delete_when ? writer->rows_deleted : 0;
     outcome->rows_duplicate +=
-        MAX(0, counts->duplicate - deleted_ahead) + counts->withheld + transfer->file->skip;
+        MAX(0, counts->duplicate - deleted_ahead) + counts->withheld + records_to_skip(transfer);
     if (counts->withheld)
         outcome_add_note(
             outcome, "rows kept out by a trigger, rule or policy, counted as duplicates: %" PRId64,

@@ -44,8 +44,9 @@ bool constant_encode(const Mapping *mapping, const Binding *binding, const Outco
 {
     const GRegex *from_name = binding->settings->from_name;
     const char *column = binding->column->name;
-    g_autofree char *value = from_name ? constant_from_name(from_name, file->file_name)
-                                       : meta_text(mapping, binding, file);
+    const char *name = file->origin_name ? file->origin_name : file->file_name;
+    g_autofree char *value =
+        from_name ? constant_from_name(from_name, name) : meta_text(mapping, binding, file);
     if (!value || (!value[0] && binding->required))
         return error_fail(error, FAILURE_FILE_NAME,
                           "column \"%s\": `from_name` finds no value in the file's name", column);

@@ -12,7 +12,7 @@ bool feed_notifies(const Feed *feed, NotifyEvent event)
 
 ModeRules feed_rules(const Feed *feed)
 {
-    ModeRules any = {0};
+    ModeRules any = {.ordered = feed->before_sql || feed->after_sql};
     for (size_t i = 0; i < feed->target_count; i++) {
         const ModeRules *rules = target_rules(&feed->targets[i]);
         any.keyed |= rules->keyed;

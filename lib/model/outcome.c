@@ -74,6 +74,7 @@ void outcome_free(Outcome *outcome)
 {
     g_free(outcome->feed);
     g_free(outcome->file_name);
+    g_free(outcome->origin_name);
     g_free(outcome->file_path);
     g_free(outcome->archive_path);
     g_free(outcome->reason);

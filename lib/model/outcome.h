@@ -49,7 +49,8 @@ typedef struct {
     int64_t id;
     Status status;
     char *feed;
-    char *file_name; /* relative to `incoming` */
+    char *file_name;   /* relative to `incoming` */
+    char *origin_name; /* while a mended rejects file loads, that of its delivery; or NULL */
     char *file_path;
     char *archive_path;           /* NULL for a file that another tool loaded */
     int64_t size_bytes;           /* negative: unknown */

@@ -4,9 +4,6 @@
 #include "base/fd.h"
 #include "base/text.h"
 
-/* Opens a sender's file without following a link, waiting for a FIFO or taking a terminal. */
-#define OPEN_UNTRUSTED (O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
-
 /* Modes for `create`. What is made is durable, as are the folders above it. */
 #define FOLDER_EXISTING 0
 #define FOLDER_SHARED 0775

@@ -2,19 +2,19 @@
 -- Subqueries hide the parameters from it, so that it keeps one plan.
 SELECT file.place, e.id, e.status, e.file_name, e.name_key = file.name_key AS same_name, e.sha256,
        e.size_bytes, e.content_key, coalesce(e.rows_read, -1) AS rows_read,
+       e.first_record_key, coalesce(e.archive_path, e.file_path) AS path,
+       encode(e.archive_bytes, 'base64') AS path_bytes,
        (extract(epoch FROM e.finished_at) * 1000000)::bigint AS finished_usec
 FROM unnest((SELECT $2::uuid[]), (SELECT $3::bigint[]), (SELECT $4::text[]))
          WITH ORDINALITY AS file (name_key, content_key, sha256, place),
 LATERAL (
-    (SELECT id, status, file_name, name_key, sha256, size_bytes, rows_read, finished_at, content_key
-     FROM {schema}.file_load_status s
+    (SELECT * FROM {schema}.file_load_status s
      WHERE s.name_key = file.name_key AND s.feed IS NOT DISTINCT FROM (SELECT $1::text)
        AND s.status IN ('loaded', 'replaced', 'undone')
        AND (s.status = 'loaded' OR (SELECT NOT $5::boolean))
      ORDER BY s.finished_at DESC LIMIT (SELECT $6::int))
     UNION ALL
-    (SELECT id, status, file_name, name_key, sha256, size_bytes, rows_read, finished_at, content_key
-     FROM {schema}.file_load_status s
+    (SELECT * FROM {schema}.file_load_status s
      WHERE s.content_key = file.content_key AND s.feed IS NOT DISTINCT FROM (SELECT $1::text)
        AND s.status IN ('loaded', 'replaced', 'undone')
        AND (s.status = 'loaded' OR (SELECT NOT $5::boolean))

@@ -1,7 +1,5 @@
 WITH written AS (
-    UPDATE {schema}.file_load_status SET status = 'replaced'
-    WHERE name_key = $2::uuid AND feed IS NOT DISTINCT FROM $1::text AND status = 'loaded'
+    UPDATE {schema}.file_load_status SET status = 'replaced' WHERE id = ANY ($1::bigint[])
     RETURNING feed, id, status
 )
-SELECT coalesce(array_agg(id), '{}') AS ids, count(pg_notify('pgchute', row_to_json(written)::text))
-FROM written
+SELECT count(pg_notify('pgchute', row_to_json(written)::text)) FROM written

@@ -15,7 +15,12 @@ ALTER TABLE {schema}.file_load_status
     ADD dismissed_at timestamptz,
     ADD holds_feed   boolean NOT NULL DEFAULT false,
     ADD rows_skipped bigint NOT NULL DEFAULT 0,
-    ADD rows_deleted bigint NOT NULL DEFAULT 0;
+    ADD rows_deleted bigint NOT NULL DEFAULT 0,
+
+    -- pgchute's own: see Lineage.
+    ADD continues_id     bigint,
+    ADD mends_id         bigint,
+    ADD first_record_key bigint;
 
 CREATE TABLE {schema}.file_load_table (
     file_id        bigint NOT NULL,

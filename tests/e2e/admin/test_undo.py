@@ -73,6 +73,14 @@ def test_a_file_that_overwrote_rows_is_refused(site, mode):
     assert_refused(site, site.load("a\n1\n").id, f'mode = "{mode}"')
 
 
+def test_the_advice_for_going_back_to_an_earlier_snapshot_works(site):
+    site.configure('mode = "replace";' + FILE_ID)
+    site.load("a\n1\n", "1.csv")
+    assert_refused(site, site.load("a\n2\n", "2.csv").id, "a copy of it under a new name")
+    site.load("a\n1\n", "1 again.csv")
+    assert values(site) == [1]
+
+
 def test_in_unique_rows_that_a_later_file_also_had_are_not_lost(site):
     site.configure(f'mode = "unique"; {FILE_ID}')
     first, second = site.load("a\n1\n2\n"), site.load("a\n2\n3\n")

@@ -2,7 +2,11 @@
 
 import gzip
 import hashlib
+import io
 import json
+import os
+import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -120,10 +124,146 @@ def test_an_upload_cut_inside_a_row_is_a_conflict_that_names_it(site, dedupe):
     assert loaded(site) == [1, 23]
 
 
-def test_a_compressed_file_does_not_grow(site):
+def zipped(text):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as members:
+        members.writestr("a.csv", text)
+    return archive.getvalue()
+
+
+GROWING = {
+    "a.csv": lambda count: numbers(0, count),
+    "a.csv.gz": lambda count: gzip.compress(numbers(0, count).encode()),
+    "a.csv.zip": lambda count: zipped(numbers(0, count)),
+    "a.json": lambda count: json.dumps([{"a": number} for number in range(count)]),
+    "footer.csv": lambda count: numbers(0, count) + f"END {count}\n",
+}
+
+
+@pytest.mark.parametrize("name", GROWING)
+@pytest.mark.parametrize("settings, between", [
+    ('dedupe = "content";', "duplicate"), (f'resend = "replace"; {FILE_ID}', "conflict")])
+def test_sent_short_long_and_between_each_row_loads_once(site, name, settings, between):
+    site.configure(f'match = "*"; {settings}' + r'footer = "^END (\\d+)";' * ("footer" in name))
+    statuses = [site.load(GROWING[name](count), name).status for count in (2, 6, 4, 8)]
+    assert statuses == ["loaded", "loaded", between, "loaded"]
+    assert loaded(site) == list(range(8))
+
+
+def test_a_compressed_file_grows_by_a_second_member(site):
     first = gzip.compress(b"a\n1\n")
     site.load(first, name="a.csv.gz")
-    assert site.load(first + gzip.compress(b"2\n"), name="a.csv.gz").status == "conflict"
+    assert site.load(first + gzip.compress(b"2\n"), name="a.csv.gz").rows_loaded == 1
+
+
+@pytest.mark.parametrize("spoil", [Path.unlink, lambda path: path.write_text("a\n0\n7\n")])
+def test_without_the_archived_file_only_one_that_begins_alike_is_in_doubt(site, spoil):
+    site.configure('dedupe = "content";')
+    spoil(Path(site.load(numbers(0, 2), "a.csv").archive_path))
+    assert site.load(numbers(0, 1), "a.csv").status == "conflict"
+    assert site.load(numbers(0, 3), "a.csv").rows_loaded == 1
+    assert site.load(numbers(5, 6), "a.csv").rows_loaded == 1
+
+
+def test_the_same_rows_under_another_header_are_other_rows(site):
+    site.configure('dedupe = "content";')
+    site.load("a,file_id\n1,2\n", "a.csv")
+    assert site.load("file_id,a\n1,2\n3,4\n", "a.csv").rows_loaded == 2
+
+
+def test_a_grown_file_brings_back_the_rows_that_were_undone(site):
+    site.configure(FILE_ID)
+    _, second = site.load(numbers(0, 1), "a.csv"), site.load(numbers(0, 2), "a.csv")
+    site.command("undo", second.id)
+    assert site.load(numbers(0, 3), "a.csv").rows_loaded == 2
+    assert loaded(site) == [0, 1, 2]
+
+
+def test_a_grown_file_waits_while_rows_in_its_middle_are_undone(site):
+    site.configure(FILE_ID)
+    _, middle, _ = [site.load(numbers(0, count), "a.csv") for count in (1, 2, 3)]
+    site.command("undo", middle.id)
+    last = site.load(numbers(0, 4), "a.csv")
+    assert last.status == "conflict" and f"file {middle.id}, since undone" in last.reason
+    assert [site.command("retry", row.id).returncode for row in (middle, last)] == [0, 0]
+    assert loaded(site) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("settings, status, rows", [
+    ('before_sql = "DELETE FROM t";', "loaded", [0, 1]),
+    ('before_sql = "TRUNCATE t";', "loaded", [0, 1]),
+    ('before_sql = "DELETE FROM log; DELETE FROM t WHERE a < 0";', "loaded", [0, 1]),
+    ('before_sql = "DELETE FROM t WHERE a = 0"; after_sql = "SELECT 1";', "failed", [0])])
+def test_a_grown_file_heeds_what_before_sql_deletes(site, settings, status, rows):
+    site.sql("CREATE TABLE log AS SELECT 1 AS n")
+    site.configure(settings)
+    site.load(numbers(0, 1), "a.csv")
+    site.sql("INSERT INTO log VALUES (2)")
+    grown = site.load(numbers(0, 2), "a.csv")
+    assert (grown.status, loaded(site)) == (status, rows)
+    site.command("retry", "--force", grown.id)
+    assert loaded(site) == [0, 1]
+
+
+def test_files_of_a_feed_with_sql_load_one_at_a_time_in_order(site):
+    site.sql("CREATE TABLE seen (place serial, name text, earlier bigint)")
+    site.configure("""after_sql = "INSERT INTO seen (name, earlier) SELECT
+        current_setting('pgchute.file_name'), count(*) FROM seen; SELECT pg_sleep(0.02)";""",
+                   top="workers = 4;")
+    for number in range(6):
+        os.utime(site.drop(f"{number}.csv", numbers(number, 300_000)), (number + 1, number + 1))
+    site.run_once()
+    assert [row[1:] for row in site.rows("seen")] == [(f"{n}.csv", n) for n in range(6)]
+
+
+def test_each_table_of_a_grown_file_goes_on_from_its_own_place(site):
+    site.sql("CREATE TABLE u (k int PRIMARY KEY, v int); CREATE TABLE w (b int, file_id bigint)")
+    site.configure(f"""match = "*"; resend = "replace"; tables = (
+        {{ table = "t"; records = "t"; {FILE_ID} }},
+        {{ table = "u"; records = "u"; mode = "upsert"; }},
+        {{ table = "w"; records = "w"; {FILE_ID} }});""")
+
+    def send(t, v, w):
+        row = site.load(json.dumps({"t": [{"a": a} for a in t], "u": [{"k": 1, "v": v}],
+                                    "w": [{"b": b} for b in w]}), "a.json")
+        assert loaded(site) == t and site.rows("u") == [(1, v)]
+        assert [b for b, _ in site.rows("w")] == w
+        return row.rows_deleted
+
+    assert [send([1], 1, [1, 2]), send([1, 2, 3], 2, [1, 2, 3]), send([4], 3, [1])] == [0, 0, 6]
+
+
+@pytest.mark.parametrize("meddling", [
+    "UPDATE t SET file_id = NULL WHERE a = 1", "INSERT INTO t SELECT 7, max(file_id) FROM t",
+    "CREATE RULE keep AS ON DELETE TO t DO INSTEAD NOTHING"])
+def test_resend_refuses_unless_the_ids_lead_to_each_earlier_files_rows(site, meddling):
+    site.configure(f'resend = "replace"; {FILE_ID}')
+    site.load("a\n1\n", "a.csv")
+    site.load("a\n1\n2\n", "a.csv")
+    site.sql(meddling)
+    before = site.rows()
+    correction = site.load("a\n3\n", "a.csv")
+    assert correction.failure_code == "earlier_rows" and "file_id" in correction.reason
+    assert site.rows() == before
+
+
+def test_by_content_resend_replaces_only_the_file_that_was_cut(site):
+    site.configure(f'dedupe = "content"; resend = "replace"; {FILE_ID}')
+    for content in ["a\n9\n", "a\n1\n", "a\n1\n2", "a\n1\n23\n"]:
+        site.load(content, "a.csv")
+    assert loaded(site) == [1, 9, 23]
+
+
+def test_only_the_earlier_file_is_announced_as_replaced(site):
+    site.configure(f'resend = "replace"; {FILE_ID}')
+    first = site.load("a\n1\n", "a.csv")
+    site.sql("ALTER TABLE t ADD FOREIGN KEY (file_id) REFERENCES pgchute.file_load_status;"
+             "LISTEN pgchute")
+    second = site.load("a\n2\n", "a.csv")
+    site.sql("SELECT 1")
+    notices = [json.loads(notice.payload) for notice in site.connection.notifies]
+    assert sorted((notice["id"], notice["status"]) for notice in notices) == [
+        (first.id, "replaced"), (second.id, "loaded")]
 
 
 def test_resend_swaps_out_every_earlier_part_of_that_name(site):

@@ -3,6 +3,7 @@
 PGCHUTE_MODEL_SEEDS is how many histories each feed gets (default 1), or a range such as 40-50.
 """
 
+import contextlib
 import os
 import random
 from pathlib import Path
@@ -11,10 +12,10 @@ import pytest
 
 from harness import wait_for
 from harness.inject import Injection
-from model import BAD, File, Model, text_of
+from model import BAD, MAX_REJECTS, UNREADABLE, File, Model
 
 STEPS = 30
-NAMES = ["a.csv", "A.CSV", "b.csv", "c.csv"]
+NAMES = ["a.csv", "A.CSV", "b.csv", "c.csv.gz"]
 FOLDERS = {"duplicate": "rejected", "conflict": "rejected", "failed": "failed"}
 FEEDS = [(mode, dedupe, "reject") for mode in ("append", "unique", "upsert", "replace")
          for dedupe in ("name_or_content", "name", "content")]
@@ -29,19 +30,26 @@ def seeds():
 class History:
     """Does each thing to both pgchute and the model."""
 
-    def __init__(self, site, model, chance):
-        self.site, self.model, self.chance = site, model, chance
-        self.values = iter(range(1, 10_000))
+    def __init__(self, site, model, chance, rejects):
+        """With `rejects`, bad rows are left out and mended; without, they fail their file."""
+        self.site, self.model, self.chance, self.rejects = site, model, chance, rejects
+        self.values = iter(range(1000, 10_000))
         key = 'key = ["k"];' if model.mode in ("unique", "upsert") else ""
         site.sql("CREATE TABLE t (k int, v int, file_id bigint)")
+        if key and chance.random() < 0.5:
+            site.sql("CREATE UNIQUE INDEX ON t (k)")
         site.configure(f'mode = "{model.mode}"; dedupe = "{model.dedupe}"; {key} '
                        + ('resend = "replace"; ' if model.resend == "replace" else "")
+                       + (f"max_rejects = {MAX_REJECTS}; " if rejects else "")
                        + 'columns = ({ name = "file_id"; meta = "file_id"; });')
-        self.toggle_rule()
+        if not rejects:
+            self.toggle_rule()
         self.daemon = site.start()
 
     def rows(self, count):
-        return [(self.chance.randrange(6), BAD if self.chance.random() < 0.1 else next(self.values))
+        bad, share = (UNREADABLE, 0.25) if self.rejects else (BAD, 0.1)
+        return [(self.chance.randrange(6),
+                 bad if self.chance.random() < share else next(self.values))
                 for _ in range(count)]
 
     def name(self):
@@ -62,27 +70,75 @@ class History:
     def grow(self, earlier):
         return earlier.name, earlier.rows + self.rows(2)
 
+    def shorten(self, earlier):
+        return earlier.name, earlier.rows[:-1]
+
+    def mend(self, earlier):
+        sources = [file for file in self.model.loads if file.rejected and file.stem]
+        if not sources:
+            return self.grow(earlier)
+        source = self.chance.choice(sources[-3:])
+        return (f"{source.stem}.rejected.csv",
+                [(key, next(self.values)) for key, value in source.rows if value == UNREADABLE])
+
     def correct(self, earlier):
         return earlier.name, self.rows(1) + earlier.rows[1:]
 
     # Steps
 
+    def compose(self):
+        files = self.model.files
+        kinds = [self.fresh, self.again, self.copy, self.grow, self.grow, self.shorten,
+                 self.correct, self.mend, self.mend]
+        return (self.chance.choice(kinds)(self.chance.choice(files[-5:])) if files
+                else self.fresh(None))
+
+    def drop(self, file):
+        print("deliver", file.name, file.rows)
+        draft = self.site.drop("draft", file.content(), self.site.root)
+        os.utime(draft, (len(self.model.files), len(self.model.files)))
+        self.site.incoming.mkdir(parents=True, exist_ok=True)
+        draft.rename(self.site.incoming / file.name)
+
     def deliver(self, count=1):
         """Several files go in without waiting, as long as only one result can be right."""
         waiting = []
         for _ in range(count):
-            files = self.model.files
-            kinds = [self.fresh, self.again, self.copy, self.grow, self.grow, self.correct]
-            name, rows = (self.chance.choice(kinds)(self.chance.choice(files[-5:])) if files
-                          else self.fresh(None))
+            name, rows = self.compose()
             if any(self.model.could_race(File(name, rows), other) for other in waiting):
                 break
             waiting.append(self.model.deliver(name, rows))
-            print("deliver", name, rows, "->", waiting[-1].status)
-            draft = self.site.drop("draft", text_of(rows), self.site.root)
-            os.utime(draft, (len(files), len(files)))
-            self.site.incoming.mkdir(parents=True, exist_ok=True)
-            draft.rename(self.site.incoming / name)
+            self.drop(waiting[-1])
+
+    def race(self):
+        """Another program writes the file's keys, and commits once the load has ended or waits."""
+        file = File(*self.compose())
+        keys = [key for key, _ in file.rows] + [next(self.values)]
+        stored = {row[0] for row in self.model.table}
+        inserted = (next(key for key in keys if key not in stored), next(self.values))
+        updated = (next((key for key in keys if key in stored), -1), next(self.values))
+        print("write", inserted, updated)
+        with contextlib.closing(self.site.postgres.connect(self.site.database)) as other:
+            other.cursor().execute("BEGIN; UPDATE t SET v = %s WHERE k = %s; "
+                                   "INSERT INTO t VALUES (%s, %s, 0)", (*updated[::-1], *inserted))
+            self.drop(file)
+            blocked = ("SELECT count(*) FROM pg_stat_activity "
+                       "WHERE datname = current_database() AND wait_event_type = 'Lock'")
+            count = len(self.model.files)
+            wait_for(lambda: len(self.site.statuses()) > count or self.site.value(blocked))
+            file_first = len(self.site.statuses()) > count
+            other.cursor().execute("COMMIT")
+        if file_first:
+            self.model.deliver(file.name, file.rows)
+            self.model.write(inserted, updated, before=self.model.files[-1])
+        elif self.model.mode == "replace":
+            # The DELETE that waited had begun before the new row was committed.
+            self.model.write(None, updated)
+            self.model.deliver(file.name, file.rows)
+            self.model.write(inserted, (None, None))
+        else:
+            self.model.write(inserted, updated)
+            self.model.deliver(file.name, file.rows)
 
     def burst(self):
         self.deliver(4)
@@ -144,21 +200,26 @@ class History:
             assert (row.status, row.former_path) == (file.status, None), row
             path = Path(row.archive_path)
             assert path.is_relative_to(self.site.folder / FOLDERS.get(file.status, "processed"))
-            assert path.read_text() == text_of(file.rows)
-            assert row.status != "loaded" or row.rows_loaded + row.rows_duplicate == len(file.rows)
-        expected = [(key, value, file.id) for key, value, file in self.model.table]
+            assert path.read_bytes() == file.content()
+            assert row.status != "loaded" or (file.loaded, file.dropped, file.rejected) == (
+                row.rows_loaded, row.rows_duplicate, row.rows_rejected)
+            file.stem = path.name.removesuffix(".gz")
+        expected = [(key, value, file.id if file else 0) for key, value, file in self.model.table]
         assert sorted(self.site.rows()) == sorted(expected)
         archived = sum(len(self.site.files(name)) for name in ("processed", "rejected", "failed"))
-        assert archived == sum(1 + (file.status in FOLDERS) for file in self.model.files)
+        assert archived == sum(1 + (file.status in FOLDERS or file.rejected > 0)
+                               for file in self.model.files)
 
 
 @pytest.mark.parametrize("seed", seeds())
+@pytest.mark.parametrize("rejects", [False, True])
 @pytest.mark.parametrize("mode, dedupe, resend", FEEDS)
-def test_any_history_ends_as_the_model_says(site, mode, dedupe, resend, seed):
-    chance = random.Random(f"{mode} {dedupe} {resend} {seed}")
-    history = History(site, Model(mode, dedupe, resend), chance)
+def test_any_history_ends_as_the_model_says(site, mode, dedupe, resend, rejects, seed):
+    chance = random.Random(f"{mode} {dedupe} {resend} {rejects} {seed}")
+    history = History(site, Model(mode, dedupe, resend), chance, rejects)
     weights = {history.deliver: 8, history.burst: 2, history.kill: 1.5, history.retry: 5,
-               history.undo: 3 if mode in ("append", "unique") else 0.5, history.toggle_rule: 2}
+               history.undo: 3 if mode in ("append", "unique") else 0.5, history.race: 2,
+               history.toggle_rule: 0 if rejects else 2}
     for step in [history.deliver, *chance.choices(list(weights), list(weights.values()), k=STEPS)]:
         step()
         history.compare()

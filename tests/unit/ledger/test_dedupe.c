@@ -68,6 +68,26 @@ static const Case CASES[] = {
      {CONFLICT, DUPLICATE, CONFLICT}},
     {"cut-with-resend", MODE_APPEND, RESEND_REPLACE, 1, {{.same_name = true, .growth = GROWTH_CUT}},
      {REPLACE, DUPLICATE, REPLACE}},
+    {"grown-past-undone-rows", MODE_APPEND, RESEND_REJECT, 1,
+     {{.same_name = true, .growth = GROWTH_WHOLE, .grown = true, .incomplete = true}},
+     {CONFLICT, DUPLICATE, CONFLICT}},
+    {"grown-past-undone-rows-with-resend", MODE_APPEND, RESEND_REPLACE, 1,
+     {{.same_name = true, .growth = GROWTH_WHOLE, .grown = true, .incomplete = true}},
+     {REPLACE, DUPLICATE, CONFLICT}},
+    {"start", MODE_APPEND, RESEND_REJECT, 1, {{.same_name = true, .growth = GROWTH_START}},
+     {CONFLICT, DUPLICATE, DUPLICATE}},
+    {"start-with-resend", MODE_APPEND, RESEND_REPLACE, 1,
+     {{.same_name = true, .growth = GROWTH_START}},
+     {REPLACE, DUPLICATE, DUPLICATE}},
+    {"start-of-a-grown-file-with-resend", MODE_APPEND, RESEND_REPLACE, 1,
+     {{.same_name = true, .growth = GROWTH_START, .grown = true}},
+     {CONFLICT, DUPLICATE, DUPLICATE}},
+    {"unclear-with-resend", MODE_APPEND, RESEND_REPLACE, 1,
+     {{.same_name = true, .growth = GROWTH_UNCLEAR}},
+     {REPLACE, DUPLICATE, CONFLICT}},
+    {"other-bytes-after-undo", MODE_APPEND, RESEND_REJECT, 1,
+     {{.same_name = true, .withdrawn = true}},
+     {LOAD, DUPLICATE, LOAD}},
     {"other-bytes", MODE_APPEND, RESEND_REJECT, 1, {{.same_name = true}},
      {CONFLICT, DUPLICATE, LOAD}},
     {"other-bytes-with-resend", MODE_APPEND, RESEND_REPLACE, 1, {{.same_name = true}},
@@ -89,7 +109,7 @@ static void test_case(const void *data)
         Target target = {.mode = test->mode};
         Feed feed = {
             .dedupe = dedupe, .resend = test->resend, .targets = &target, .target_count = 1};
-        Decision decision = dedupe_decide(&feed, test->relations, test->count);
+        Decision decision = dedupe_decide(dedupe_rules(&feed, false), test->relations, test->count);
         g_assert_cmpint(decision.action, ==, test->expected[dedupe]);
         if (decision.action != ACTION_LOAD)
             g_assert_cmpuint(decision.because, <, test->count);

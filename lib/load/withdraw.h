@@ -1,0 +1,12 @@
+/* Deleting exactly the rows that earlier files loaded, for `undo` and `resend`. */
+#pragma once
+
+#include "ledger/lineage.h"
+#include "write/writer.h"
+
+/* Deletes from the writer's table the rows that carry the id of any LoadedFile in `files`, and adds
+ * to each one's rows_deleted and to *deleted. */
+MUST_CHECK bool withdraw_rows(Writer *writer, GArray *files, int64_t *deleted, GError **error);
+
+/* After the last table: NULL, or why the ids of one of the files are not to be trusted, to free. */
+char *withdraw_find_mismatch(const GArray *files);
