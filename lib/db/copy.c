@@ -19,9 +19,10 @@ static bool put(Db *db, Text data, GError **error)
 
 bool copy_begin(Db *db, const char *sql, GError **error)
 {
-    bool begun = db_execute(db, sql, error) && put(db, HEADER, error);
+    g_autoptr(Rows) begun = db_run(db, sql, error);
     db->heard = false;
-    return begun;
+    db->copies_binary = begun && PQbinaryTuples(begun);
+    return begun && (!db->copies_binary || put(db, HEADER, error));
 }
 
 /* Notices are turned off, so the server has little else to say in the middle of a COPY. */
@@ -43,7 +44,7 @@ bool copy_send(Db *db, Text tuples, GError **error)
 
 bool copy_end(Db *db, int64_t *stored, GError **error)
 {
-    if (!put(db, TRAILER, error))
+    if (db->copies_binary && !put(db, TRAILER, error))
         return false;
     if (PQputCopyEnd(db->connection, NULL) != 1)
         return db_lost(db, error);

@@ -1,10 +1,10 @@
-/* Binary COPY, in and out. A tuple is a 16-bit count of fields, each a 32-bit length and bytes. */
+/* COPY, in and out. A binary tuple is a 16-bit count of fields, each a 32-bit length and bytes. */
 #pragma once
 
 #include "base/text.h"
 #include "db/db.h"
 
-/* `sql` ends with a COPY ... FROM STDIN (FORMAT binary). Until copy_end or copy_abandon, nothing
+/* `sql` ends with a COPY ... FROM STDIN, binary or text. Until copy_end or copy_abandon, nothing
  * else can use the connection. */
 MUST_CHECK bool copy_begin(Db *db, const char *sql, GError **error);
 

@@ -27,6 +27,7 @@ struct Db {
     GHashTable *constraint_columns; /* as asked for in this transaction */
     GString *deferred;              /* statements to send with the next */
     bool heard;                     /* the server has sent something since the latest COPY began */
+    bool copies_binary;             /* that COPY is not in text format */
     PGresult *refusal;              /* the server's latest error */
 };
 

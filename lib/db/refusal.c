@@ -135,7 +135,9 @@ static const char *copy_context(const Db *db)
 {
     const char *context = field(db->refusal, PG_DIAG_CONTEXT);
     const char *last_line = strrchr(context, '\n');
-    const char *copy = strstr(last_line ? last_line : context, "COPY");
+    /* A value in text format is quoted after it, and may have lines of its own. */
+    bool is_first = g_str_has_prefix(context, "COPY");
+    const char *copy = strstr(last_line && !is_first ? last_line : context, "COPY");
     const char *comma = copy ? strchr(copy, ',') : NULL;
     return comma ? comma : "";
 }
@@ -149,7 +151,11 @@ size_t refusal_row(const Db *db)
 bool refusal_column(Db *db, const char *table, char **column, GError **error)
 {
     static const char LABEL[] = ", column ";
-    const char *labelled = strstr(copy_context(db), LABEL);
+    const char *context = copy_context(db);
+    const char *quoted = strstr(context, ": \"");
+    g_autofree char *place =
+        g_strndup(context, quoted ? (size_t)(quoted - context) : strlen(context));
+    const char *labelled = strstr(place, LABEL);
     const char *constraint = PQresultErrorField(db->refusal, PG_DIAG_CONSTRAINT_NAME);
     const char *domain = PQresultErrorField(db->refusal, PG_DIAG_DATATYPE_NAME);
 

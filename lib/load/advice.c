@@ -5,10 +5,10 @@ static void advise_on_columns(const Mapping *mapping, GPtrArray *advice)
     for (size_t i = 0; i < mapping->table->column_count; i++) {
         const Binding *binding = &mapping->bindings[i];
         const Column *column = binding->column;
-        if (binding->origin == ORIGIN_HEADER && g_strcmp0(binding->encoder->staged_as, "text") == 0)
+        if (binding->origin == ORIGIN_HEADER && binding->encoder->staged_as)
             g_ptr_array_add(advice,
                             g_strdup_printf("column \"%s\": PostgreSQL reads %s values itself, "
-                                            "through a temporary table, which is slower",
+                                            "so rows are sent as text, which is slower",
                                             column->name, column->type_name));
     }
 }

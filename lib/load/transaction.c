@@ -238,7 +238,8 @@ static bool rehearse(const Feed *feed, Writer *writer, GPtrArray *advice, GError
     if (!writer_plan(writer, NULL, error))
         return false;
     const Plan *plan = writer->plan;
-    if ((plan->staged || plan->computes || plan->key_count) && !merge_rehearse(writer, error)) {
+    if ((plan->staged || (plan->computes && !plan->copies_text) || plan->key_count) &&
+        !merge_rehearse(writer, error)) {
         g_prefix_error(error,
                        "%s cannot be filled as the feed's settings say: ", writer->table->name);
         return false;

@@ -1,6 +1,7 @@
 #include "mapping/plan.h"
 
 #include "mapping/header.h"
+#include "value/copy_text.h"
 
 /* The header, while columns are matched to it. */
 typedef struct {
@@ -176,6 +177,19 @@ static bool copy_can_filter(const Plan *plan, const Mapping *mapping)
            !target->timezone && !target->date_order;
 }
 
+/* Whether COPY's text format can carry the value, with no need of the feed's conventions. */
+static bool fits_text_copy(const Target *target, const Binding *binding)
+{
+    const ValueType *type = binding->type;
+    if (binding->settings->sql || binding->settings->type)
+        return false;
+    if (!binding->encoder->staged_as)
+        return copy_text_can_spell(type);
+    return !value_type_contains(type, OID_DATE) && !value_type_contains(type, OID_TIMESTAMP) &&
+           !value_type_contains(type, OID_TIMESTAMPTZ) &&
+           !(target->timezone && value_type_contains(type, OID_TIMETZ));
+}
+
 static void arrange(Plan *plan, const Mapping *mapping)
 {
     const Target *target = mapping->target;
@@ -185,6 +199,7 @@ static void arrange(Plan *plan, const Mapping *mapping)
     plan->server_keys = target->where != NULL;
     bool has_fields = target->column_count && target->columns[0].is_field;
     bool computes_values = false;
+    bool fits_text = !target->where;
     for (size_t i = 0; i < plan->count; i++) {
         const Binding *binding = plan->sources[i].binding;
         plan->compared_count += rank(&plan->sources[i]) < SIZE_MAX;
@@ -192,10 +207,12 @@ static void arrange(Plan *plan, const Mapping *mapping)
         plan->server_keys |=
             binding->key_place && (binding->settings->sql || binding->settings->type);
         computes_values |= binding_is_computed(binding);
+        fits_text &= fits_text_copy(target, binding);
     }
     plan->computes = computes_values || target->where || target->delete_when;
-    plan->staged = mapping->table->needs_insert || computes_values || has_fields ||
+    plan->staged = mapping->table->needs_insert || (computes_values && !fits_text) || has_fields ||
                    target->delete_when || (target->where && !copy_can_filter(plan, mapping));
+    plan->copies_text = computes_values && !plan->staged;
 }
 
 Plan *plan_new(const Mapping *mapping, const Layout *layout, GError **error)

@@ -17,6 +17,7 @@ typedef struct {
     size_t compared_count; /* the first two kinds: what makes two rows the same */
     bool is_sparse;        /* as its layout is */
     bool staged;           /* COPY alone cannot put these rows in the table */
+    bool copies_text;      /* it can, but in text format, since a type has no encoder */
     bool computes;         /* the stage's rows pass through a cast, or SQL of the user's */
     bool queries;          /* that SQL may look at tables, or not give the same answer twice */
     bool server_keys;      /* only the server can tell which rows there are for a key */

@@ -2,6 +2,7 @@
  * stage and then into the table. */
 #include "write/route.h"
 
+#include "value/copy_text.h"
 #include "write/merge.h"
 #include "write/stage.h"
 
@@ -10,13 +11,28 @@ bool route_is_staged(const Writer *writer)
     return writer->plan->staged || writer->collects_keys || writer->updates_in_place;
 }
 
+static Text spell_as_text(const Plan *plan, Text tuples, Buffer *rows)
+{
+    g_autofree const ValueType **types = g_new(const ValueType *, plan->count);
+    for (size_t i = 0; i < plan->count; i++) {
+        const Binding *binding = plan->sources[i].binding;
+        types[i] = binding->encoder->staged_as ? NULL : binding->type;
+    }
+    buffer_reserve(rows, tuples.length);
+    copy_text_append(types, tuples, rows);
+    return (Text){rows->data, rows->length};
+}
+
 bool route_copy(Route *route, const Chunk *chunk, size_t from, size_t to, GError **error)
 {
     Writer *writer = route->writer;
     route->counts.loaded += (int64_t)(to - from);
     route->counts.inserted += (int64_t)(to - from);
-    return copy_stream_send(&writer->stream, writer->copy_sql, chunk_tuples(chunk, from, to),
-                            to - from, error);
+    g_auto(Buffer) text = {0};
+    Text rows = chunk_tuples(chunk, from, to);
+    if (writer->plan->copies_text)
+        rows = spell_as_text(writer->plan, rows, &text);
+    return copy_stream_send(&writer->stream, writer->copy_sql, rows, to - from, error);
 }
 
 bool route_end_copy(Route *route, GError **error)

@@ -173,7 +173,8 @@ static bool blame_row(Bisector *bisector, RowSearch *search, const Chunk *chunk,
     hold_refused(bisector, chunk, row, source ? source->column->name : column, reason);
 
     /* What a mere cast refuses is the value, whatever the code. */
-    if (doubtful && (!source || source->settings->sql)) {
+    bool in_cast = source ? !source->settings->sql : column && writer->plan->copies_text;
+    if (doubtful && !in_cast) {
         if (!bisector->doubt)
             bisector->doubt = g_strdup(reason);
         if (++search->doubtful == MAX_DOUBTFUL_ROWS)
@@ -331,7 +332,8 @@ static bool write_rows(Bisector *bisector, const Chunk *chunk, GError **error)
 static bool send(Route *route, const Chunk *chunk, GError **error)
 {
     Bisector *bisector = (Bisector *)route;
-    if (!route->writer->plan->computes || route->writer->collects_keys)
+    const Plan *plan = route->writer->plan;
+    if (!plan->computes || (plan->copies_text && !bisector->staged) || route->writer->collects_keys)
         return write_rows(bisector, chunk, error) && reject_held(bisector, INT64_MAX, error);
 
     for (size_t at = 0; at < chunk->count;) {

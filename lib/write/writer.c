@@ -180,7 +180,8 @@ bool writer_plan(Writer *writer, const Layout *layout, GError **error)
         return false;
     writer->uses = find_uses(writer);
     writer->copy_sql =
-        STATEMENT(writer, "COPY {table} ({stored: $column}) FROM STDIN (FORMAT binary) {where}");
+        STATEMENT(writer, "COPY {table} ({stored: $column}) FROM STDIN (FORMAT {format}) {where}",
+                  "format", writer->plan->copies_text ? "text" : "binary");
     return true;
 }
 

@@ -67,8 +67,9 @@ FAMILIES |= {
 
 def numbered_file(values):
     rows = io.StringIO()
-    csv.writer(rows, quoting=csv.QUOTE_NONNUMERIC).writerows(enumerate(values))
-    return "n,v\r\n" + rows.getvalue()
+    csv.writer(rows, quoting=csv.QUOTE_NONNUMERIC).writerows(
+        (n, value, "(1,2)") for n, value in enumerate(values))
+    return "n,v,other\r\n" + rows.getvalue()
 
 
 def random_columns(settings, count):
@@ -77,13 +78,13 @@ def random_columns(settings, count):
             for make, type_names in FAMILIES.items() for type_name in type_names]
 
 
-def load_each(site, columns, already_there=0, env=None):
+def load_each(site, columns, already_there=0, env=None, beside="text"):
     """Loads a list of (type, settings, values) into the tables t0, t1 and so on, after the server
-    has put so many of the values there itself."""
+    has put so many of the values there itself. With a point beside it, a value is sent as text."""
     site.configure(feeds=[site.feed(f"t{n}", f"t{n}", f'max_rejects = "100%"; {settings}')
                           for n, (_, settings, _) in enumerate(columns)])
     for n, (type_name, _, values) in enumerate(columns):
-        site.sql(f"CREATE TABLE t{n} (n int, v {type_name})")
+        site.sql(f"CREATE TABLE t{n} (n int, v {type_name}, other {beside})")
         if already_there:
             site.sql("SELECT stored(value, %s) FROM unnest(%s) value", f"t{n}",
                      values[:already_there])
@@ -92,10 +93,11 @@ def load_each(site, columns, already_there=0, env=None):
 
 
 @pytest.mark.servers
-def test_each_type_stores_and_refuses_what_postgresql_does(site):
+@pytest.mark.parametrize("beside", ["text", "point"], ids=["binary", "as-text"])
+def test_each_type_stores_and_refuses_what_postgresql_does(site, beside):
     columns = random_columns('timezone = "Europe/London";', 400)
     site.sql(DEFINITIONS + "; SET timezone = 'Europe/London'")
-    load_each(site, columns)
+    load_each(site, columns, beside=beside)
 
     differences = []
     for n, (type_name, _, values) in enumerate(columns):
@@ -239,6 +241,19 @@ def test_a_format_reads_what_has_no_usual_spelling(site):
     assert site.psql("SELECT * FROM t") == "2024-02-01|2024-02-01 13:30:05.25+00"
     status = site.load("day,at\n310224,\n")
     assert status.status == "failed" and '"310224"' in status.reason
+
+
+def test_a_type_without_an_encoder_needs_no_temporary_table(site):
+    site.sql(f"""CREATE TABLE t (n int CHECK (n > 0), spot point, page xml, words tsquery);
+        CREATE ROLE {site.database} LOGIN; GRANT INSERT ON t TO {site.database};
+        GRANT CREATE ON DATABASE {site.database} TO {site.database};
+        REVOKE TEMPORARY ON DATABASE {site.database} FROM PUBLIC""")
+    site.configure("max_rejects = 9;", database=f"{site.conninfo} user={site.database}")
+    site.load('n,spot,page,words\n1,,,a & & b\n2,"(1,2)","<a>\\.\t\n</a>",a & b\n'
+              '3,"nowhere, column x",,\n4,,"<a>\nCOPY t, line 1",\n-5,,,\n')
+    assert site.rows() == [(2, "(1,2)", "<a>\\.\t\n</a>", "'a' & 'b'")]
+    assert [(reject.line, reject.column_name) for reject in site.rejects()] == \
+        [(2, "words"), (5, "spot"), (6, "page"), (8, "n")]
 
 
 def test_other_types_are_read_by_the_server(site):
