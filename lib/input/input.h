@@ -3,6 +3,7 @@
  * Input > Stream, which decompresses > Decoder, which makes UTF-8 */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,4 +22,9 @@ typedef struct {
     int stop_fd;        /* once readable, long work ends with FAULT_STOPPED; or -1 */
     size_t member;      /* if not 0, the content is this file of a zip: see zip_member */
     ZipCursor *cursor;  /* with `member`; or NULL */
+
+    /* If this is not NULL, a reader may take the file's fields from its start alone. It then sets
+     * `*sampled`, and fails later if the rest has others; any failure calls for a reading without.
+     */
+    bool *sampled;
 } Input;

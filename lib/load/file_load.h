@@ -27,6 +27,7 @@ typedef struct {
     Content content;
     Input input;             /* what is read: the content, decrypted and converted */
     Fingerprint fingerprint; /* of the content before it is converted */
+    bool sampled;            /* see Input */
     int64_t started_usec;
     GError *refusal; /* why it fails unread, or NULL */
     Outcome *failed; /* what an earlier transaction found: the next only records it */

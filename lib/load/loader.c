@@ -109,6 +109,7 @@ static void prepare(LoadContext *context, FileLoad *file)
     else if (!open_content(context, file, &error))
         *(error_is(error, FAULT_FILE) ? &file->refusal : &delivery->error) = error;
     file->input = file->content.input;
+    file->input.sampled = context->dry_run ? NULL : &file->sampled;
 }
 
 static void forget_transaction(FileLoad *file)
@@ -144,7 +145,8 @@ static bool attempt(LoadContext *context, FileLoad *const *files, size_t count, 
     return true;
 }
 
-/* The file's fault leads to an attempt that bisects, and in the end to one that records it. */
+/* The file's fault leads to an attempt that bisects or does not sample, and in the end to one that
+ * records it. */
 static void attempt_alone(LoadContext context, FileLoad *file)
 {
     for (bool recording = file->refusal != NULL;;) {
@@ -158,7 +160,9 @@ static void attempt_alone(LoadContext context, FileLoad *file)
             file->delivery->error = g_steal_pointer(&error);
             return;
         }
-        recording = context.bisection == bisection;
+        recording = context.bisection == bisection && !file->sampled;
+        file->sampled = false;
+        file->input.sampled = NULL;
         if (recording)
             mark_failed(context.feed, file, error);
     }

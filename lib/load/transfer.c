@@ -62,8 +62,8 @@ static bool start(Transfer *transfer, GError **error)
     const Layout *layout = reader_layout(transfer->reader);
     bool planned = writer_plan(writer, layout, error);
     explain(transfer, layout);
-    if (!planned ||
-        !drift_check(transfer->context, writer, transfer->file, &transfer->lacking, error))
+    if (!planned || !(layout->is_sparse || drift_check(transfer->context, writer, transfer->file,
+                                                       &transfer->lacking, error)))
         return false;
     if (writer->plan->ignored)
         outcome_add_note(transfer->outcome, "ignored columns: %s", writer->plan->ignored);

@@ -112,6 +112,7 @@ static void list_enclosing(const Listing *listing, const PathRequest *request)
         Node *child = node_find_name(node, *step);
         node = child ? child : node_find_name(node, attribute);
     }
+    listing->list->lacks_enclosing |= !node;
     if (!node || node_contains(node, listing->record) || node_contains(listing->record, node))
         return;
     listing->list->has_enclosing = true;

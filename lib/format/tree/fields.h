@@ -17,6 +17,7 @@ typedef struct {
     GPtrArray *sources; /* for each of them, a GArray of FieldSource */
     GPtrArray *header;  /* of strings */
     bool has_enclosing;
+    bool lacks_enclosing; /* a path that begins with ../ leads nowhere */
 } FieldList;
 
 /* Finds the records in what the walker has seen so far, and lists their fields. */

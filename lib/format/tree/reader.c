@@ -8,6 +8,12 @@
 /* After a longer record the fields give their memory back, or each would keep its longest value. */
 #define LONG_RECORD_BYTES (64 << 10)
 
+#define FIRST_LOOK_BYTES (256 << 10)
+#define CHECK_RECORDS 4096
+
+/* The server may refuse a row long after it was read. */
+#define REMEMBERED_LINES (1 << 17)
+
 static const char NO_TEXT[TEXT_PADDING];
 static const Field ABSENT = {{NO_TEXT, 0}, FIELD_ABSENT};
 
@@ -31,6 +37,7 @@ void tree_reader_free(Reader *base)
     g_clear_pointer(&reader->list, field_list_free);
     tree_clear(&reader->tree);
     g_free(reader->fields);
+    g_free(reader->lines);
     g_free((void *)reader->layout.records);
     g_free(reader);
 }
@@ -40,28 +47,62 @@ static bool open_walker(TreeReader *reader, Walker *walker, Tree *tree, GError *
     return walker_open(walker, reader->syntax, &reader->input, &reader->options, tree, error);
 }
 
-/* A key may first appear in any record, so the header is known only after a walk of its own. */
+/* Whether the fields are all there, and the same as at the last look. */
+static bool sample_suffices(TreeReader *reader)
+{
+    g_autoptr(FieldList) earlier = reader->list;
+    const FieldList *list = reader->list = field_list_new(&reader->walker, NULL);
+    return list && earlier && list->records->len && !list->lacks_enclosing &&
+           field_list_equal(list, earlier);
+}
+
+/* A key may first appear in any record, so the header is known only after a walk of its own. Most
+ * files show every key at once, which is worth a gamble if the caller can start again. */
 static bool survey(TreeReader *reader, GError **error)
 {
     Walker *walker = &reader->walker;
     g_autofree char *first_problem = NULL;
     if (!open_walker(reader, walker, &reader->tree, error))
         return false;
-    while (!walker->ended) {
+    for (Offset next_look = FIRST_LOOK_BYTES; !walker->ended;) {
         if (!walker_step(walker, error))
             return false;
         if (walker->pause.problem && !first_problem)
             first_problem =
                 g_strdup_printf("line %" PRId64 ": %s", walker->pause.line, walker->pause.problem);
+        if (!reader->input.sampled || walker->source.start < next_look)
+            continue;
+        next_look = 2 * walker->source.start;
+        if (sample_suffices(reader))
+            return *reader->input.sampled = reader->is_sampled = true;
     }
 
     g_autoptr(GError) failure = NULL;
+    g_clear_pointer(&reader->list, field_list_free);
     reader->list = field_list_new(walker, &failure);
     if (first_problem && (!reader->list || reader->list->records->len == 0))
         return error_fail(error, FAILURE_CORRUPT, "%s", first_problem);
     if (!reader->list)
         g_propagate_error(error, g_steal_pointer(&failure));
     return reader->list != NULL;
+}
+
+static bool counts_lines(const TreeReader *reader)
+{
+    const Walker *walker = &reader->walker;
+    const Node *root = reader->tree.root;
+    return root->is_record && !root->repeats && walker->is_lines && !walker->shares_lines;
+}
+
+/* Fails unless a survey of all that has been read would have found what the sample did. */
+static bool check_sample(TreeReader *reader, GError **error)
+{
+    g_autoptr(FieldList) list = field_list_new(&reader->walker, NULL);
+    reader->checked_bytes = reader->tree.bytes;
+    bool same = list && field_list_equal(list, reader->list) &&
+                (!reader->walker.ended || (reader->walker.is_lines == reader->is_lines &&
+                                           counts_lines(reader) == reader->counts_lines));
+    return same || error_fail(error, FAILURE_LAYOUT, "the file has fields that its start lacks");
 }
 
 static void set_layout(TreeReader *reader)
@@ -78,8 +119,8 @@ static void set_layout(TreeReader *reader)
         .is_sparse = name_is_of_rejects(reader->input.name),
     };
     reader->is_lines = walker->is_lines;
-    reader->counts_lines =
-        first == reader->tree.root && walker->is_lines && !walker->shares_lines && !first->repeats;
+    reader->counts_lines = counts_lines(reader);
+    reader->lines = g_new(int64_t, REMEMBERED_LINES);
     reader->fields = g_new(Field, list->header->len + 1);
 }
 
@@ -100,8 +141,8 @@ Reader *tree_reader_open(const Format *format, const Syntax *syntax, const Input
     tree_init(&reader->tree);
     if (!survey(reader, error))
         return NULL;
-    set_layout(reader);
     field_list_mark(reader->list);
+    set_layout(reader);
     walker_close(&reader->walker);
     return open_walker(reader, &reader->walker, &reader->tree, error) ? g_steal_pointer(&base)
                                                                       : NULL;
@@ -218,9 +259,15 @@ ReadStep tree_reader_next(Reader *base, Record *record, GError **error)
         return READ_END;
     if (!walker_advance(walker, error))
         return READ_ERROR;
+    bool check_is_due =
+        reader->tree.bytes != reader->checked_bytes && base->record_count % CHECK_RECORDS == 0;
+    if (G_UNLIKELY(check_is_due || !pause->node) && reader->is_sampled &&
+        !check_sample(reader, error))
+        return READ_ERROR;
     if (!pause->node)
         return READ_END;
 
+    reader->lines[(uint64_t)(base->record_count + 1) % REMEMBERED_LINES] = pause->line;
     *record = (Record){
         .fields = reader->fields,
         .place = reader->counts_lines ? pause->line : base->record_count + 1,
@@ -242,8 +289,9 @@ char *tree_reader_describe(const Reader *base, Place place, G_GNUC_UNUSED size_t
     const TreeReader *reader = (const TreeReader *)base;
     if (reader->counts_lines)
         return g_strdup_printf("line %" PRId64, place);
-    /* Only the latest record's line is known, and the first line says nothing. */
-    int64_t line = place == base->record_count ? reader->walker.pause.line : 0;
+    int64_t line =
+        base->record_count - place < REMEMBERED_LINES ? reader->lines[place % REMEMBERED_LINES] : 0;
+    /* A document that is all on its first line is better searched by the number. */
     return line > 1 ? g_strdup_printf("record %" PRId64 " (line %" PRId64 ")", place, line)
                     : g_strdup_printf("record %" PRId64, place);
 }

@@ -1,8 +1,8 @@
 /* The reader that JSON and XML share, each with its own Syntax.
  *
- *   a survey walks the document > the tree of its paths > the records and their fields
- *   a second walk stops at each record, and the tree then holds its values
- *   a third, only for a value such as ../id that has not come yet, runs ahead to fetch it */
+ *   a survey walks the document, or its start > the tree of its paths > the records and their
+ * fields a second walk stops at each record, and the tree then holds its values a third, only for a
+ * value such as ../id that has not come yet, runs ahead to fetch it */
 #pragma once
 
 #include "format/tree/fields.h"
@@ -18,8 +18,11 @@ typedef struct {
     Tree tree;
     Walker walker;
     FieldList *list;
+    bool is_sampled;      /* the survey stopped early */
+    size_t checked_bytes; /* the size of the tree when that was last found to be harmless */
     bool is_lines;
     bool counts_lines; /* a place is a line, and not the number of a record */
+    int64_t *lines;    /* of the latest records, by ordinal, in a ring */
 
     /* The latest record. */
     const Node *record; /* or NULL */

@@ -46,7 +46,10 @@ static bool seek(TreeRejects *rejects, int64_t ordinal, GError **error)
     for (Record record; step == READ_RECORD && second->record_count < ordinal;)
         step = reader_next(second, &record, error);
     if (step == READ_END)
-        error_set(error, FAULT_PASSING, "the file changed while it was read");
+        error_fail(
+            error, FAILURE_BAD_ROWS,
+            "a bad row is in another member of the zip than the first, and one rejects file cannot "
+            "hold what encloses the records of both: `pgchute check` lists the rows to mend");
     return step == READ_RECORD;
 }
 
