@@ -14,6 +14,9 @@
 /* A report right after an event would compete with the load that the event starts. */
 #define DELAY_USEC 30000
 
+/* A `run --once` that is over sooner than this is spared a state file for each feed. */
+#define ONCE_STATES_USEC 1000000
+
 /* The metrics file's age then tells whether the process is alive. */
 #define HEARTBEAT_USEC 60000000
 
@@ -127,7 +130,9 @@ static void start_writing(Report *report, const Config *config)
         .metrics_path = g_strdup(config->metrics_file),
         .metrics = writes_metrics(report, config) ? metrics_format(report->runners, true) : NULL,
     };
-    for (guint i = 0; i < report->runners->len; i++) {
+    bool writes_states = !report->runtime->once ||
+                         report->reported_usec - report->runtime->started_usec > ONCE_STATES_USEC;
+    for (guint i = 0; writes_states && i < report->runners->len; i++) {
         Runner *runner = report->runners->pdata[i];
         if (has_news(runner) && runner->spool && runner->spool_state != SPOOL_STALE)
             add_state(job.states, runner);

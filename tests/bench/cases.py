@@ -51,6 +51,7 @@ def targets(scale: float) -> list[Case]:
     return [
         Contest("small-files", "2,000 files of 50 rows", Work(small_files(2000, scale)),
                 ONE_SESSION, 2, memory_mb=128),
+        Contest("one-file", "One file of 1,000 rows", Work(Dataset(ORDERS, 1000)), target=0.8),
         Contest("unique", "2M rows, 45% repeats, `unique`, empty table", unique, ANTI_JOIN, 2,
                 limit=ServerLimit("SELECT * FROM t ORDER BY id"), memory_mb=256),
         Contest("unique-half", "The same, with half the keys already there",
@@ -66,7 +67,7 @@ def targets(scale: float) -> list[Case]:
                 **plain),
         Contest("four-files", "Four typed files of 500k rows at once",
                 Work(Dataset(TYPED, 2_000_000, files=4).scaled(scale)),
-                Psql("two `psql \\copy` at a time", sessions=2), 1.4,
+                Psql("two `psql \\copy` at a time", sessions=2), 1.5,
                 limit=ServerLimit(sessions=2), memory_mb=128),
         Probe("latency", Work(small_files(301, scale)), probes.latency),
         Probe("split-text", text, probes.throughput("text", 1000)),
@@ -119,6 +120,8 @@ def rejects(scale: float) -> list[Case]:
 def footprint(scale: float) -> list[Case]:
     return [
         Probe("idle", Work(Dataset(TYPED, 400_000, files=4).scaled(scale)), probes.idle),
+        Probe("markers", Work(small_files(1, 1), 'done_file = ".done";'), probes.markers),
+        Probe("locked-tables", Work(small_files(60, scale)), probes.locked_tables),
         Probe("big-file", Work(Dataset(TEXT, 500_000, copies=10).scaled(scale)), probes.memory),
     ]
 

@@ -9,13 +9,14 @@ import select
 import subprocess
 import time
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median, quantiles
 
 from contenders import COPY, Pgchute, psql
 from contest import Options
-from harness import BINARY, Postgres, Site
+from harness import BINARY, Postgres, Site, wait_for
 from report import Figure
 from work import Failure, Stage, Work, timed
 
@@ -97,6 +98,48 @@ def idle(name: str, stage: Stage, site: Site, options: Options) -> list[Figure]:
     site.daemons.pop().stop()
     return [Figure(name, "Resident memory when idle", int(resident_kb) / 1024, " MB", 15),
             Figure(name, f"CPU over {seconds:.0f} idle seconds", 100 * used / seconds, "%", 0.1)]
+
+
+def locked_tables(name: str, stage: Stage, site: Site, _: Options) -> list[Figure]:
+    """Files keep coming for a healthy feed while six others have files for locked tables."""
+    tables = [f"locked{number}" for number in range(6)]
+    site.sql("".join(f"CREATE TABLE {table} (LIKE t);" for table in tables))
+    site.configure(feeds=[*(site.feed(table, table) for table in tables), site.feed()])
+    events = ctypes.CDLL(None).inotify_init()
+    draft = site.root / "draft"
+    delays = []
+    with closing(site.postgres.connect(site.database)) as other:
+        site.start()
+        wait_for(lambda: site.command("status", "--check").returncode == 0, "the daemon")
+        other.cursor().execute(f"BEGIN; LOCK TABLE {', '.join(tables)}")
+        for table in tables:
+            site.drop("a.csv", stage.sources[0].read_bytes(), site.root / table / "incoming")
+        for source in stage.sources:
+            stage.work.data.deliver(source, draft)
+            delays.append(seconds_until_archived(events, draft, site.incoming / source.name))
+            time.sleep(0.05)
+    os.close(events)
+    expect_rows(site, stage.work.data.rows)
+    site.daemons.pop().stop()
+    return [Figure(name, "A healthy feed's longest wait beside six locked tables",
+                   max(delays) * 1000, " ms", 1000)]
+
+
+def markers(name: str, stage: Stage, site: Site, options: Options) -> list[Figure]:
+    count = round(50_000 * options.scale)
+    for number in range(count):
+        (site.incoming / f"{number}.csv").write_text("id\n1\n")
+    daemon = site.start()
+    wait_for(lambda: '"held_up":[{' in "".join(path.read_text() for path in site.folder.glob(
+        "work/f/state.json")), "the files to wait")
+    time.sleep(3)
+    seconds = max(IDLE_SECONDS * 2 * min(options.scale, 1), 1)
+    before = cpu_seconds(daemon.pid)
+    time.sleep(seconds)
+    used = cpu_seconds(daemon.pid) - before
+    site.daemons.pop().stop()
+    return [Figure(name, f"CPU while {count:,} files wait for their markers", 100 * used / seconds,
+                   "%", 3)]
 
 
 def memory(name: str, stage: Stage, site: Site, _: Options) -> list[Figure]:
