@@ -30,6 +30,8 @@ static char *describe_source(const ColumnSource *source, const Layout *layout)
     if (settings->start)
         return g_strdup_printf("characters %" PRId64 " to %" PRId64, settings->start,
                                settings->start + settings->width - 1);
+    if (layout->records)
+        return text_quote(text_of(layout->header[source->field]));
     g_autofree char *name =
         layout->header ? text_quote(text_of(layout->header[source->field])) : NULL;
     return g_strdup_printf("field %zu%s%s", source->field + 1, name ? " " : "", name ? name : "");
@@ -50,16 +52,25 @@ static void explain_column(const Writer *writer, const Layout *layout, const Bin
         binding->key_place ? ", key" : "");
 }
 
-void explain_layout(const Writer *writer, const Layout *layout, GPtrArray *lines)
+static void explain_grid(const Layout *layout, GPtrArray *lines)
 {
     g_autofree char *delimiter = layout->delimiter ? text_quote(text_of(layout->delimiter)) : NULL;
-    if (layout->compression)
-        say(lines, "compression: %s", layout->compression);
     say(lines, "delimiter: %s", delimiter ? delimiter : "none");
     if (layout->header_line)
         say(lines, "header: line %" PRId64, layout->header_line);
     else
         say(lines, "header: none");
+}
+
+void explain_layout(const Writer *writer, const Layout *layout, GPtrArray *lines)
+{
+    g_autofree char *records = layout->records ? text_quote(text_of(layout->records)) : NULL;
+    if (layout->compression)
+        say(lines, "compression: %s", layout->compression);
+    if (records)
+        say(lines, "records: %s", records);
+    else
+        explain_grid(layout, lines);
     for (size_t i = 0; writer->plan && i < writer->mapping->table->column_count; i++)
         explain_column(writer, layout, &writer->mapping->bindings[i], lines);
 }

@@ -1,6 +1,7 @@
 #include "spool/scan.h"
 
 #include "base/name.h"
+#include "base/text.h"
 #include "model/outcome.h"
 #include "spool/file.h"
 #include "spool/folder.h"
@@ -18,7 +19,19 @@ typedef struct {
 
 static void add_unmatched(Walk *walk, const char *name, const char *why)
 {
-    g_hash_table_insert(walk->scan->unmatched, g_strdup(name), (char *)why);
+    g_hash_table_insert(walk->scan->unmatched, g_strdup(name), g_strdup(why));
+}
+
+static void add_misnamed(Walk *walk, const char *name)
+{
+    const char *extension = name_extension(name_base(name));
+    int length = *extension ? 1 + (int)strcspn(extension + 1, ".") : 0;
+    g_autofree char *glob =
+        length ? g_strdup_printf("*%.*s", length, extension) : g_strdup(name_base(name));
+    g_autofree char *quoted = text_quote(text_of(glob));
+    g_autofree char *why =
+        g_strdup_printf("no feed's `match` fits its name; to load it, add %s to one", quoted);
+    add_unmatched(walk, name, name_has_suffix(name, REASON_SUFFIX) ? "it is a reason file" : why);
 }
 
 static void add_file(Walk *walk, const char *name, const struct stat *status)
@@ -42,9 +55,7 @@ static bool sort_entry(Walk *walk, FolderEntry place, const char *name)
         if (match_folder(walk->scope, name))
             g_queue_push_tail(&walk->folders, g_strdup(name));
     } else if (match == MATCH_NONE) {
-        add_unmatched(walk, name,
-                      name_has_suffix(name, REASON_SUFFIX) ? "it is a reason file"
-                                                           : "no feed's `match` fits its name");
+        add_misnamed(walk, name);
     } else if (match == MATCH_FILE && S_ISREG(status.st_mode)) {
         add_file(walk, name, &status);
     } else if (match == MATCH_FILE) {
@@ -133,7 +144,7 @@ Listing *scan_incoming(const FeedScope *scope, ScanVisitor visit, void *context,
     g_autoptr(Listing) scan = g_new0(Listing, 1);
     scan->files = g_array_new(FALSE, FALSE, sizeof(ListedFile));
     g_array_set_clear_func(scan->files, clear_file);
-    scan->unmatched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    scan->unmatched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     scan->remote = folder_is_remote(incoming);
 
     g_autoptr(GHashTable) markers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
