@@ -1,18 +1,19 @@
 /* pgchute init: a table and a feed for a sample file. */
+#include "cli/arguments.h"
 #include "cli/proposal.h"
 #include "command.h"
 
 #include "base/fd.h"
+#include "input/content.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
+#include <inttypes.h>
 
 static struct {
     gboolean sql;
     gboolean conf;
     gboolean no_header;
     gint64 skip_rows;
+    char **settings;
     char *name;
     char *encoding;
     char *delimiter;
@@ -33,6 +34,8 @@ static const GOptionEntry OPTIONS[] = {
     {"sql", 0, 0, G_OPTION_ARG_NONE, &given.sql, "Print only the CREATE TABLE"},
     {"conf", 0, 0, G_OPTION_ARG_NONE, &given.conf, "Print only the feed"},
     TEXT_OPTION("name", name, "Name the table and the feed so, not after the file", "NAME"),
+    {"set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, (void *)&given.settings,
+     "A setting of the feed; may be repeated", "'SETTING = VALUE'"},
     TEXT_OPTION("encoding", encoding, "The file's encoding, if it is not UTF-8", "NAME"),
     TEXT_OPTION("delimiter", delimiter, "What separates fields; \\t is a tab", "TEXT"),
     TEXT_OPTION("row-end", row_end, "What ends a row; \\r and \\n are CR and LF", "TEXT"),
@@ -62,60 +65,22 @@ static char *unescape(char *text)
     return text;
 }
 
-static bool check_tokens(const Dialect *dialect, GError **error)
+static bool take_settings(SettingList *settings, GError **error)
 {
-    const char *const tokens[] = {dialect->delimiter, dialect->row_end, dialect->escape,
-                                  *dialect->quote ? dialect->quote : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(tokens); i++) {
-        bool usable = !tokens[i] || (*tokens[i] && g_utf8_validate(tokens[i], -1, NULL));
-        for (size_t j = 0; tokens[i] && j < i; j++)
-            usable = usable && g_strcmp0(tokens[i], tokens[j]) != 0;
-        if (!usable)
-            return error_set(error, FAULT_USAGE,
-                             "--delimiter, --row-end, --quote and --escape must be different from "
-                             "each other and UTF-8, and only --quote may be empty");
-    }
-    return true;
-}
-
-/* The caller releases the footer. */
-static bool take_dialect(Dialect *dialect, GError **error)
-{
-    *dialect = *config_default_dialect();
-    dialect->encoding = given.encoding ? given.encoding : dialect->encoding;
-    dialect->delimiter = unescape(given.delimiter);
-    dialect->row_end = unescape(given.row_end);
-    dialect->quote = given.quote ? given.quote : dialect->quote;
-    dialect->escape = g_strcmp0(given.escape, dialect->quote) == 0 ? NULL : given.escape;
-    dialect->header = !given.no_header;
-    dialect->skip_rows = given.skip_rows;
-    if (!check_tokens(dialect, error))
-        return false;
-    g_autoptr(GError) problem = NULL;
-    dialect->footer = given.footer ? g_regex_new(given.footer, 0, 0, &problem) : NULL;
-    return !problem || error_set(error, FAULT_USAGE, "--footer: %s", problem->message);
-}
-
-/* Returns 0 if `text` is NULL, and -1 if it is none of the names. */
-static int find_choice(const char *text, const char *const *names)
-{
-    for (size_t i = 0; names[i]; i++)
-        if (g_str_equal(text ? text : "", names[i]))
-            return (int)i;
-    return -1;
-}
-
-static bool take_conventions(InferOptions *options, GError **error)
-{
-    int mark = find_choice(given.decimal_mark, DECIMAL_MARK_NAMES);
-    int order = find_choice(given.date_order, DATE_ORDER_NAMES);
-    if (mark < 0)
-        return error_set(error, FAULT_USAGE, "--decimal-mark must be . or ,");
-    if (order < 0)
-        return error_set(error, FAULT_USAGE, "--date-order must be dmy, mdy or ymd");
-    options->decimal_mark = (DecimalMark)mark;
-    options->date_order = (DateOrder)order;
-    return true;
+    setting_list_set_text(settings, "--encoding", "encoding", given.encoding);
+    setting_list_set_text(settings, "--delimiter", "delimiter", unescape(given.delimiter));
+    setting_list_set_text(settings, "--row-end", "row_end", unescape(given.row_end));
+    setting_list_set_text(settings, "--quote", "quote", given.quote);
+    setting_list_set_text(settings, "--escape", "escape", given.escape);
+    if (given.no_header)
+        setting_list_set(settings, "--no-header", "header", "false");
+    g_autofree char *skip_rows = g_strdup_printf("%" PRId64, given.skip_rows);
+    if (given.skip_rows >= 0)
+        setting_list_set(settings, "--skip-rows", "skip_rows", skip_rows);
+    setting_list_set_text(settings, "--footer", "footer", given.footer);
+    setting_list_set_text(settings, "--decimal-mark", "decimal_mark", given.decimal_mark);
+    setting_list_set_text(settings, "--date-order", "date_order", given.date_order);
+    return setting_list_set_arguments(settings, given.settings, error);
 }
 
 static bool is_mended_by_a_setting(const GError *problem)
@@ -130,32 +95,27 @@ static bool is_mended_by_a_setting(const GError *problem)
     case FAILURE_TOTAL_ROW:
         return true;
     default:
-        return error_is(problem, FAULT_SETUP);
+        return false;
     }
 }
 
-static Inference *read_sample(const char *path, const InferOptions *options, GError **error)
+static Inference *read_sample(const char *path, const Feed *feed, GError **error)
 {
-    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     struct stat status;
-    if (fd < 0 || fstat(fd, &status) < 0) {
-        error_set(error, FAULT_USAGE, "cannot open %s: %s", path, g_strerror(errno));
+    g_auto(Fd) fd = argument_open(path, &status, error);
+    if (fd < 0)
         return NULL;
-    }
-    if (!S_ISREG(status.st_mode)) {
-        error_set(error, FAULT_USAGE, "%s is not a regular file", path);
-        return NULL;
-    }
     g_autoptr(GError) problem = NULL;
-    Input input = {fd, (uint64_t)status.st_size, path, DEFAULT_MAX_FILE_BYTES, -1};
-    Inference *inference = infer_from_sample(&input, options, &problem);
+    g_auto(Content) content = content_of(feed, fd, (uint64_t)status.st_size, path, -1);
+    Inference *inference = content_open(&content, feed, &problem)
+                               ? infer_from_sample(&content.input, feed, &problem)
+                               : NULL;
     if (problem)
-        error_set(
-            error, error_is(problem, FAULT_SETUP) ? FAULT_USAGE : error_fault(problem), "%s: %s%s",
-            path, problem->message,
-            is_mended_by_a_setting(problem)
-                ? " (here, settings are options such as --encoding: see `pgchute init --help`)"
-                : "");
+        error_set(error, error_is(problem, FAULT_SETUP) ? FAULT_USAGE : error_fault(problem),
+                  "%s: %s%s", path, problem->message,
+                  is_mended_by_a_setting(problem)
+                      ? " (here, give a setting with --set, or with an option such as --encoding)"
+                      : "");
     return inference;
 }
 
@@ -163,7 +123,7 @@ static bool print_proposal(const Proposal *proposal, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
     if (given.sql || !given.conf)
-        proposal_write_table(proposal, out);
+        proposal_write_table(proposal, NULL, out);
     if (given.sql == given.conf)
         g_string_append_c(out, '\n');
     if (given.conf || !given.sql)
@@ -174,14 +134,14 @@ static bool print_proposal(const Proposal *proposal, GError **error)
 static ExitStatus run(const Invocation *invocation, GError **error)
 {
     const char *path = invocation->arguments[0];
-    Dialect dialect;
-    InferOptions options = {.dialect = &dialect};
-    if (!take_conventions(&options, error) || !take_dialect(&dialect, error))
+    g_autoptr(SettingList) settings = setting_list_new();
+    g_autoptr(Config) config =
+        take_settings(settings, error) ? config_from_settings(settings, NULL, error) : NULL;
+    if (!config)
         return EXIT_USAGE;
-    g_autoptr(GRegex) footer G_GNUC_UNUSED = dialect.footer;
-    g_autoptr(Inference) inference = read_sample(path, &options, error);
+    g_autoptr(Inference) inference = read_sample(path, config->feeds, error);
     g_autofree char *sample_name = g_path_get_basename(path);
-    Proposal proposal = {sample_name, given.name, &dialect, inference};
+    Proposal proposal = {sample_name, given.name, settings, config->feeds, inference};
     return inference && print_proposal(&proposal, error) ? EXIT_FINE : EXIT_FILE;
 }
 
@@ -191,7 +151,8 @@ const Command COMMAND_INIT = {
     .summary = "Print a table and a feed that load a sample file",
     .examples = "  pgchute init sales.csv\n"
                 "  pgchute init --sql sales.csv | psql analytics\n"
-                "  pgchute init --conf --encoding WINDOWS-1252 sales.csv\n",
+                "  pgchute init --conf --encoding WINDOWS-1252 sales.csv\n"
+                "  pgchute init --set 'sheet = \"Totals\"' --set max_rejects=10 sales.xlsx\n",
     .options = OPTIONS,
     .min_arguments = 1,
     .max_arguments = 1,

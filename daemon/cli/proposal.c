@@ -2,7 +2,6 @@
 
 #include "base/name.h"
 #include "base/text.h"
-#include "config/config.h"
 #include "config/settings.h"
 
 #include <inttypes.h>
@@ -40,12 +39,13 @@ static void write_summary(const Proposal *proposal, const char *comment, GString
                                comment);
 }
 
-void proposal_write_table(const Proposal *proposal, GString *out)
+void proposal_write_table(const Proposal *proposal, const char *sql_name, GString *out)
 {
     const Inference *inference = proposal->inference;
     g_autofree char *name = table_name(proposal);
     write_summary(proposal, "--", out);
-    g_string_append_printf(out, "CREATE TABLE \"%s\" (\n", name);
+    g_autofree char *quoted = g_strconcat("\"", name, "\"", NULL);
+    g_string_append_printf(out, "CREATE TABLE %s (\n", sql_name ? sql_name : quoted);
     for (guint i = 0; i < inference->columns->len; i++) {
         const InferredColumn *column = inference->columns->pdata[i];
         g_autofree char *type = g_strconcat(column->type, ",", NULL);
@@ -56,26 +56,7 @@ void proposal_write_table(const Proposal *proposal, GString *out)
     g_string_append(out, ");\n");
 }
 
-static void write_string(GString *out, const char *text)
-{
-    g_autoptr(GString) quoted = g_string_new(text);
-    g_string_replace(quoted, "\\", "\\\\", 0);
-    g_string_replace(quoted, "\"", "\\\"", 0);
-    g_autofree char *escaped = text_escape((Text){quoted->str, quoted->len}, ESCAPE_CONTROLS);
-    g_string_append_printf(out, "\"%s\"", escaped);
-}
-
-/* Writes nothing if `value` is NULL, or is the `usual` one. */
-static void write_setting(GString *out, const char *name, const char *value, const char *usual)
-{
-    if (!value || g_strcmp0(value, usual) == 0)
-        return;
-    g_string_append_printf(out, "    %s = ", name);
-    write_string(out, value);
-    g_string_append(out, ";\n");
-}
-
-static void write_places(const Proposal *proposal, GString *out)
+static void add_places(const Proposal *proposal, SettingList *settings)
 {
     g_autofree char *table = table_name(proposal);
     g_autofree char *ascii = g_str_to_ascii(table, "C");
@@ -84,40 +65,39 @@ static void write_places(const Proposal *proposal, GString *out)
     g_autofree char *folder = g_strconcat(FOLDER_ROOT, feed, NULL);
     bool bare = g_str_is_ascii(table) && !g_ascii_isdigit(*table);
     g_autofree char *quoted = g_strconcat("\"", table, "\"", NULL);
-    write_setting(out, "name", feed, NULL);
-    write_setting(out, "folder", folder, NULL);
-    write_setting(out, "table", bare ? table : quoted, NULL);
+    setting_list_set_text(settings, NULL, "name", feed);
+    setting_list_set_text(settings, NULL, "folder", folder);
+    setting_list_set_text(settings, NULL, "table", bare ? table : quoted);
+}
 
-    const char *sample = proposal->sample_name;
-    g_autofree char *file = g_strndup(sample, name_length_uncompressed(sample));
+static void add_match(const Proposal *proposal, SettingList *settings)
+{
+    g_autofree char *file = feed_has_keys(proposal->feed) ? name_decrypted(proposal->sample_name)
+                                                          : g_strdup(proposal->sample_name);
+    file[name_length_uncompressed(file)] = '\0';
     g_autofree char *glob = g_strconcat("*", name_extension(file), NULL);
     g_autofree char *lower = g_ascii_strdown(g_strdelimit(glob, "[]\\", '?'), -1);
     if (!g_strv_contains(SETTINGS_DEFAULT_FEED.feed.match, lower))
-        write_setting(out, "match", lower, NULL);
+        setting_list_set_text(settings, NULL, "match", lower);
 }
 
-static void write_reading(const Proposal *proposal, GString *out)
+/* The next file may lack what proved these. */
+static void add_conventions(const Inference *inference, bool has_header, SettingList *settings)
 {
-    const Dialect *dialect = proposal->dialect;
-    const Dialect *usual = config_default_dialect();
-    const Inference *inference = proposal->inference;
-    write_setting(out, "encoding", dialect->encoding, usual->encoding);
-    write_setting(out, "delimiter", dialect->header ? dialect->delimiter : inference->delimiter,
-                  NULL);
-    write_setting(out, "row_end", dialect->row_end, NULL);
-    write_setting(out, "quote", dialect->quote, usual->quote);
-    write_setting(out, "escape", dialect->escape, NULL);
-    if (!dialect->header)
-        g_string_append(out, "    header = false;\n");
-    if (dialect->skip_rows >= 0)
-        g_string_append_printf(out, "    skip_rows = %" PRId64 ";\n", dialect->skip_rows);
-    write_setting(out, "footer", dialect->footer ? g_regex_get_pattern(dialect->footer) : NULL,
-                  NULL);
-    /* The next file may lack the value that proved these. */
-    if (inference->decimal_mark)
-        write_setting(out, "decimal_mark", DECIMAL_MARK_NAMES[inference->decimal_mark],
-                      g_strcmp0(inference->delimiter, ",") == 0 ? "." : NULL);
-    write_setting(out, "date_order", DATE_ORDER_NAMES[inference->date_order], "");
+    if (!has_header)
+        setting_list_set_text(settings, NULL, "delimiter", inference->delimiter);
+    const char *mark = DECIMAL_MARK_NAMES[inference->decimal_mark];
+    if (*mark && !(g_str_equal(mark, ".") && g_strcmp0(inference->delimiter, ",") == 0))
+        setting_list_set_text(settings, NULL, "decimal_mark", mark);
+    if (inference->date_order)
+        setting_list_set_text(settings, NULL, "date_order",
+                              DATE_ORDER_NAMES[inference->date_order]);
+}
+
+/* Begins the next group of `columns`. libconfig allows no comma after the last. */
+static void start_group(GString *groups)
+{
+    g_string_append(groups, groups->len ? ",\n      " : "      ");
 }
 
 static void write_exception(const InferredColumn *column, bool has_header, GString *out)
@@ -125,35 +105,74 @@ static void write_exception(const InferredColumn *column, bool has_header, GStri
     bool by_position = column->by_position && has_header;
     if (!column->by_header && !by_position && column->null_values->len == 0)
         return;
-    g_string_append_printf(out, "      { name = \"%s\";", column->name);
+    start_group(out);
+    g_string_append_printf(out, "{ name = \"%s\";", column->name);
     if (by_position)
         g_string_append_printf(out, " position = %zu;", column->position);
     if (column->by_header) {
         g_string_append(out, " from = ");
-        write_string(out, column->header);
+        setting_append_text(out, column->header);
         g_string_append_c(out, ';');
     }
     for (guint i = 0; i < column->null_values->len; i++) {
         g_string_append(out, i == 0 ? " null_values = [" : ", ");
-        write_string(out, column->null_values->pdata[i]);
+        setting_append_text(out, column->null_values->pdata[i]);
     }
-    g_string_append(out, column->null_values->len > 0 ? "]; },\n" : " },\n");
+    g_string_append(out, column->null_values->len > 0 ? "]; }" : " }");
+}
+
+static bool is_listed(const Target *target, const char *column)
+{
+    for (size_t i = 0; i < target->column_count; i++)
+        if (g_str_equal(target->columns[i].name, column))
+            return true;
+    return false;
+}
+
+/* The groups that were given, and one for each other column that needs it. */
+static char *write_columns(const Proposal *proposal)
+{
+    const Inference *inference = proposal->inference;
+    const Target *target = proposal->feed->targets;
+    g_autoptr(GString) notes = g_string_new(NULL);
+    g_autoptr(GString) groups = g_string_new(NULL);
+    const char *given = setting_list_get(proposal->given, "columns");
+    if (given && strchr(given, '{')) {
+        const char *first = strchr(given, '{');
+        start_group(groups);
+        g_string_append_len(groups, first, strrchr(given, '}') + 1 - first);
+    }
+    for (guint i = 0; i < inference->columns->len; i++) {
+        const InferredColumn *column = inference->columns->pdata[i];
+        if (column->note)
+            g_string_append_printf(notes, "      # %s is text: %s\n", column->name, column->note);
+        if (!is_listed(target, column->name))
+            write_exception(column, target->dialect.header, groups);
+    }
+    if (!is_listed(target, inference->file_id_name)) {
+        start_group(groups);
+        g_string_append_printf(groups, "{ name = \"%s\"; meta = \"file_id\"; }",
+                               inference->file_id_name);
+    }
+    return g_strdup_printf("(\n%s%s\n    )", notes->str, groups->str);
+}
+
+void proposal_add_settings(const Proposal *proposal, SettingList *settings)
+{
+    add_conventions(proposal->inference, proposal->feed->targets->dialect.header, settings);
+    setting_list_set_all(settings, proposal->given);
+    g_autofree char *columns = write_columns(proposal);
+    setting_list_set(settings, NULL, "columns", columns);
 }
 
 void proposal_write_feed(const Proposal *proposal, GString *out)
 {
-    const Inference *inference = proposal->inference;
+    g_autoptr(SettingList) settings = setting_list_new();
+    add_places(proposal, settings);
+    add_match(proposal, settings);
+    proposal_add_settings(proposal, settings);
     write_summary(proposal, "#", out);
     g_string_append(out, "feeds = (\n  {\n");
-    write_places(proposal, out);
-    write_reading(proposal, out);
-    g_string_append(out, "    columns = (\n");
-    for (guint i = 0; i < inference->columns->len; i++) {
-        const InferredColumn *column = inference->columns->pdata[i];
-        if (column->note)
-            g_string_append_printf(out, "      # %s is text: %s\n", column->name, column->note);
-        write_exception(column, proposal->dialect->header, out);
-    }
-    g_string_append_printf(out, "      { name = \"%s\"; meta = \"file_id\"; }\n    );\n  }\n);\n",
-                           inference->file_id_name);
+    setting_list_write(settings, out);
+    g_string_append(out, "  }\n);\n");
 }

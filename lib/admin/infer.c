@@ -8,6 +8,7 @@
 
 /* One reading of the sample. */
 typedef struct {
+    const Feed *feed;
     ReadOptions options;
     Reader *reader;
     RowGuard *guard;
@@ -29,10 +30,15 @@ static void free_guess(void *guess)
     type_guess_free(guess);
 }
 
-static bool pass_open(Pass *pass, const Input *input, const Dialect *dialect, GError **error)
+static bool pass_open(Pass *pass, const Input *input, GError **error)
 {
+    const Target *target = pass->feed->targets;
+    for (size_t i = 0; i < target->column_count; i++)
+        if (target->columns[i].start)
+            return error_set(error, FAULT_USAGE,
+                             "no table is inferred from fixed-width text: create it yourself");
     pass_clear(pass);
-    pass->options = (ReadOptions){.dialect = dialect};
+    pass->options = (ReadOptions){.dialect = &target->dialect};
     pass->reader = reader_open(input, &pass->options, error);
     if (!pass->reader)
         return false;
@@ -45,6 +51,25 @@ static bool pass_open(Pass *pass, const Input *input, const Dialect *dialect, GE
                       "the file has %zu fields, and a table has room for %d", count, MAX_COLUMNS);
 }
 
+static bool is_null_value(const Target *target, Text text)
+{
+    for (const char *const *value = target->null_values; value && *value; value++)
+        if (text_equal(text, text_of(*value)))
+            return true;
+    return false;
+}
+
+/* A share of bad rows is left for the load to judge. */
+static bool allow_bad_row(const Pass *pass, const Record *record, uint64_t *bad_rows,
+                          GError **error)
+{
+    RejectLimit limit = pass->feed->max_rejects;
+    if (++*bad_rows <= limit.rows || limit.percent > 0)
+        return true;
+    g_autofree char *place = reader_describe(pass->reader, record->place, NO_FIELD);
+    return error_fail(error, FAILURE_BAD_ROWS, "%s: %s", place, record->problem);
+}
+
 static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
 {
     size_t count = reader_layout(pass->reader)->field_count;
@@ -53,15 +78,14 @@ static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
         g_ptr_array_add(pass->guesses, type_guess_new(conventions));
     Record record;
     ReadStep step = READ_END;
+    uint64_t bad_rows = 0;
     for (; (step = reader_next(pass->reader, &record, error)) == READ_RECORD; pass->row_count++) {
-        if (record.problem) {
-            g_autofree char *place = reader_describe(pass->reader, record.place, NO_FIELD);
-            return error_fail(error, FAILURE_BAD_ROWS, "%s: %s", place, record.problem);
-        }
-        if (!row_guard_check(pass->guard, &record, error))
+        if (record.problem ? !allow_bad_row(pass, &record, &bad_rows, error)
+                           : !row_guard_check(pass->guard, &record, error))
             return false;
-        for (size_t i = 0; i < count; i++)
-            type_guess_add(pass->guesses->pdata[i], &record.fields[i]);
+        for (size_t i = 0; !record.problem && i < count; i++)
+            if (!is_null_value(pass->feed->targets, record.fields[i].text))
+                type_guess_add(pass->guesses->pdata[i], &record.fields[i]);
     }
     return step == READ_END && row_guard_finish(pass->guard, error);
 }
@@ -91,16 +115,22 @@ static void add_column(Inference *inference, const Pass *pass, size_t field)
 {
     const Layout *layout = reader_layout(pass->reader);
     const char *header = layout->header ? layout->header[field] : NULL;
-    const TypeGuess *guess = pass->guesses->pdata[field];
+    const TypeGuess *guess = pass->guesses ? pass->guesses->pdata[field] : NULL;
     /* A delimiter at the end of each line makes such a field. */
-    if (header && !*header && field > 0 && type_guess_is_empty(guess))
+    if (header && !*header && field > 0 && guess && type_guess_is_empty(guess))
         return;
     InferredColumn *column = g_new0(InferredColumn, 1);
     column->header = g_strdup(header);
     column->position = field + 1;
     column->null_values = g_ptr_array_new_with_free_func(g_free);
-    type_guess_conclude(guess, column);
     g_ptr_array_add(inference->columns, column);
+    if (!guess)
+        return;
+    type_guess_conclude(guess, column);
+    /* A column's own list stands in place of the feed's. */
+    const char *const *given = column->null_values->len ? pass->feed->targets->null_values : NULL;
+    for (; given && *given; given++)
+        g_ptr_array_add(column->null_values, g_strdup(*given));
     if (header && g_ascii_isdigit(*header) && !g_str_equal(column->type, "text"))
         inference->header_looks_like_data = true;
 }
@@ -121,23 +151,27 @@ static Inference *conclude(const Pass *pass, const Conventions *conventions)
     return inference;
 }
 
-Inference *infer_from_sample(const Input *input, const InferOptions *options, GError **error)
+Inference *infer_from_sample(const Input *input, const Feed *feed, GError **error)
 {
     /* Which zone it is does not change whether a value can be read. */
     g_autoptr(Zone) zone = zone_open("UTC", error);
     if (!zone)
         return NULL;
     Conventions conventions;
-    Target target = {.decimal_mark = options->decimal_mark, .date_order = options->date_order};
-    conventions_start(&conventions, &target, zone);
-    g_auto(Pass) pass = {0};
-    if (!pass_open(&pass, input, options->dialect, error) || !pass_run(&pass, &conventions, error))
+    conventions_start(&conventions, feed->targets, zone);
+    g_auto(Pass) pass = {feed};
+    if (!pass_open(&pass, input, error) || !pass_run(&pass, &conventions, error))
         return NULL;
     if (!settle_conventions(&pass, &conventions) &&
-        (!pass_open(&pass, input, options->dialect, error) ||
-         !pass_run(&pass, &conventions, error)))
+        (!pass_open(&pass, input, error) || !pass_run(&pass, &conventions, error)))
         return NULL;
     return conclude(&pass, &conventions);
+}
+
+Inference *infer_from_header(const Input *input, const Feed *feed, GError **error)
+{
+    g_auto(Pass) pass = {feed};
+    return pass_open(&pass, input, error) ? conclude(&pass, &(Conventions){0}) : NULL;
 }
 
 void inference_free(Inference *inference)

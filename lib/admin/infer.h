@@ -3,13 +3,7 @@
 
 #include "base/error.h"
 #include "input/input.h"
-#include "model/dialect.h"
-
-typedef struct {
-    const Dialect *dialect;
-    DecimalMark decimal_mark; /* either may be unknown */
-    DateOrder date_order;
-} InferOptions;
+#include "model/feed.h"
 
 typedef struct {
     char *name; /* letters, digits and underscores; distinct from the others, even when folded */
@@ -33,8 +27,13 @@ typedef struct {
     DateOrder date_order;
 } Inference;
 
-/* Reads the whole sample, perhaps twice. Fails with FAULT_FILE if no feed could load it. */
-Inference *infer_from_sample(const Input *input, const InferOptions *options, GError **error);
+/* Reads the whole sample, perhaps twice, by the settings that the feed has so far. Fails with
+ * FAULT_FILE if no feed could load it. */
+Inference *infer_from_sample(const Input *input, const Feed *feed, GError **error);
+
+/* Reads only as far as the header, so the columns have their names and nothing more. */
+Inference *infer_from_header(const Input *input, const Feed *feed, GError **error);
+
 void inference_free(Inference *inference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inference, inference_free)
 

@@ -82,11 +82,17 @@ static bool read_feeds(OwnedConfig *owned, const Node *root, const char *base, G
     return true;
 }
 
-Config *config_load(const char *path, GError **error)
+static OwnedConfig *owned_config_new(void)
 {
     OwnedConfig *owned = g_new0(OwnedConfig, 1);
     atomic_init(&owned->references, 1);
     arena_init(&owned->arena);
+    return owned;
+}
+
+Config *config_load(const char *path, GError **error)
+{
+    OwnedConfig *owned = owned_config_new();
     g_autoptr(Config) config = &owned->config;
     config->path = arena_keep(&owned->arena, g_canonicalize_filename(path, NULL));
 
@@ -95,6 +101,31 @@ Config *config_load(const char *path, GError **error)
     if (!document || !read_top_level(owned, document_root(document), base, error) ||
         !read_feeds(owned, document_root(document), base, error))
         return NULL;
+    return g_steal_pointer(&config);
+}
+
+Config *config_from_settings(const SettingList *given, const char *feed_name, GError **error)
+{
+    g_autoptr(SettingList) settings = setting_list_new();
+    setting_list_set_text(settings, NULL, "database", "");
+    setting_list_set_text(settings, NULL, "name", "unnamed");
+    setting_list_set_text(settings, NULL, "folder", ".");
+    if (!setting_list_get(given, "tables"))
+        setting_list_set_text(settings, NULL, "table", "unnamed");
+    setting_list_set_all(settings, given);
+
+    OwnedConfig *owned = owned_config_new();
+    g_autoptr(Config) config = &owned->config;
+    g_autofree char *base = g_get_current_dir();
+    g_auto(FeedList) list = feed_list_new(&owned->arena, base);
+    g_autoptr(Document) document = setting_list_to_document(settings, error);
+    if (!document || !read_top_level(owned, document_root(document), base, error) ||
+        !feed_list_add(&list, document_root(document), error))
+        return NULL;
+    Feed *feed = arena_keep(&owned->arena, g_array_steal(list.feeds, &config->feed_count));
+    if (feed_name)
+        feed->name = arena_keep(&owned->arena, g_strdup(feed_name));
+    config->feeds = feed;
     return g_steal_pointer(&config);
 }
 
@@ -129,9 +160,4 @@ const Feed *config_find_feed(const Config *config, const char *name, GError **er
         error_set(error, FAULT_USAGE, "there is no feed %s; the configuration has no feeds yet",
                   quoted);
     return NULL;
-}
-
-const Dialect *config_default_dialect(void)
-{
-    return &SETTINGS_DEFAULT_FEED.target.dialect;
 }

@@ -11,11 +11,17 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-static bool fail_at(const char *path, int line, const char *message, GError **error)
+static bool fail(const char *place, const char *message, GError **error)
 {
-    g_autofree char *whole = g_strdup_printf("%s:%d: %s", path, line, message);
+    g_autofree char *whole = g_strdup_printf("%s: %s", place, message);
     g_autofree char *printable = text_escape(text_of(whole), ESCAPE_CONTROLS);
     return error_set(error, FAULT_USAGE, "%s", printable);
+}
+
+static bool fail_at(const char *path, int line, const char *message, GError **error)
+{
+    g_autofree char *place = g_strdup_printf("%s:%d", path, line);
+    return fail(place, message, error);
 }
 
 static bool fail_to_read(const char *path, GError **error)
@@ -56,14 +62,16 @@ static char *normalize(const char *text)
 Document *document_read(const char *path, GError **error)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
-    if (!read_bytes(path, bytes, error))
-        return NULL;
+    return read_bytes(path, bytes, error) ? document_parse(path, bytes->str, error) : NULL;
+}
 
+Document *document_parse(const char *path, const char *written, GError **error)
+{
     g_autoptr(Document) document = g_new0(Document, 1);
     document->path = g_strdup(path);
     config_init(&document->tree);
 
-    g_autofree char *text = normalize(bytes->str);
+    g_autofree char *text = normalize(written);
     int line = 0;
     const char *mistake = prescan(text, &line);
     if (!mistake && !config_read_string(&document->tree, text)) {
@@ -90,19 +98,21 @@ const Node *document_root(const Document *document)
     return config_root_setting(&document->tree);
 }
 
-static const char *node_path(const Node *node)
+void node_set_origin(Node *node, const char *origin)
 {
-    return config_setting_get_hook(config_root_setting(node->config));
+    config_setting_set_hook(node, (char *)origin);
 }
 
-static int node_line(const Node *node)
-{
-    return MAX((int)config_setting_source_line(node), 1);
-}
-
+/* The root's hook is the file's path, and any other's is an origin. */
 char *node_place(const Node *node)
 {
-    return g_strdup_printf("%s:%d", node_path(node), node_line(node));
+    const Node *marked = node;
+    while (!config_setting_get_hook(marked))
+        marked = config_setting_parent(marked);
+    const char *origin = config_setting_get_hook(marked);
+    if (!config_setting_is_root(marked))
+        return g_strdup(origin);
+    return g_strdup_printf("%s:%u", origin, MAX(config_setting_source_line(node), 1));
 }
 
 const char *node_name(const Node *node)
@@ -118,5 +128,6 @@ bool node_fail(const Node *node, GError **error, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return fail_at(node_path(node), node_line(node), message, error);
+    g_autofree char *place = node_place(node);
+    return fail(place, message, error);
 }

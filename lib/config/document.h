@@ -15,10 +15,16 @@ typedef config_setting_t Node;
 
 /* Returns NULL with FAULT_USAGE. */
 Document *document_read(const char *path, GError **error);
+
+/* The same for text, of which `path` says where it came from. */
+Document *document_parse(const char *path, const char *written, GError **error);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
 const Node *document_root(const Document *document);
+
+/* Has the node and what is in it known by `origin`, which is borrowed, in place of `FILE:LINE`. */
+void node_set_origin(Node *node, const char *origin);
 
 /* `FILE:LINE`. The caller frees it. */
 char *node_place(const Node *node);

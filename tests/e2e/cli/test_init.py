@@ -8,7 +8,7 @@ from datetime import date
 
 import pytest
 
-from harness import BINARY
+from harness import BINARY, gnupg
 
 
 def init(*arguments):
@@ -166,3 +166,38 @@ def test_a_sample_that_would_not_load_prints_nothing(tmp_path, content, options,
     result = init(*options, sample_of(tmp_path, content))
     assert (result.returncode, result.stdout) == (status, "")
     assert cause in result.stderr
+
+
+def test_set_gives_any_setting_and_it_is_written_into_the_feed(site, tmp_path):
+    sample = sample_of(tmp_path, "Id;Preis;Ort;Tag\n1;k.A.;é;01/02/2024\n2;NA\n3;1,5;b;NA\n"
+                       .encode("latin-1"))
+    settings = ["encoding=ISO-8859-1", "delimiter=;", 'null_values = ["k.A."];', "max_rejects = 1",
+                "date_order = dmy", 'columns = ({ name = "ort"; sql = "upper(value)"; })']
+    _, feed = adopt(site, sample, *(f"--set={setting}" for setting in settings))
+    status, = load_samples(site, 1)
+    assert "    max_rejects = 1;\n" in feed
+    assert site.rows("sample") == [(1, None, "É", date(2024, 2, 1), status.id),
+                                   (3, 1.5, "B", None, status.id)]
+
+
+@pytest.mark.parametrize("setting, cause", [
+    ("encodin = UTF-8", '--set: unknown setting "encodin"; did you mean "encoding"?'),
+    ("mode", "--set takes a name and a value"),
+    ("header = maybe", "--set: header must be"),
+    ('key = ["a"', "syntax error"),
+    ('mode = "upsert"; }, { name = "other"', "followed by more"),
+    ('key = "a"', "--set: key means nothing without"),
+    ('columns = ({ name = "a"; start = 1; width = 1; })', "fixed-width")])
+def test_a_mistake_in_set_is_named(tmp_path, setting, cause):
+    result = init("--set", setting, sample_of(tmp_path, "a,b\n1,2\n"))
+    assert (result.returncode, result.stdout) == (2, "") and cause in result.stderr
+
+
+def test_an_encrypted_sample_is_decrypted_and_converted(site, tmp_path):
+    gnupg.install_keys(site)
+    sample = sample_of(tmp_path, gnupg.encrypt("a#b\n1#x\n"), "pay.dat.gpg")
+    assert "decrypt_key" in init(sample).stderr
+    _, feed = adopt(site, sample, f"--set=decrypt_key={site.root}/us.key",
+                    '--set=convert = ["tr", "#", ","]')
+    status, = load_samples(site, 1)
+    assert 'match = "*.dat";' in feed and site.rows("pay") == [(1, "x", status.id)]

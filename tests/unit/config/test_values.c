@@ -17,7 +17,6 @@ static void test_three_settings_get_every_default(void)
     g_assert_null(feed->targets->null_values);
     g_assert_cmpint(feed->targets->dialect.skip_rows, <, 0);
     g_assert_cmpuint(feed->max_file_bytes, ==, 107374182400);
-    g_assert_cmpstr(config_default_dialect()->quote, ==, "\"");
 }
 
 static void test_quantities_have_units(void)
