@@ -10,7 +10,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "librnp0, systemd, tzdata")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS postgresql)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "postgresql, curl, jq")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "pgchute is a service that watches folders for CSV and other text files. It
 streams the rows of each new file into a table, records the delivery in the

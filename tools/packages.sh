@@ -8,7 +8,7 @@ declare -A PACKAGES=(
     [server]="postgresql python3 python3-psycopg2"
     [test]="python3-pytest python3-pytest-xdist git lowdown man-db bash-completion systemd
             pgbouncer prometheus rsync openssh-client openssh-sftp-server zstd bzip2 xz-utils zip
-            gnupg csvkit python3-xlwt procps mount e2fsprogs"
+            gnupg csvkit python3-xlwt curl jq procps mount e2fsprogs"
     [lint]="clang-format clang-tidy flake8 shellcheck git"
     [fuzz]="clang libclang-rt-dev"
     [package]="dpkg-dev file lowdown lintian"

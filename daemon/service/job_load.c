@@ -348,7 +348,7 @@ static void handle_attempt(BatchResult *result, const Attempt *attempt)
 static void handle_batch(const BatchResult *result, const LoadJob *job)
 {
     Runner *runner = result->runner;
-    Pause *pause = &runner->load_pause;
+    FeedPause *pause = &runner->load_pause;
     const GError *fault = job->error ? job->error : result->setup;
     if (runner_wait_if_locked(runner, fault))
         return;

@@ -32,7 +32,7 @@ typedef struct {
     bool stale;
     bool held_by_daemon;
     int watch_errno;
-    Listing *listing;
+    FolderListing *listing;
     int64_t took_usec;
     GError *error;
 } ScanJob;

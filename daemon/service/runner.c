@@ -105,18 +105,19 @@ void runner_give_up(Runner *runner)
     runner_set_state(runner, RUNNER_GIVEN_UP);
 }
 
-void runner_note_fault(Runner *runner, Pause *pause, const GError *error)
+void runner_note_fault(Runner *runner, FeedPause *pause, const GError *error)
 {
     g_free(pause->reason);
     pause->reason = g_strdup(error->message);
     runner->changed = true;
 }
 
-int64_t runner_pause(Runner *runner, Pause *pause, const GError *error, int64_t cost_usec)
+int64_t runner_pause(Runner *runner, FeedPause *pause, const GError *error, int64_t cost_usec)
 {
     if (error_is(error, FAULT_STOPPED))
         return NEVER;
-    const Pause *other = pause == &runner->load_pause ? &runner->folder_pause : &runner->load_pause;
+    const FeedPause *other =
+        pause == &runner->load_pause ? &runner->folder_pause : &runner->load_pause;
     bool said = (pause->announced && g_str_equal(pause->reason, error->message)) ||
                 (other->announced && g_str_equal(other->reason, error->message));
     g_autofree char *text =
@@ -160,13 +161,13 @@ bool runner_wait_if_locked(Runner *runner, const GError *error)
     return true;
 }
 
-void runner_resume(Runner *runner, Pause *pause)
+void runner_resume(Runner *runner, FeedPause *pause)
 {
     if (!pause->reason || runner->state == RUNNER_GIVEN_UP)
         return;
     bool announced = pause->announced;
     g_free(pause->reason);
-    *pause = (Pause){0};
+    *pause = (FeedPause){0};
     runner->changed = true;
     if (!announced || runner->folder_pause.announced || runner->load_pause.announced)
         return;

@@ -73,7 +73,7 @@ typedef struct {
     unsigned failures;
     bool announced;
     bool from_load; /* the check does not see it, so only a load can show that it is over */
-} Pause;
+} FeedPause;
 
 /* Since the process began. */
 typedef struct {
@@ -114,7 +114,7 @@ typedef struct {
     SpoolState spool_state;
     Spool *spool;      /* NULL until opened */
     char *former_home; /* where claims may be since a reload, or NULL */
-    Pause folder_pause;
+    FeedPause folder_pause;
 
     ListingState listing_state;
     unsigned listing_version; /* rises whenever a scan that is under way goes out of date */
@@ -125,7 +125,7 @@ typedef struct {
 
     CheckState check_state;
     int64_t check_due_usec;
-    Pause load_pause;
+    FeedPause load_pause;
     int64_t locked_since_usec; /* when a job first found the table locked, or 0 */
 
     GPtrArray *loads; /* of LoadProgress: the batches under way */
@@ -168,7 +168,7 @@ bool runner_should_advise(Runner *runner, Advice advice);
 
 /* Says so once. `pause` is one of the runner's two. Returns when to try again, which is later if
  * finding out cost much time. With `once`, it gives up. */
-int64_t runner_pause(Runner *runner, Pause *pause, const GError *error, int64_t cost_usec);
+int64_t runner_pause(Runner *runner, FeedPause *pause, const GError *error, int64_t cost_usec);
 
 /* For `once`: ends its work on a feed that a person must mend. */
 void runner_give_up(Runner *runner);
@@ -182,9 +182,9 @@ void runner_pause_unconnected(Runner *runner, const GError *error);
 bool runner_wait_if_locked(Runner *runner, const GError *error);
 
 /* For a passing fault of one load: `status` shows it, but the feed goes on. */
-void runner_note_fault(Runner *runner, Pause *pause, const GError *error);
+void runner_note_fault(Runner *runner, FeedPause *pause, const GError *error);
 
-void runner_resume(Runner *runner, Pause *pause);
+void runner_resume(Runner *runner, FeedPause *pause);
 
 /* Takes over `failed`, which the database has just given as the feed's hold; NULL ends the hold. */
 void runner_set_hold(Runner *runner, Outcome *failed);

@@ -85,7 +85,7 @@ json_t *state_describe_stopped(const FeedScope *scope)
 {
     g_autoptr(GError) error = NULL;
     bool absent = access(scope->feed->incoming, F_OK) < 0 && errno == ENOENT;
-    g_autoptr(Listing) scan = absent ? NULL : scan_incoming(scope, NULL, NULL, &error);
+    g_autoptr(FolderListing) scan = absent ? NULL : scan_incoming(scope, NULL, NULL, &error);
     return describe("stopped", error ? error->message : NULL,
                     spool_count_claims(scope->feed) + (scan ? scan->files->len : 0),
                     scan ? scan->unmatched : NULL);

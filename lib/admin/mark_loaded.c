@@ -17,16 +17,16 @@ typedef struct {
     Outcome *outcome;
     FileKeys keys;
     char *claim_id;
-} LoadedFile;
+} FileToRecord;
 
 struct LoadedFiles {
     const Feed *feed;
-    GArray *list;     /* of LoadedFile */
+    GArray *list;     /* of FileToRecord */
     GHashTable *seen; /* name key and SHA-256 */
     Keyring *keyring; /* once a file has needed it */
 };
 
-static void loaded_file_clear(LoadedFile *file)
+static void file_clear(FileToRecord *file)
 {
     outcome_free(file->outcome);
     g_free(file->claim_id);
@@ -34,9 +34,9 @@ static void loaded_file_clear(LoadedFile *file)
 
 LoadedFiles *loaded_files_new(const Feed *feed)
 {
-    LoadedFiles files = {feed, g_array_new(FALSE, FALSE, sizeof(LoadedFile)),
+    LoadedFiles files = {feed, g_array_new(FALSE, FALSE, sizeof(FileToRecord)),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
-    g_array_set_clear_func(files.list, (GDestroyNotify)loaded_file_clear);
+    g_array_set_clear_func(files.list, (GDestroyNotify)file_clear);
     return g_memdup2(&files, sizeof files);
 }
 
@@ -70,7 +70,7 @@ static void add(LoadedFiles *files, const char *name, const char *path, int64_t 
 {
     if (!g_hash_table_add(files->seen, g_strconcat(keys->name_key, keys->sha256, NULL)))
         return;
-    LoadedFile file = {outcome_new(files->feed->name, name, path), *keys, g_uuid_string_random()};
+    FileToRecord file = {outcome_new(files->feed->name, name, path), *keys, g_uuid_string_random()};
     file.outcome->size_bytes = size;
     file.outcome->rows_read = -1;
     memcpy(file.outcome->sha256, keys->sha256, sizeof keys->sha256);
@@ -103,7 +103,7 @@ bool loaded_files_add_file(LoadedFiles *files, const char *name, const char *pat
 
 /* The latest file of a name is the one that a grown file is held against. If pgchute loaded one
  * itself, that one must stay the latest, so this one is dated before it. */
-static bool is_news(const LoadedFile *file, const GArray *found)
+static bool is_news(const FileToRecord *file, const GArray *found)
 {
     for (guint i = 0; i < found->len; i++) {
         const Earlier *earlier = &g_array_index(found, Earlier, i);
@@ -119,7 +119,7 @@ static bool is_news(const LoadedFile *file, const GArray *found)
 }
 
 /* Appends a StatusRow for each of the files that is not known yet. */
-static bool sift(Db *db, const Feed *feed, const LoadedFile *files, size_t count, GArray *rows,
+static bool sift(Db *db, const Feed *feed, const FileToRecord *files, size_t count, GArray *rows,
                  GError **error)
 {
     const FileKeys *keys[STEP_FILES] = {0};
@@ -150,7 +150,7 @@ static bool write_rows(Db *db, const StatusRow *rows, size_t count, GError **err
 
 static bool record(LoadedFiles *files, Db *db, GArray *rows, GError **error)
 {
-    LoadedFile *list = (LoadedFile *)(void *)files->list->data;
+    FileToRecord *list = (FileToRecord *)(void *)files->list->data;
     size_t count = files->list->len;
     int64_t clock_usec = g_get_real_time() - (int64_t)count;
     for (size_t i = 0; i < count; i++)

@@ -15,19 +15,19 @@ typedef struct {
     char *previous;        /* the start of the last token, or NULL */
     char *open[MAX_DEPTH]; /* the brackets not yet closed */
     size_t depth;
-} Scan;
+} Prescan;
 
 static bool is_one_of(const char *character, const char *set)
 {
     return character && *character && strchr(set, *character);
 }
 
-static bool in_list(const Scan *scan)
+static bool in_list(const Prescan *scan)
 {
     return scan->depth > 0 && *scan->open[scan->depth - 1] != '{';
 }
 
-static const char *scan_string(Scan *scan)
+static const char *scan_string(Prescan *scan)
 {
     char *end = scan->at + 1;
     for (; *end && *end != '"'; end++) {
@@ -66,7 +66,7 @@ static void blank_leading_zeros(char *number)
     }
 }
 
-static const char *scan_word(Scan *scan)
+static const char *scan_word(Prescan *scan)
 {
     size_t length = strspn(scan->at, WORD_CHARACTERS);
     g_autofree char *word = g_strndup(scan->at, length);
@@ -83,7 +83,7 @@ static const char *scan_word(Scan *scan)
     return NULL;
 }
 
-static const char *scan_opening(Scan *scan)
+static const char *scan_opening(Prescan *scan)
 {
     if (scan->depth == MAX_DEPTH)
         return "brackets are nested too deeply";
@@ -93,7 +93,7 @@ static const char *scan_opening(Scan *scan)
     return NULL;
 }
 
-static const char *scan_closing(Scan *scan)
+static const char *scan_closing(Prescan *scan)
 {
     if (scan->depth == 0 || strchr("()[]{}", *scan->open[scan->depth - 1])[1] != *scan->at)
         return "this bracket does not match the last one opened";
@@ -104,7 +104,7 @@ static const char *scan_closing(Scan *scan)
     return NULL;
 }
 
-static const char *scan_token(Scan *scan)
+static const char *scan_token(Prescan *scan)
 {
     /* libconfig would join two strings of a list into one. */
     if (in_list(scan) && is_one_of(scan->at, "\"{;") && is_one_of(scan->previous, "\"}"))
@@ -126,7 +126,7 @@ static const char *scan_token(Scan *scan)
     return NULL;
 }
 
-static const char *scan_next(Scan *scan)
+static const char *scan_next(Prescan *scan)
 {
     char *start = scan->at;
     if (g_ascii_isspace(*start)) {
@@ -148,7 +148,7 @@ static const char *scan_next(Scan *scan)
 
 const char *prescan(char *text, int *line)
 {
-    Scan scan = {.at = text};
+    Prescan scan = {.at = text};
     const char *mistake = NULL;
     while (!mistake && *scan.at)
         mistake = scan_next(&scan);

@@ -361,7 +361,8 @@ static void drop_vanished(Queue *queue, uint64_t mark)
     }
 }
 
-void queue_merge(Queue *queue, const Listing *scan, uint64_t mark, bool reorder, int64_t now_usec)
+void queue_merge(Queue *queue, const FolderListing *scan, uint64_t mark, bool reorder,
+                 int64_t now_usec)
 {
     for (guint i = 0; i < scan->files->len; i++) {
         const ListedFile *file = &g_array_index(scan->files, ListedFile, i);

@@ -53,7 +53,8 @@ uint64_t queue_mark(Queue *queue);
 
 /* Adds new files and drops vanished ones. With `reorder`, events were missed, and the scan's order
  * replaces that of the files already waiting. */
-void queue_merge(Queue *queue, const Listing *scan, uint64_t mark, bool reorder, int64_t now_usec);
+void queue_merge(Queue *queue, const FolderListing *scan, uint64_t mark, bool reorder,
+                 int64_t now_usec);
 
 /* Whether a claim's load has died so often that it waits until there is no other work. */
 bool queue_is_suspect(const Claim *claim);

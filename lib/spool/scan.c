@@ -12,7 +12,7 @@
 
 typedef struct {
     const FeedScope *scope;
-    Listing *scan;
+    FolderListing *scan;
     GHashTable *markers; /* the set of those seen, by folded name */
     GQueue folders;      /* the names of those still to read */
 } Walk;
@@ -135,13 +135,14 @@ static void clear_file(void *listed)
     g_free(((ListedFile *)listed)->name);
 }
 
-Listing *scan_incoming(const FeedScope *scope, ScanVisitor visit, void *context, GError **error)
+FolderListing *scan_incoming(const FeedScope *scope, ScanVisitor visit, void *context,
+                             GError **error)
 {
     const char *path = scope->feed->incoming;
     g_auto(Fd) incoming = folder_open(path, path, FOLDER_EXISTING, error);
     if (incoming < 0)
         return NULL;
-    g_autoptr(Listing) scan = g_new0(Listing, 1);
+    g_autoptr(FolderListing) scan = g_new0(FolderListing, 1);
     scan->files = g_array_new(FALSE, FALSE, sizeof(ListedFile));
     g_array_set_clear_func(scan->files, clear_file);
     scan->unmatched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -162,7 +163,7 @@ Listing *scan_incoming(const FeedScope *scope, ScanVisitor visit, void *context,
     return g_steal_pointer(&scan);
 }
 
-void listing_free(Listing *scan)
+void listing_free(FolderListing *scan)
 {
     g_array_unref(scan->files);
     g_hash_table_unref(scan->unmatched);

@@ -16,12 +16,13 @@ typedef struct {
     GArray *files;         /* of ListedFile, by modification time and then name */
     GHashTable *unmatched; /* what is left alone: name -> why */
     bool remote;
-} Listing;
+} FolderListing;
 
 /* Called with each folder, open, before it is read. `name` is "" for `incoming` itself. */
 typedef void (*ScanVisitor)(void *context, int folder, const char *name);
 
 /* `visit` may be NULL. */
-Listing *scan_incoming(const FeedScope *scope, ScanVisitor visit, void *context, GError **error);
-void listing_free(Listing *scan);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+FolderListing *scan_incoming(const FeedScope *scope, ScanVisitor visit, void *context,
+                             GError **error);
+void listing_free(FolderListing *scan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FolderListing, listing_free)

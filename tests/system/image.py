@@ -8,7 +8,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CACHE = HERE.parents[1] / "build-system"
-TOOLS = ["systemd", "systemd-sysv", "udev", "dbus", "postgresql", "openssh-server", "sudo", "kmod"]
+TOOLS = ["systemd", "systemd-sysv", "udev", "dbus", "postgresql", "openssh-server", "sudo", "kmod",
+         "bash-completion", "curl", "jq", "python3"]
 
 
 def dependencies(package):
@@ -38,6 +39,7 @@ def make_disk(package, disk):
     """Returns the kernel and its initial RAM disk."""
     root = bootstrap(package)
     shutil.copy(package, root / "opt/pgchute.deb")
+    shutil.copy(HERE.parent / "e2e/mock_servers.py", root / "opt")
     shutil.copy(HERE / "agent.sh", root / "usr/local/bin")
     shutil.copy(HERE / "agent.service", root / "etc/systemd/system")
     subprocess.run(["systemctl", "-q", "--root", root, "enable", "agent.service"], check=True)

@@ -11,7 +11,7 @@ import pytest
 from machine import Machine
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
-from manual import PROJECT, commands, set_up_commands  # noqa: E402
+from manual import PROJECT, commands, section, set_up_commands  # noqa: E402
 
 SALES = "/var/lib/pgchute/sales"
 EXAMPLE = "/usr/share/doc/pgchute/examples/1-reject-repeats"
@@ -119,6 +119,29 @@ def test_the_sftp_recipe_loads_a_file_and_shows_nothing_else(guest):
         sftp -q -b - -i /root/acme -o StrictHostKeyChecking=accept-new acme@localhost""")
     assert shown.endswith("ls -1 /\n/incoming")
     assert_loaded_once(guest, "/var/lib/pgchute/acme", "acme")
+
+
+@pytest.mark.parametrize("heading, name, address, received", [
+    ("To a chat", "chat", "http://127.0.0.1:8080/hooks/s3cret", "chat: bad.csv failed"),
+    ("By e-mail", "mail", "smtp://127.0.0.1:2525", "ops@example.com|pgchute: mail: failed|")])
+def test_the_notify_recipes_work_in_the_sandbox(guest, heading, name, address, received):
+    recipe = commands("docs/notifications.md", heading)
+    guest.run(re.sub(r'(https|smtps)://[^"]+', address, recipe))
+    setting = re.search(r"(?s)notify = .*?;", section("docs/notifications.md", heading))[0]
+    add_feed(guest, name, f"/var/lib/pgchute/{name}", settings=setting)
+    guest.wait_for(f"echo 'region,amount\nEU,much' > /var/lib/pgchute/{name}/incoming/bad.csv")
+    guest.wait_for(f"journalctl PGCHUTE_FEED={name} | grep 'pgchute-{name} exited with status 7'")
+
+    guest.run(f"systemd-run -u mock-{name} python3 /opt/mock_servers.py 8080 2525")
+    guest.wait_for(f"journalctl -u mock-{name} | grep -F '{received}'")
+    guest.run(f"systemctl stop mock-{name}; rm /etc/pgchute/conf.d/{name}.conf")
+    assert "s3cret" not in guest.run("journalctl -u pgchute -o verbose")
+
+
+def test_bash_completes_the_commands(guest):
+    script = ("source /usr/share/bash-completion/bash_completion; _completion_loader pgchute; "
+              "COMP_WORDS=(pgchute dis); COMP_CWORD=1; _pgchute; echo ${COMPREPLY[@]}")
+    assert guest.run(f"bash -c '{script}'") == "dismiss"
 
 
 def test_a_bad_reload_is_refused_and_the_old_configuration_runs_on(guest):

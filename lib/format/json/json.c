@@ -19,12 +19,12 @@ G_STATIC_ASSERT(JSON_MAX_DEPTH == TREE_MAX_DEPTH);
 
 /* An object or array that has begun. */
 typedef struct {
-    Node *node; /* or NULL */
+    TreeNode *node; /* or NULL */
     Offset start;
     int64_t line;
     bool is_array;
     bool is_value; /* of its node, and not an item of the node's array */
-} Level;
+} JsonLevel;
 
 typedef struct {
     Walker *walker;
@@ -34,7 +34,7 @@ typedef struct {
     int64_t latest_line; /* on which the latest top-level value began, or 0 */
     Buffer unescaped;
     size_t depth;
-    Level levels[JSON_MAX_DEPTH];
+    JsonLevel levels[JSON_MAX_DEPTH];
     size_t token_count;
     size_t tokens_used;
     Token tokens[LINE_MAX_TOKENS];
@@ -63,9 +63,9 @@ static void free_parser(void *parser)
 }
 
 /* Whether its text is needed once it ends. */
-static bool is_held(const Level *level)
+static bool is_held(const JsonLevel *level)
 {
-    const Node *node = level->node;
+    const TreeNode *node = level->node;
     return node && (node->is_record ? !level->is_array : node->is_kept && level->is_value);
 }
 
@@ -105,7 +105,8 @@ static inline Field read_scalar(JsonParser *parser, const Token *token)
     }
 }
 
-static inline void take_scalar(JsonParser *parser, const Token *token, Node *node, bool is_value)
+static inline void take_scalar(JsonParser *parser, const Token *token, TreeNode *node,
+                               bool is_value)
 {
     Walker *walker = parser->walker;
     Offset start = source_offset(&walker->source, token->text.data);
@@ -127,8 +128,8 @@ static inline void take_scalar(JsonParser *parser, const Token *token, Node *nod
 static inline void take_close(JsonParser *parser, const Token *token)
 {
     Walker *walker = parser->walker;
-    const Level *level = &parser->levels[--parser->depth];
-    Node *node = level->node;
+    const JsonLevel *level = &parser->levels[--parser->depth];
+    TreeNode *node = level->node;
     Offset end = source_offset(&walker->source, token->text.data) + 1;
     if (node && node->is_kept && is_held(level))
         walker_keep(walker, node,
@@ -145,7 +146,7 @@ static inline void take_token(JsonParser *parser, const Token *token)
         return;
     }
     Walker *walker = parser->walker;
-    Node *node = parser->depth ? parser->levels[parser->depth - 1].node : walker->tree->root;
+    TreeNode *node = parser->depth ? parser->levels[parser->depth - 1].node : walker->tree->root;
     bool is_value = token->key.data || parser->depth == 0;
     if (token->key.data)
         node = walker_child(walker, node, token->key, false);
@@ -156,7 +157,7 @@ static inline void take_token(JsonParser *parser, const Token *token)
     }
     Offset start = source_offset(&walker->source, token->text.data);
     bool is_array = token->type == TOKEN_ARRAY;
-    parser->levels[parser->depth++] = (Level){node, start, token->line, is_array, is_value};
+    parser->levels[parser->depth++] = (JsonLevel){node, start, token->line, is_array, is_value};
     if (node && is_array)
         node->repeats = true;
     else if (node)
@@ -314,7 +315,7 @@ static char *decode_name(Text spelling, G_GNUC_UNUSED bool is_attribute)
     return g_strndup(text.data, text.length);
 }
 
-static void write_key(Buffer *out, const Node *node)
+static void write_key(Buffer *out, const TreeNode *node)
 {
     buffer_append_string(out, "\"");
     buffer_append(out, node->spelling.data, node->spelling.length);
@@ -322,10 +323,11 @@ static void write_key(Buffer *out, const Node *node)
 }
 
 /* The members of `node` that are or hold enclosing values, each followed by a comma. */
-static void write_members(Buffer *out, const Node *node, const Node *except, const GArray *values)
+static void write_members(Buffer *out, const TreeNode *node, const TreeNode *except,
+                          const GArray *values)
 {
     for (guint i = 0; i < node->children->len; i++) {
-        const Node *child = node->children->pdata[i];
+        const TreeNode *child = node->children->pdata[i];
         bool below = false;
         const Field *field = enclosing_find(values, child, &below);
         if (child == except || (!field && !below))
@@ -346,7 +348,7 @@ static void write_members(Buffer *out, const Node *node, const Node *except, con
     }
 }
 
-static void write_lead(Buffer *out, const Node *node, bool first,
+static void write_lead(Buffer *out, const TreeNode *node, bool first,
                        G_GNUC_UNUSED const char *encoding)
 {
     if (first && node->parent)
@@ -357,18 +359,19 @@ static void write_lead(Buffer *out, const Node *node, bool first,
         buffer_append_string(out, "\n");
 }
 
-static void write_open(Buffer *out, const Node *node, const Node *next, const GArray *values)
+static void write_open(Buffer *out, const TreeNode *node, const TreeNode *next,
+                       const GArray *values)
 {
     buffer_append_string(out, "{");
     write_members(out, node, next, values);
 }
 
-static void write_close(Buffer *out, G_GNUC_UNUSED const Node *node)
+static void write_close(Buffer *out, G_GNUC_UNUSED const TreeNode *node)
 {
     buffer_append_string(out, "}");
 }
 
-static void write_trail(Buffer *out, const Node *node)
+static void write_trail(Buffer *out, const TreeNode *node)
 {
     buffer_append_string(out, node->repeats ? "\n]" : "");
     buffer_append_string(out, node->parent ? "" : "\n");

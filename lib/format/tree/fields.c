@@ -10,7 +10,7 @@ typedef struct {
     const ReadOptions *options;
     FieldList *list;
     GHashTable *earlier; /* header > field + 1, of the record nodes before this one */
-    Node *record;
+    TreeNode *record;
     GArray *sources;
 } Listing;
 
@@ -73,10 +73,10 @@ static bool list_below_null(const Listing *listing, const char *path)
 }
 
 /* What repeats or is taken whole is one field. The paths inside it are fields only if wanted. */
-static void list_children(const Listing *listing, const Node *parent, bool inside_field)
+static void list_children(const Listing *listing, const TreeNode *parent, bool inside_field)
 {
     for (guint i = 0; i < parent->children->len && listing->sources->len <= MAX_FIELDS; i++) {
-        Node *node = parent->children->pdata[i];
+        TreeNode *node = parent->children->pdata[i];
         g_autofree char *path = node_path(node, listing->record);
         const PathRequest *request = find_request(listing->options, path);
         bool is_whole = request ? request->takes_nested : node->repeats || node->is_crowded;
@@ -92,7 +92,7 @@ static void list_children(const Listing *listing, const Node *parent, bool insid
 /* In XML a record may have text as well as attributes; in JSON the records may all be scalars. */
 static void list_own_value(const Listing *listing, bool is_markup)
 {
-    Node *record = listing->record;
+    TreeNode *record = listing->record;
     const PathRequest *request = find_request(listing->options, OWN_VALUE);
     if (request || (record->has_value && (is_markup || record->children->len == 0)))
         add_field(listing, request ? OWN_VALUE : record->name,
@@ -102,14 +102,14 @@ static void list_own_value(const Listing *listing, bool is_markup)
 static void list_enclosing(const Listing *listing, const PathRequest *request)
 {
     const char *path = request->path;
-    Node *scope = listing->record;
+    TreeNode *scope = listing->record;
     for (; scope && path_is_enclosing(path); path += strlen("../"))
         scope = scope->parent;
     g_auto(GStrv) steps = g_strsplit(path, "/", -1);
-    Node *node = scope;
+    TreeNode *node = scope;
     for (char **step = steps; node && *step; step++) {
         g_autofree char *attribute = g_strconcat("@", *step, NULL);
-        Node *child = node_find_name(node, *step);
+        TreeNode *child = node_find_name(node, *step);
         node = child ? child : node_find_name(node, attribute);
     }
     listing->list->lacks_enclosing |= !node;
@@ -172,7 +172,7 @@ FieldList *field_list_new(const Walker *walker, GError **error)
 void field_list_mark(const FieldList *list)
 {
     for (guint i = 0; i < list->records->len; i++) {
-        Node *record = list->records->pdata[i];
+        TreeNode *record = list->records->pdata[i];
         record->is_record = record->pauses = true;
         const GArray *sources = list->sources->pdata[i];
         for (guint j = 0; j < sources->len; j++) {

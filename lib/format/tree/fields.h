@@ -6,14 +6,15 @@
 /* Where one field of a record gets its value. */
 typedef struct {
     size_t field;
-    Node *node;
-    Node *scope; /* the record or, for a path that begins with ../, what encloses it */
+    TreeNode *node;
+    TreeNode *scope; /* the record or, for a path that begins with ../, what encloses it */
     bool is_whole;
-    const Node *ahead; /* `node` in the tree of the walker that looks ahead, once there is one */
+    const TreeNode
+        *ahead; /* `node` in the tree of the walker that looks ahead, once there is one */
 } FieldSource;
 
 typedef struct {
-    GPtrArray *records; /* of Node: XML may have the same records in several places */
+    GPtrArray *records; /* of TreeNode: XML may have the same records in several places */
     GPtrArray *sources; /* for each of them, a GArray of FieldSource */
     GPtrArray *header;  /* of strings */
     bool has_enclosing;

@@ -90,7 +90,7 @@ static bool survey(TreeReader *reader, GError **error)
 static bool counts_lines(const TreeReader *reader)
 {
     const Walker *walker = &reader->walker;
-    const Node *root = reader->tree.root;
+    const TreeNode *root = reader->tree.root;
     return root->is_record && !root->repeats && walker->is_lines && !walker->shares_lines;
 }
 
@@ -110,7 +110,7 @@ static void set_layout(TreeReader *reader)
     const Walker *walker = &reader->walker;
     const FieldList *list = reader->list;
     const char *records = reader->options.dialect->records;
-    const Node *first = list->records->len ? list->records->pdata[0] : NULL;
+    const TreeNode *first = list->records->len ? list->records->pdata[0] : NULL;
     reader->layout = (Layout){
         .header = first ? (const char *const *)list->header->pdata : NULL,
         .field_count = list->header->len,
@@ -158,7 +158,7 @@ static bool open_look_ahead(TreeReader *reader, unsigned depth, GError **error)
             FieldSource *source = &g_array_index(sources, FieldSource, j);
             if (source->scope->is_record || source->scope->depth != depth)
                 continue;
-            Node *node = tree_mirror(&ahead->tree, source->node);
+            TreeNode *node = tree_mirror(&ahead->tree, source->node);
             node->is_kept = true;
             node->is_whole = source->node->is_whole;
             source->ahead = node;
@@ -171,7 +171,7 @@ static bool open_look_ahead(TreeReader *reader, unsigned depth, GError **error)
 }
 
 /* Brings the look-ahead to the end of the scope's present occurrence. */
-static bool look_ahead(TreeReader *reader, const Node *scope, GError **error)
+static bool look_ahead(TreeReader *reader, const TreeNode *scope, GError **error)
 {
     if (!reader->look_aheads[scope->depth] && !open_look_ahead(reader, scope->depth, error))
         return false;
@@ -196,8 +196,8 @@ static inline Field read_value(const NodeValue *value, Offset scope_start)
 /* What is wrong with an enclosing value is not one record's to mend, so it fails the file. */
 static bool read_enclosing(TreeReader *reader, const FieldSource *source, GError **error)
 {
-    Node *node = source->node;
-    const Node *scope = source->scope;
+    TreeNode *node = source->node;
+    const TreeNode *scope = source->scope;
     const NodeValue *value = &node->value;
     if (value->start >= scope->start) {
         node->used_scope = scope;
@@ -219,7 +219,7 @@ static bool read_enclosing(TreeReader *reader, const FieldSource *source, GError
                       reader->walker.pause.line, path, (int)field->text.length, field->text.data);
 }
 
-static bool read_fields(TreeReader *reader, const Node *record, GError **error)
+static bool read_fields(TreeReader *reader, const TreeNode *record, GError **error)
 {
     if (G_UNLIKELY(record != reader->record)) {
         guint index = 0;

@@ -25,7 +25,7 @@ typedef struct {
     int64_t *lines;    /* of the latest records, by ordinal, in a ring */
 
     /* The latest record. */
-    const Node *record; /* or NULL */
+    const TreeNode *record; /* or NULL */
     GArray *sources;
     Field *fields;
 

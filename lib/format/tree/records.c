@@ -2,12 +2,12 @@
 
 #define TOP_LEVEL "."
 
-char *records_path(const Node *node)
+char *records_path(const TreeNode *node)
 {
     return node->parent ? node_path(node, NULL) : g_strdup(TOP_LEVEL);
 }
 
-static char *quote_path(const Node *node)
+static char *quote_path(const TreeNode *node)
 {
     g_autofree char *path = records_path(node);
     return text_quote(text_of(path));
@@ -18,7 +18,7 @@ static bool has_content(const Walker *walker)
 {
     const GPtrArray *nodes = walker->tree->nodes;
     for (guint i = 0; i < nodes->len; i++) {
-        const Node *node = nodes->pdata[i];
+        const TreeNode *node = nodes->pdata[i];
         if (node->has_value && !(node->is_attribute && node->depth == 2))
             return true;
     }
@@ -26,29 +26,29 @@ static bool has_content(const Walker *walker)
 }
 
 /* How many of the paths below the node hold a value, down to the next repetition. */
-static size_t count_leaves(const Node *node)
+static size_t count_leaves(const TreeNode *node)
 {
     size_t count = node->has_value;
     for (guint i = 0; i < node->children->len; i++) {
-        const Node *child = node->children->pdata[i];
+        const TreeNode *child = node->children->pdata[i];
         count += child->repeats || !child->children->len ? 1 : count_leaves(child);
     }
     return count;
 }
 
-static bool is_list(const Walker *walker, const Node *node)
+static bool is_list(const Walker *walker, const TreeNode *node)
 {
     return node->occurs && (node->repeats || (!node->parent && walker->is_lines));
 }
 
 /* Without a table to go by: the outermost repetition with the most fields, or NULL. */
-static Node *find_widest_list(const Walker *walker, Node *node)
+static TreeNode *find_widest_list(const Walker *walker, TreeNode *node)
 {
     if (is_list(walker, node) && node->children->len)
         return node;
-    Node *widest = NULL;
+    TreeNode *widest = NULL;
     for (guint i = 0; i < node->children->len; i++) {
-        Node *found = find_widest_list(walker, node->children->pdata[i]);
+        TreeNode *found = find_widest_list(walker, node->children->pdata[i]);
         if (found && (!widest || count_leaves(found) > count_leaves(widest)))
             widest = found;
     }
@@ -56,16 +56,16 @@ static Node *find_widest_list(const Walker *walker, Node *node)
 }
 
 /* Where a single record would be: below the wrappers that hold nothing else. */
-static Node *find_lone_record(Node *node)
+static TreeNode *find_lone_record(TreeNode *node)
 {
-    while (node->children->len == 1 && ((Node *)node->children->pdata[0])->children->len)
+    while (node->children->len == 1 && ((TreeNode *)node->children->pdata[0])->children->len)
         node = node->children->pdata[0];
     return node;
 }
 
-static Node *find_likeliest(const Walker *walker)
+static TreeNode *find_likeliest(const Walker *walker)
 {
-    Node *list = find_widest_list(walker, walker->tree->root);
+    TreeNode *list = find_widest_list(walker, walker->tree->root);
     return list ? list : find_lone_record(walker->tree->root);
 }
 
@@ -86,7 +86,7 @@ static bool refuse_absent(const Walker *walker, GError **error)
 
 /* Adds the node at the end of `steps`, if there is one. Returns whether the path leads anywhere,
  * be it only into an empty array. */
-static bool follow_path(Node *node, char **steps, GPtrArray *found)
+static bool follow_path(TreeNode *node, char **steps, GPtrArray *found)
 {
     for (; node && *steps && node->occurs; steps++)
         if (**steps && !g_str_equal(*steps, TOP_LEVEL))
@@ -97,7 +97,7 @@ static bool follow_path(Node *node, char **steps, GPtrArray *found)
 }
 
 /* A record's name may recur inside it, as one of its fields. */
-static void follow_path_from_anywhere(Node *node, char **steps, GPtrArray *found)
+static void follow_path_from_anywhere(TreeNode *node, char **steps, GPtrArray *found)
 {
     if (g_ptr_array_find(found, node, NULL))
         return;
@@ -110,7 +110,7 @@ static bool find_by_path(const Walker *walker, GPtrArray *found, GError **error)
 {
     const char *records = walker->options->dialect->records;
     g_auto(GStrv) steps = g_strsplit(records, "/", -1);
-    Node *root = walker->tree->root;
+    TreeNode *root = walker->tree->root;
     if (!walker->syntax->is_markup)
         return follow_path(root, steps, found) || refuse_absent(walker, error);
     if (*records == '/')
@@ -120,10 +120,10 @@ static bool find_by_path(const Walker *walker, GPtrArray *found, GError **error)
     return found->len || !has_content(walker) || refuse_absent(walker, error);
 }
 
-static bool has_folded_path(const Node *node, const char *folded)
+static bool has_folded_path(const TreeNode *node, const char *folded)
 {
     for (guint i = 0; i < node->children->len; i++) {
-        const Node *child = node->children->pdata[i];
+        const TreeNode *child = node->children->pdata[i];
         if (!g_str_has_prefix(folded, child->folded))
             continue;
         const char *rest = folded + strlen(child->folded);
@@ -134,7 +134,7 @@ static bool has_folded_path(const Node *node, const char *folded)
 }
 
 /* How many columns would have a field if the node were the record. */
-static size_t count_columns(const Walker *walker, const Node *node)
+static size_t count_columns(const Walker *walker, const TreeNode *node)
 {
     const ReadOptions *options = walker->options;
     bool own_text = node->has_value && (node->children->len || node->repeats);
@@ -149,7 +149,7 @@ static size_t count_columns(const Walker *walker, const Node *node)
 }
 
 /* Another list that names most of the columns would be left out in silence. */
-static bool is_rival(const Node *node, size_t count, const Node *best, size_t best_count)
+static bool is_rival(const TreeNode *node, size_t count, const TreeNode *best, size_t best_count)
 {
     bool related = node_contains(node, best) || node_contains(best, node);
     return node != best &&

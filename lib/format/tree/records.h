@@ -8,4 +8,4 @@
 GPtrArray *records_find(const Walker *walker, GError **error);
 
 /* The value of `records` that names the node. The caller frees it. */
-char *records_path(const Node *node);
+char *records_path(const TreeNode *node);

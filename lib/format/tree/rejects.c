@@ -5,9 +5,9 @@
 
 /* One occurrence of a node on the way from the root to a record. */
 typedef struct {
-    const Node *node;
+    const TreeNode *node;
     Offset start; /* 0 where occurrences need not be told apart */
-} Step;
+} Occurrence;
 
 typedef struct {
     RejectsWriter writer;
@@ -16,7 +16,7 @@ typedef struct {
         *second; /* it follows the first, which may be far past a row that the server refuses */
     RejectsFile file;
     size_t step_count; /* of the way to the latest record, which is the last step */
-    Step steps[TREE_MAX_DEPTH + 1];
+    Occurrence steps[TREE_MAX_DEPTH + 1];
 } TreeRejects;
 
 static void rejects_free(RejectsWriter *writer)
@@ -66,11 +66,11 @@ static GArray *list_enclosing(const TreeReader *reader)
 }
 
 /* Ends the steps from `depth` on. `next` is the node that will take the place of the first. */
-static void leave(TreeRejects *rejects, size_t depth, const Node *next)
+static void leave(TreeRejects *rejects, size_t depth, const TreeNode *next)
 {
     const Syntax *syntax = rejects->reader->syntax;
     for (size_t i = rejects->step_count; i-- > depth;) {
-        const Node *node = rejects->steps[i].node;
+        const TreeNode *node = rejects->steps[i].node;
         if (i + 1 < rejects->step_count)
             syntax->write_close(&rejects->file.text, node);
         if (node != next)
@@ -78,13 +78,13 @@ static void leave(TreeRejects *rejects, size_t depth, const Node *next)
     }
 }
 
-static void write_record(TreeRejects *rejects, const Node *record, Text raw)
+static void write_record(TreeRejects *rejects, const TreeNode *record, Text raw)
 {
     const Syntax *syntax = rejects->reader->syntax;
     Buffer *out = &rejects->file.text;
-    Step steps[TREE_MAX_DEPTH + 1] = {0};
-    for (const Node *node = record; node; node = node->parent)
-        steps[node->depth] = (Step){node, rejects->second ? node->start : 0};
+    Occurrence steps[TREE_MAX_DEPTH + 1] = {0};
+    for (const TreeNode *node = record; node; node = node->parent)
+        steps[node->depth] = (Occurrence){node, rejects->second ? node->start : 0};
 
     size_t shared = 0;
     while (shared < record->depth && shared + 1 < rejects->step_count &&

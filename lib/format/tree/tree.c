@@ -1,11 +1,11 @@
 #include "format/tree/tree.h"
 
 /* What a node costs beside its names, with its share of the parent's tables. */
-#define NODE_BYTES (sizeof(Node) + 200)
+#define NODE_BYTES (sizeof(TreeNode) + 200)
 
 static void node_free(void *pointer)
 {
-    Node *node = pointer;
+    TreeNode *node = pointer;
     g_free((void *)node->spelling.data);
     g_free(node->name);
     g_free(node->folded);
@@ -16,9 +16,9 @@ static void node_free(void *pointer)
     g_free(node);
 }
 
-static Node *node_new(Tree *tree, const char *name)
+static TreeNode *node_new(Tree *tree, const char *name)
 {
-    Node *node = g_new0(Node, 1);
+    TreeNode *node = g_new0(TreeNode, 1);
     node->name = g_strdup(name);
     node->folded = text_fold_name(text_of(name));
     node->children = g_ptr_array_new();
@@ -57,16 +57,16 @@ static char *loose_name(const char *name)
     return loose;
 }
 
-void tree_add_spelling(Tree *tree, Node *child, Text spelling)
+void tree_add_spelling(Tree *tree, TreeNode *child, Text spelling)
 {
     g_hash_table_insert(child->parent->by_spelling, spelling_key(spelling, child->is_attribute),
                         child);
     tree->bytes += NODE_BYTES / 4 + spelling.length;
 }
 
-Node *tree_add(Tree *tree, Node *parent, const char *name, Text spelling, bool is_attribute)
+TreeNode *tree_add(Tree *tree, TreeNode *parent, const char *name, Text spelling, bool is_attribute)
 {
-    Node *node = node_new(tree, name);
+    TreeNode *node = node_new(tree, name);
     node->spelling = (Text){g_strndup(spelling.data, spelling.length), spelling.length};
     node->is_attribute = is_attribute;
     node->depth = parent->depth + 1;
@@ -81,14 +81,14 @@ Node *tree_add(Tree *tree, Node *parent, const char *name, Text spelling, bool i
     return node;
 }
 
-Node *tree_mirror(Tree *tree, const Node *other)
+TreeNode *tree_mirror(Tree *tree, const TreeNode *other)
 {
     if (!other->parent)
         return tree->root;
-    Node *parent = tree_mirror(tree, other->parent);
+    TreeNode *parent = tree_mirror(tree, other->parent);
     const GPtrArray *siblings = other->parent->children;
     for (guint i = parent->children->len; i < siblings->len; i++) {
-        const Node *sibling = siblings->pdata[i];
+        const TreeNode *sibling = siblings->pdata[i];
         tree_add(tree, parent, sibling->name, sibling->spelling, sibling->is_attribute);
     }
     return node_find_spelling(parent, other->spelling, other->is_attribute);
@@ -97,30 +97,31 @@ Node *tree_mirror(Tree *tree, const Node *other)
 void tree_rewind(Tree *tree)
 {
     for (guint i = 0; i < tree->nodes->len; i++) {
-        Node *node = tree->nodes->pdata[i];
+        TreeNode *node = tree->nodes->pdata[i];
         node->start = node->parent_start = node->value.start = node->value.previous_start = 0;
     }
 }
 
-Node *node_find_spelling(const Node *parent, Text spelling, bool is_attribute)
+TreeNode *node_find_spelling(const TreeNode *parent, Text spelling, bool is_attribute)
 {
     g_autofree char *key = spelling_key(spelling, is_attribute);
     return parent->by_spelling ? g_hash_table_lookup(parent->by_spelling, key) : NULL;
 }
 
-Node *node_find_name(const Node *parent, const char *name)
+TreeNode *node_find_name(const TreeNode *parent, const char *name)
 {
     g_autofree char *loose = loose_name(name);
-    Node *found = parent->by_loose_name ? g_hash_table_lookup(parent->by_loose_name, loose) : NULL;
+    TreeNode *found =
+        parent->by_loose_name ? g_hash_table_lookup(parent->by_loose_name, loose) : NULL;
     for (guint i = 0; found && i < parent->children->len; i++) {
-        Node *child = parent->children->pdata[i];
+        TreeNode *child = parent->children->pdata[i];
         if (g_str_equal(child->name, name))
             return child;
     }
     return found;
 }
 
-char *node_path(const Node *node, const Node *top)
+char *node_path(const TreeNode *node, const TreeNode *top)
 {
     GString *path = g_string_new(node->name);
     for (node = node->parent; node && node != top && node->parent; node = node->parent)
@@ -128,7 +129,7 @@ char *node_path(const Node *node, const Node *top)
     return g_string_free(path, FALSE);
 }
 
-bool node_contains(const Node *outer, const Node *inner)
+bool node_contains(const TreeNode *outer, const TreeNode *inner)
 {
     while (inner && inner != outer)
         inner = inner->parent;

@@ -1,5 +1,5 @@
-/* The paths that a JSON or XML document has been seen to use. Each path is one Node, however often
- * it occurs, so a tree grows with a document's variety and not with its length.
+/* The paths that a JSON or XML document has been seen to use. Each path is one TreeNode, however
+ * often it occurs, so a tree grows with a document's variety and not with its length.
  *
  * A JSON array is no step of a path: its items are occurrences of the node that has it. */
 #pragma once
@@ -19,14 +19,14 @@ typedef struct {
     Offset previous_start; /* of the value before it */
 } NodeValue;
 
-typedef struct Node Node;
-struct Node {
+typedef struct TreeNode TreeNode;
+struct TreeNode {
     Text spelling; /* as the document has it, with any escapes or prefix */
     bool is_attribute;
     char *name;   /* as `from` has it, with @ before an attribute's */
     char *folded; /* by text_fold_name */
     unsigned depth;
-    Node *parent;
+    TreeNode *parent;
     GPtrArray *children;     /* in the order in which they were first seen */
     GHashTable *by_spelling; /* NULL, like the next, without children */
     GHashTable *by_loose_name;
@@ -46,16 +46,16 @@ struct Node {
     /* Where the walk is. */
     Offset start;        /* of the latest occurrence that could have children */
     Offset parent_start; /* the parent's, when this node was last seen */
-    Node *latest_child;
-    Node *follower; /* the sibling that came next last time, and probably will again */
-    Node *opener;   /* likewise, the first child */
+    TreeNode *latest_child;
+    TreeNode *follower; /* the sibling that came next last time, and probably will again */
+    TreeNode *opener;   /* likewise, the first child */
     NodeValue value;
-    const Node *used_scope; /* records have taken the value from this node's occurrence... */
-    Offset used_start;      /* ...that began here */
+    const TreeNode *used_scope; /* records have taken the value from this node's occurrence... */
+    Offset used_start;          /* ...that began here */
 };
 
 typedef struct {
-    Node *root; /* nameless: XML's document, or each of JSON's top-level values */
+    TreeNode *root; /* nameless: XML's document, or each of JSON's top-level values */
     GPtrArray *nodes;
     size_t bytes;
 } Tree;
@@ -64,24 +64,25 @@ void tree_init(Tree *tree);
 void tree_clear(Tree *tree);
 
 /* Makes a child that has this name and spelling. */
-Node *tree_add(Tree *tree, Node *parent, const char *name, Text spelling, bool is_attribute);
+TreeNode *tree_add(Tree *tree, TreeNode *parent, const char *name, Text spelling,
+                   bool is_attribute);
 
 /* Makes `spelling` one more way to find the child. */
-void tree_add_spelling(Tree *tree, Node *child, Text spelling);
+void tree_add_spelling(Tree *tree, TreeNode *child, Text spelling);
 
 /* The node of `tree` at the path that `other` has in its own, made along with its siblings. */
-Node *tree_mirror(Tree *tree, const Node *other);
+TreeNode *tree_mirror(Tree *tree, const TreeNode *other);
 
 /* Forgets where the walk was, for another from the start. */
 void tree_rewind(Tree *tree);
 
 /* These two return NULL if there is no such child. The second prefers the exact name to one that
  * differs in letter case, spaces, hyphens or underscores. */
-Node *node_find_spelling(const Node *parent, Text spelling, bool is_attribute);
-Node *node_find_name(const Node *parent, const char *name);
+TreeNode *node_find_spelling(const TreeNode *parent, Text spelling, bool is_attribute);
+TreeNode *node_find_name(const TreeNode *parent, const char *name);
 
 /* The steps down from `top`, which may be NULL for the root, joined by '/'. The caller frees it. */
-char *node_path(const Node *node, const Node *top);
+char *node_path(const TreeNode *node, const TreeNode *top);
 
 /* Whether `inner` is `outer`, or lies below it. */
-bool node_contains(const Node *outer, const Node *inner);
+bool node_contains(const TreeNode *outer, const TreeNode *inner);

@@ -63,7 +63,7 @@ static bool may_be_wanted(const ReadOptions *options, const char *name)
 }
 
 /* Whether the table has columns such as "ID" and "id", for which two spellings are two keys. */
-static bool tells_spellings_apart(const ReadOptions *options, const Node *node)
+static bool tells_spellings_apart(const ReadOptions *options, const TreeNode *node)
 {
     for (size_t i = 0; i < options->name_count; i++)
         for (size_t j = 0; g_str_has_suffix(options->names[i], node->folded) && j < i; j++)
@@ -74,7 +74,7 @@ static bool tells_spellings_apart(const ReadOptions *options, const Node *node)
     return false;
 }
 
-static bool lies_in_crowd(Node *node)
+static bool lies_in_crowd(TreeNode *node)
 {
     node->is_crowded |= node->children->len >= TREE_MAX_CHILDREN;
     while (node && !node->is_crowded)
@@ -82,7 +82,7 @@ static bool lies_in_crowd(Node *node)
     return node != NULL;
 }
 
-static bool has_room(Walker *walker, const Node *parent, Text spelling)
+static bool has_room(Walker *walker, const TreeNode *parent, Text spelling)
 {
     if (walker->tree->bytes + 4 * spelling.length <= TREE_MAX_BYTES &&
         !(walker->syntax->is_markup && parent->is_crowded))
@@ -93,9 +93,9 @@ static bool has_room(Walker *walker, const Node *parent, Text spelling)
     return false;
 }
 
-Node *walker_find_child(Walker *walker, Node *parent, Text spelling, bool is_attribute)
+TreeNode *walker_find_child(Walker *walker, TreeNode *parent, Text spelling, bool is_attribute)
 {
-    Node *child = node_find_spelling(parent, spelling, is_attribute);
+    TreeNode *child = node_find_spelling(parent, spelling, is_attribute);
     if (child)
         return child;
     bool crowded = lies_in_crowd(parent);
@@ -116,7 +116,7 @@ Node *walker_find_child(Walker *walker, Node *parent, Text spelling, bool is_att
     return tree_add(walker->tree, parent, name, spelling, is_attribute);
 }
 
-bool walker_refuse_repeat(const Node *node, GError **error)
+bool walker_refuse_repeat(const TreeNode *node, GError **error)
 {
     g_autofree char *path = node_path(node, NULL);
     g_autofree char *quoted = text_quote(text_of(path));
@@ -134,7 +134,7 @@ bool walker_refuse_depth(int64_t line, GError **error)
                       TREE_MAX_DEPTH);
 }
 
-const Field *enclosing_find(const GArray *values, const Node *node, bool *below)
+const Field *enclosing_find(const GArray *values, const TreeNode *node, bool *below)
 {
     const Field *found = NULL;
     *below = false;

@@ -8,7 +8,7 @@ typedef struct Walker Walker;
 
 /* A value outside a record that its rejects file must repeat. */
 typedef struct {
-    const Node *node;
+    const TreeNode *node;
     const Field *field;
 } Enclosing;
 
@@ -26,15 +26,16 @@ typedef struct {
     /* For a rejects file. Each occurrence of a node is written after `write_lead`, and a run of
      * them ends with `write_trail`. One that holds records is opened, with its share of `values`,
      * and closed. */
-    void (*write_lead)(Buffer *out, const Node *node, bool first, const char *encoding);
-    void (*write_open)(Buffer *out, const Node *node, const Node *next, const GArray *values);
-    void (*write_close)(Buffer *out, const Node *node);
-    void (*write_trail)(Buffer *out, const Node *node);
+    void (*write_lead)(Buffer *out, const TreeNode *node, bool first, const char *encoding);
+    void (*write_open)(Buffer *out, const TreeNode *node, const TreeNode *next,
+                       const GArray *values);
+    void (*write_close)(Buffer *out, const TreeNode *node);
+    void (*write_trail)(Buffer *out, const TreeNode *node);
 } Syntax;
 
 /* The occurrence at whose end the walk paused. */
 typedef struct {
-    Node *node; /* NULL while the walk goes on */
+    TreeNode *node; /* NULL while the walk goes on */
     Offset start;
     Offset end;
     int64_t line;
@@ -68,21 +69,22 @@ MUST_CHECK bool walker_step(Walker *walker, GError **error);
 MUST_CHECK bool walker_advance(Walker *walker, GError **error);
 
 /* The value of `node` among these Enclosing, or NULL. `*below` says whether one lies below it. */
-const Field *enclosing_find(const GArray *values, const Node *node, bool *below);
+const Field *enclosing_find(const GArray *values, const TreeNode *node, bool *below);
 
 /* The rest is for a Syntax. */
 
-Node *walker_find_child(Walker *walker, Node *parent, Text spelling, bool is_attribute);
-bool walker_refuse_repeat(const Node *node, GError **error);
+TreeNode *walker_find_child(Walker *walker, TreeNode *parent, Text spelling, bool is_attribute);
+bool walker_refuse_repeat(const TreeNode *node, GError **error);
 bool walker_refuse_depth(int64_t line, GError **error);
 
 /* The node of a key, element or attribute within `parent`. Either is NULL if it is not tracked. */
-static inline Node *walker_child(Walker *walker, Node *parent, Text spelling, bool is_attribute)
+static inline TreeNode *walker_child(Walker *walker, TreeNode *parent, Text spelling,
+                                     bool is_attribute)
 {
     if (!parent)
         return NULL;
-    Node **expected = parent->latest_child ? &parent->latest_child->follower : &parent->opener;
-    Node *child = *expected;
+    TreeNode **expected = parent->latest_child ? &parent->latest_child->follower : &parent->opener;
+    TreeNode *child = *expected;
     if (G_UNLIKELY(!child || !text_equal(child->spelling, spelling) ||
                    child->is_attribute != is_attribute)) {
         child = *expected = walker_find_child(walker, parent, spelling, is_attribute);
@@ -96,20 +98,20 @@ static inline Node *walker_child(Walker *walker, Node *parent, Text spelling, bo
 }
 
 /* An occurrence begins that may have children, or be a record. */
-static inline void node_begin(Node *node, Offset start)
+static inline void node_begin(TreeNode *node, Offset start)
 {
     node->occurs = true;
     node->start = start;
     node->latest_child = NULL;
 }
 
-static inline void walker_pause(Walker *walker, Node *node, Offset end, int64_t line)
+static inline void walker_pause(Walker *walker, TreeNode *node, Offset end, int64_t line)
 {
     walker->pause = (Pause){node, node->start, end, line};
 }
 
 /* For a node that is kept. */
-static inline void walker_keep(Walker *walker, Node *node, Field field, Offset start)
+static inline void walker_keep(Walker *walker, TreeNode *node, Field field, Offset start)
 {
     NodeValue *value = &node->value;
     if (G_UNLIKELY(node->used_scope) && node->used_scope->start == node->used_start &&

@@ -13,24 +13,24 @@
 
 /* An element that has begun. */
 typedef struct {
-    Node *node; /* or NULL */
+    TreeNode *node; /* or NULL */
     Offset start;
     int64_t line; /* if its node pauses */
     bool has_children;
     bool is_nil;
-} Level;
+} XmlLevel;
 
 typedef struct {
     XmlParser xml;
     Walker *walker;
     bool trims;
-    Offset first;        /* of the first byte that expat was given, or 0 */
-    Offset fed;          /* of the first that it has yet to be given */
-    Offset passed;       /* no element that is yet to begin lies before this */
-    const Level *record; /* or NULL */
-    Buffer text;         /* since the last start tag */
+    Offset first;           /* of the first byte that expat was given, or 0 */
+    Offset fed;             /* of the first that it has yet to be given */
+    Offset passed;          /* no element that is yet to begin lies before this */
+    const XmlLevel *record; /* or NULL */
+    Buffer text;            /* since the last start tag */
     size_t depth;
-    Level levels[TREE_MAX_DEPTH + 1]; /* the first is the document */
+    XmlLevel levels[TREE_MAX_DEPTH + 1]; /* the first is the document */
 } XmlDocument;
 
 static bool is_blank(char byte)
@@ -81,14 +81,14 @@ static bool check_element(const XmlDocument *document, const char *name, const c
                       "the file is an Excel 2003 XML spreadsheet: have it saved as .xlsx or CSV");
 }
 
-static void take_attributes(XmlDocument *document, Level *level, const char **attributes)
+static void take_attributes(XmlDocument *document, XmlLevel *level, const char **attributes)
 {
     for (; *attributes; attributes += 2) {
         AttributeRole role = xml_attribute_role(attributes[0], attributes[1]);
         level->is_nil |= role == ATTRIBUTE_NIL;
-        Node *node = role == ATTRIBUTE_DATA
-                         ? walker_child(document->walker, level->node, text_of(attributes[0]), true)
-                         : NULL;
+        TreeNode *node = role == ATTRIBUTE_DATA ? walker_child(document->walker, level->node,
+                                                               text_of(attributes[0]), true)
+                                                : NULL;
         if (!node)
             continue;
         node->has_value = true;
@@ -105,16 +105,16 @@ static void on_start(void *data, const char *name, const char **attributes)
         xml_parser_abort(&document->xml);
         return;
     }
-    Level *parent = &document->levels[document->depth++];
-    Level *level = parent + 1;
+    XmlLevel *parent = &document->levels[document->depth++];
+    XmlLevel *level = parent + 1;
     parent->has_children = true;
     document->text.length = 0;
 
     /* .NET puts a schema before the rows, and its names are not data. */
     bool is_schema = *attributes && is_element_of(name, attributes, "schema", SCHEMA_NAMESPACE);
-    Node *node =
+    TreeNode *node =
         walker_child(document->walker, is_schema ? NULL : parent->node, text_of(name), false);
-    *level = (Level){node, event_start(document)};
+    *level = (XmlLevel){node, event_start(document)};
     if (!node)
         return;
     node_begin(node, level->start);
@@ -128,8 +128,8 @@ static void on_start(void *data, const char *name, const char **attributes)
 static void on_text(void *data, const char *characters, int length)
 {
     XmlDocument *document = data;
-    const Level *level = &document->levels[document->depth];
-    Node *node = level->node;
+    const XmlLevel *level = &document->levels[document->depth];
+    TreeNode *node = level->node;
     Text text = {characters, (size_t)length};
     if (!node)
         return;
@@ -152,10 +152,10 @@ static void keep_repeat(const Source *source, NodeValue *value, Text markup)
     buffer_reserve(&value->text, TEXT_PADDING);
 }
 
-static void keep_element(XmlDocument *document, const Level *level, Offset end)
+static void keep_element(XmlDocument *document, const XmlLevel *level, Offset end)
 {
     Walker *walker = document->walker;
-    Node *node = level->node;
+    TreeNode *node = level->node;
     Field field = {source_slice(&walker->source, level->start, end), FIELD_MARKUP};
     if (G_UNLIKELY(document->record && node->value.start > document->record->start)) {
         keep_repeat(&walker->source, &node->value, field.text);
@@ -175,8 +175,8 @@ static void on_end(void *data, G_GNUC_UNUSED const char *name)
     XmlDocument *document = data;
     if (G_UNLIKELY(document->xml.error))
         return;
-    const Level *level = &document->levels[document->depth--];
-    Node *node = level->node;
+    const XmlLevel *level = &document->levels[document->depth--];
+    TreeNode *node = level->node;
     if (!node || !(node->is_kept || node->pauses))
         return;
     Offset end = event_start(document) + (Offset)XML_GetCurrentByteCount(document->xml.expat);
@@ -217,7 +217,7 @@ static bool extend(XmlDocument *document, GError **error)
         document->passed = document->first + (Offset)index;
     Offset keep = document->passed;
     for (size_t i = document->depth; i > 0; i--) {
-        const Level *level = &document->levels[i];
+        const XmlLevel *level = &document->levels[i];
         if (level->node && (level->node->is_kept || level->node->is_record))
             keep = level->start;
     }
@@ -276,7 +276,7 @@ static char *find_encoding(Text head)
     return length && !is_unicode ? g_strndup(at, length) : NULL;
 }
 
-static void write_name(Buffer *out, const char *before, const Node *node, const char *after)
+static void write_name(Buffer *out, const char *before, const TreeNode *node, const char *after)
 {
     buffer_append_string(out, before);
     buffer_append(out, node->spelling.data, node->spelling.length);
@@ -293,17 +293,18 @@ static void write_text(Buffer *out, Text text)
     }
 }
 
-static void write_close(Buffer *out, const Node *node)
+static void write_close(Buffer *out, const TreeNode *node)
 {
     if (node->parent)
         write_name(out, "</", node, ">");
 }
 
-static void write_start_tag(Buffer *out, const Node *node, const Field *own, const GArray *values)
+static void write_start_tag(Buffer *out, const TreeNode *node, const Field *own,
+                            const GArray *values)
 {
     write_name(out, "<", node, own && own->kind == FIELD_NULL ? " xsi:nil=\"true\"" : "");
     for (guint i = 0; i < node->children->len; i++) {
-        const Node *child = node->children->pdata[i];
+        const TreeNode *child = node->children->pdata[i];
         bool below = false;
         const Field *field = child->is_attribute ? enclosing_find(values, child, &below) : NULL;
         if (!field)
@@ -316,13 +317,14 @@ static void write_start_tag(Buffer *out, const Node *node, const Field *own, con
 }
 
 /* The start tag and, of the children other than `next`, those that are or hold enclosing values. */
-static void write_open(Buffer *out, const Node *node, const Node *next, const GArray *values)
+static void write_open(Buffer *out, const TreeNode *node, const TreeNode *next,
+                       const GArray *values)
 {
     bool below = false;
     if (node->parent)
         write_start_tag(out, node, enclosing_find(values, node, &below), values);
     for (guint i = 0; i < node->children->len; i++) {
-        const Node *child = node->children->pdata[i];
+        const TreeNode *child = node->children->pdata[i];
         const Field *field = enclosing_find(values, child, &below);
         if (child == next || child->is_attribute || (!field && !below))
             continue;
@@ -337,7 +339,7 @@ static void write_open(Buffer *out, const Node *node, const Node *next, const GA
     }
 }
 
-static void write_lead(Buffer *out, const Node *node, G_GNUC_UNUSED bool first,
+static void write_lead(Buffer *out, const TreeNode *node, G_GNUC_UNUSED bool first,
                        const char *encoding)
 {
     g_autofree char *lead =
@@ -346,7 +348,7 @@ static void write_lead(Buffer *out, const Node *node, G_GNUC_UNUSED bool first,
     buffer_append_string(out, lead);
 }
 
-static void write_trail(Buffer *out, const Node *node)
+static void write_trail(Buffer *out, const TreeNode *node)
 {
     buffer_append_string(out, node->parent ? "\n" : "");
 }

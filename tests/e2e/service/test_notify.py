@@ -1,5 +1,6 @@
 """`notify` and `notify_on`."""
 
+import itertools
 import json
 import os
 import time
@@ -7,6 +8,7 @@ import time
 import pytest
 
 from harness import PROJECT, wait_for
+from harness.inject import Injection
 from mock_servers import HOOK_PATH, Chat, Mail, MockServer
 from running import csv, keys, prepare, start_watching, wait_for_feed
 
@@ -124,6 +126,21 @@ def test_events_outlive_a_failing_program_and_a_kill_and_no_secret_is_logged(sit
         assert sorted(listener.summary()) == [("failed", "a.csv"), ("failed", "b.csv")]
 
 
+@pytest.mark.parametrize("step", ["rename", "commit", "committed"])
+def test_death_at_any_step_loses_no_event(site, step):
+    listener = Listener(site)
+    prepare(site, listener.setting)
+    for at in itertools.count(1):
+        site.drop(f"{at}.csv", BAD)
+        injection = Injection(site, step, at)
+        site.run_once(env=injection.env)
+        site.run_once()
+        assert listener.summary() == [("failed", f"{n + 1}.csv") for n in range(at)]
+        if not injection.spoilt():
+            break
+    assert at > 1
+
+
 def test_an_event_that_the_program_chokes_on_makes_way(site):
     listener = Listener(site, 'case "$event" in *a.csv*) exit 1; esac')
     prepare(site, listener.setting)
@@ -192,7 +209,7 @@ def test_the_chat_and_mail_examples_reach_their_servers(site):
         (site.root / "mail.curl").write_text(f'url = "smtp://{mail.address}"\n')
         programs = {"chat": "", "mail": '"loader@example.com", "ops@example.com",'}
         prepare(site, feeds=[
-            site.feed(name, settings=f'notify = ["{PROJECT}/conf/notify/pgchute-{name}", {words} '
+            site.feed(name, settings=f'notify = ["{PROJECT}/conf/notify/{name}.sh", {words} '
                                      f'"--config", "{site.root}/{name}.curl"];')
             for name, words in programs.items()])
         for name in programs:

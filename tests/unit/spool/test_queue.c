@@ -121,7 +121,7 @@ static void test_a_scan_orders_drops_and_sizes_batches(void)
     queue_notice(queue, "vanished", FILE_RENAMED, 1, 0);
     uint64_t mark = queue_mark(queue);
     queue_notice(queue, "a", FILE_RENAMED, 1, 0);
-    queue_merge(queue, &(Listing){.files = sightings}, mark, false, 1);
+    queue_merge(queue, &(FolderListing){.files = sightings}, mark, false, 1);
     assert_batch(queue, "bc");
     assert_batch(queue, "d");
     assert_batch(queue, "ea");
