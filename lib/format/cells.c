@@ -5,7 +5,7 @@
 bool text_is_made_of(Text text, const char *bytes)
 {
     for (size_t i = 0; i < text.length; i++)
-        if (!strchr(bytes, text.data[i]))
+        if (text.data[i] == '\0' || !strchr(bytes, text.data[i]))
             return false;
     return true;
 }

@@ -92,9 +92,9 @@ static inline uint8_t decide_quickly(LinePattern *pattern, Text line)
 bool pattern_matches(LinePattern *pattern, Text line)
 {
     uint8_t step = decide_quickly(pattern, line);
-    return step == STEP_ASK
-               ? g_regex_match_full(pattern->regex, line.data, (gssize)line.length, 0, 0, NULL, NULL)
-               : step == STEP_MATCHES;
+    return step == STEP_ASK ? g_regex_match_full(pattern->regex, line.data, (gssize)line.length, 0,
+                                                 0, NULL, NULL)
+                            : step == STEP_MATCHES;
 }
 
 bool pattern_find_group(LinePattern *pattern, Text line, Text *group)

@@ -34,7 +34,8 @@ int transcode_run(iconv_t converter, char **input, size_t *left, Buffer *out)
 
 bool decoder_open(Decoder *decoder, const Input *input, const char *encoding, GError **error)
 {
-    *decoder = (Decoder){.stream = stream_open(input, error), .encoding = encoding, .last_byte = '\n'};
+    *decoder =
+        (Decoder){.stream = stream_open(input, error), .encoding = encoding, .last_byte = '\n'};
     if (!decoder->stream || !signature_check_text(stream_head(decoder->stream), error))
         return false;
     Text head = stream_head(decoder->stream);
@@ -55,7 +56,7 @@ void decoder_close(Decoder *decoder)
 }
 
 /* In UTF-16 and in binary data a NUL soon follows a letter, a digit or another NUL. */
-static bool pass_nul(Decoder *decoder, char before)
+static bool pass_nul(Decoder *decoder, int before)
 {
     bool passes = decoder->allows_nul && before != '\0' && !g_ascii_isalnum(before);
     decoder->has_nul |= passes;

@@ -18,8 +18,14 @@ static Dialect dialect_of(const uint8_t *bytes)
     static const char *const row_ends[] = {NULL, NULL, "\n", ",\r\n"};
     static const char *const quotes[] = {"\"", "\"", "", "þ"};
     static GRegex *footer;
-    if (!footer)
+    static GRegex *comments[2];
+    static Dialect other;
+    static const Dialect *const others[] = {&other, NULL};
+    if (!footer) {
         footer = g_regex_new("^END(\\d*)", 0, 0, NULL);
+        comments[0] = g_regex_new("^#(.?)", 0, 0, NULL);
+        other.only_lines = g_regex_new("^[^#aE1]", 0, 0, NULL);
+    }
     return (Dialect){
         .encoding = PICK(encodings, bytes[0]),
         .delimiter = PICK(delimiters, bytes[0] >> 2),
@@ -29,6 +35,12 @@ static Dialect dialect_of(const uint8_t *bytes)
         .header = !(bytes[1] & 2),
         .skip_rows = bytes[1] & 4 ? 1 : -1,
         .footer = bytes[1] & 8 ? footer : NULL,
+        .skip_lines = bytes[1] & 64 ? comments : NULL,
+        .only_lines = bytes[1] & 128 ? comments[0] : NULL,
+        .others = others,
+        .merge_delimiters = bytes[2] & 8,
+        .short_rows = bytes[2] & 16 ? SHORT_ROWS_NULL : SHORT_ROWS_FAIL,
+        .width_unit = bytes[2] & 32 ? WIDTH_BYTES : WIDTH_UNSET,
         .trim = !(bytes[1] & 16),
         .max_record_bytes = bytes[1] & 32 ? 24 : 1 << 16,
     };
@@ -39,6 +51,8 @@ static ReadOptions options_of(Dialect *dialect, uint8_t byte)
     static const char *const names[] = {"a", "b", "c"};
     static const Span spans[] = {{4, 2}, {1, 3}, {7, 4}};
     ReadOptions options = {.dialect = dialect};
+    options.from_lines = dialect->skip_lines;
+    options.from_line_count = dialect->skip_lines && byte & 64;
     if (byte % 4 == 3) {
         options.spans = spans;
         options.span_count = G_N_ELEMENTS(spans);
@@ -76,7 +90,8 @@ static bool read_records(Reader *reader, GString *out, GError **error)
     for (int64_t line = 0; (step = reader_next(reader, &record, error)) == READ_RECORD;) {
         g_assert_cmpint(record.place, >, line);
         line = record.place;
-        write_record(out, &record, reader_layout(reader)->field_count);
+        write_record(out, &record,
+                     reader_layout(reader)->field_count + reader_layout(reader)->carried_count);
         g_assert_true(excerpt->add(excerpt, record.ordinal, record.raw, NULL));
     }
     g_assert_true(step == READ_ERROR || excerpt->finish(excerpt, NULL));

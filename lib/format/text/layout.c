@@ -152,8 +152,7 @@ static bool pass_to_own_line(const Splitter *splitter, const Footer *footer, boo
         if (!splitter_read(splitter, &row, error))
             return false;
         Text line = extent_text(&row.extent);
-        bool picked = row.owner == LINE_OWN && splitter->filter->own;
-        *over = row_is_end(&row) || (!picked && footer_begins(footer, splitter, &row));
+        *over = row_is_end(&row) || footer_ends_rows(footer, splitter, &row);
         if (*over)
             return true;
         if (!row_is_blank(&row, true))

@@ -43,6 +43,77 @@ typedef struct {
     Row trial;
 } Alternatives;
 
+/* The line, split without quotes, has a row's fields, and none of its delimiters looks like text:
+ * followed by a space as in prose, or between a pair of quotes. */
+static bool is_row_by_itself(const Expectation *expected, const Row *line)
+{
+    const Splitter *splitter = expected->splitter;
+    bool spaces_tell = !strchr(" \t", *splitter->delimiter.data);
+    bool open = false;
+    for (size_t i = 0; line->count == expected->width && i < line->count; i++) {
+        Text text = line->fields[i].text;
+        const char *end = text.data + text.length;
+        if (text.length == 0)
+            continue;
+        bool closes = text.length >= splitter->quote.length &&
+                      token_is_at(splitter->quote, end - splitter->quote.length, end);
+        if ((open && closes) ||
+            (spaces_tell && i > 0 && (*text.data == ' ' || text.data[-1] == ' ')))
+            return false;
+        open |= !closes && token_is_at(splitter->quote, text.data, end);
+    }
+    return line->count == expected->width;
+}
+
+static size_t count_shared_numbers(Cells a, Cells b)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MIN(a.count, b.count); i++)
+        count += cell_is_number(&a.fields[i]) && cell_is_number(&b.fields[i]);
+    return count;
+}
+
+/* Whether the record's first line is a row, and so are half of the others, `min_rows` at least.
+ * With `alike` nearly all must be, with numbers in the same places. */
+static bool has_rows_for_lines(const Expectation *expected, const Row *row, size_t min_rows,
+                               bool alike)
+{
+    if (expected->width < 2 || row->quoting.opened == 0 || row->extent.lines <= (int64_t)min_rows)
+        return false;
+    Splitter unquoted = splitter_without_quotes(expected->splitter);
+    g_auto(Row) first = {0};
+    splitter_split(&unquoted, row->extent.start, &first);
+    if (!is_row_by_itself(expected, &first))
+        return false;
+
+    size_t signs = row->quoting.spans_inches;
+    size_t rows_per_other = alike ? 4 : 1;
+    size_t rows = 0;
+    size_t others = 0;
+    g_auto(Row) line = {0};
+    for (const char *at = first.extent.next;
+         at < row->extent.next && rows < SWALLOWED_MAX_LINES && others <= rows / rows_per_other + 1;
+         at = line.extent.next) {
+        splitter_split(&unquoted, at, &line);
+        if (is_row_by_itself(expected, &line) &&
+            (!alike || cells_resemble(row_cells(&first), row_cells(&line)))) {
+            rows++;
+            signs += line.count - 1 + count_shared_numbers(row_cells(&first), row_cells(&line));
+        } else {
+            others += !row_is_blank(&line, true);
+        }
+    }
+    return rows >= min_rows && others <= rows / rows_per_other && signs >= SWALLOWED_MIN_SIGNS;
+}
+
+bool quotes_swallow_rows(const Expectation *expected, const Row *row)
+{
+    if (!row_fits(row, expected->width) || row->quoting.bare > 0)
+        return has_rows_for_lines(expected, row, 1, false);
+    return row->quoting.opened == 1 && !row->quoting.has_escapes &&
+           has_rows_for_lines(expected, row, expected->has_quoted ? SWALLOWED_FEW_LINES : 1, true);
+}
+
 static int64_t cost_of_quotes(const Alternatives *all, const Row *row)
 {
     int64_t inch = all->expected->has_inches ? COST_FAMILIAR_INCH : COST_INCH;
@@ -94,7 +165,8 @@ static size_t try_fix(Alternatives *all, const Row *row, QuoteFix fix)
 {
     Row *trial = &all->trial;
     splitter_split_with_fix(all->expected->splitter, row->extent.start, fix, trial);
-    if (row_fits(trial, all->expected->width))
+    if (row_fits(trial, all->expected->width) &&
+        !has_rows_for_lines(all->expected, trial, 1, false))
         add_reading(all, fix.stray ? DAMAGE_QUOTE : DAMAGE_DELIMITER, trial, COST_SLIP);
     return extent_text(&trial->extent).length;
 }
@@ -176,68 +248,6 @@ static bool explains_overlong(Alternatives *all, const Alternative *reading)
 {
     splitter_split(all->expected->splitter, reading->extent.next, &all->trial);
     return all->expected->width > 1 && row_fits(&all->trial, all->expected->width);
-}
-
-/* The line, split without quotes, has a row's fields, and none of its delimiters looks like text:
- * followed by a space as in prose, or between a pair of quotes. */
-static bool is_row_by_itself(const Expectation *expected, const Row *line)
-{
-    const Splitter *splitter = expected->splitter;
-    bool spaces_tell = !strchr(" \t", *splitter->delimiter.data);
-    bool open = false;
-    for (size_t i = 0; line->count == expected->width && i < line->count; i++) {
-        Text text = line->fields[i].text;
-        const char *end = text.data + text.length;
-        if (text.length == 0)
-            continue;
-        bool closes = text.length >= splitter->quote.length &&
-                      token_is_at(splitter->quote, end - splitter->quote.length, end);
-        if ((open && closes) ||
-            (spaces_tell && i > 0 && (*text.data == ' ' || text.data[-1] == ' ')))
-            return false;
-        open |= !closes && token_is_at(splitter->quote, text.data, end);
-    }
-    return line->count == expected->width;
-}
-
-static size_t count_shared_numbers(Cells a, Cells b)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < MIN(a.count, b.count); i++)
-        count += cell_is_number(&a.fields[i]) && cell_is_number(&b.fields[i]);
-    return count;
-}
-
-bool quotes_swallow_rows(const Expectation *expected, const Row *row)
-{
-    bool is_valid = row_fits(row, expected->width) && row->quoting.bare == 0;
-    size_t min_rows = is_valid && expected->has_quoted ? SWALLOWED_FEW_LINES : 1;
-    if (expected->width < 2 || row->quoting.opened == 0 || row->extent.lines <= (int64_t)min_rows ||
-        (is_valid && (row->quoting.opened > 1 || row->quoting.has_escapes)))
-        return false;
-    Splitter unquoted = splitter_without_quotes(expected->splitter);
-    g_auto(Row) first = {0};
-    splitter_split(&unquoted, row->extent.start, &first);
-    if (!is_row_by_itself(expected, &first))
-        return false;
-
-    size_t signs = row->quoting.spans_inches;
-    size_t rows = 0;
-    size_t others = 0;
-    g_auto(Row) line = {0};
-    for (const char *at = first.extent.next;
-         at < row->extent.next && rows < SWALLOWED_MAX_LINES && others <= rows / 4 + 1;
-         at = line.extent.next) {
-        splitter_split(&unquoted, at, &line);
-        if (is_row_by_itself(expected, &line) &&
-            cells_resemble(row_cells(&first), row_cells(&line))) {
-            rows++;
-            signs += line.count - 1 + count_shared_numbers(row_cells(&first), row_cells(&line));
-        } else {
-            others += !row_is_blank(&line, true);
-        }
-    }
-    return rows >= min_rows && others <= rows / 4 && signs >= SWALLOWED_MIN_SIGNS;
 }
 
 Damage quotes_assess(const Expectation *expected, const Row *row, Extent *extent)

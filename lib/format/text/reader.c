@@ -4,6 +4,7 @@
 
 #include "format/text/fixed.h"
 #include "format/text/rejects.h"
+#include "format/text/sample.h"
 
 #include <inttypes.h>
 
@@ -333,15 +334,11 @@ static inline bool take_row(TextReader *reader, const Extent *extent, Damage dam
     return true;
 }
 
-static bool is_picked(const TextReader *reader)
-{
-    return filter_picks(reader->filter, extent_text(&reader->row->extent));
-}
-
 /* A footer's first line is also a row, if this table's `only_lines` asks for it. */
 static bool is_footer_wanted(const TextReader *reader)
 {
-    return !reader->gave_footer && reader->row->owner == LINE_OWN && is_picked(reader);
+    return !reader->gave_footer &&
+           !footer_ends_rows(&reader->footer, &reader->layout.splitter, reader->row);
 }
 
 static bool take_footer_as_row(TextReader *reader, Record *record, GError **error)
@@ -359,7 +356,9 @@ static bool read_footer(TextReader *reader, GError **error)
 {
     int64_t rows = reader->base.record_count;
     if (reader->filter)
-        rows += reader->filter->others_count + (!reader->gave_footer && is_picked(reader));
+        rows += reader->filter->others_count +
+                (!reader->gave_footer &&
+                 filter_picks(reader->filter, extent_text(&reader->row->extent)));
     return footer_read(&reader->footer, &reader->base, &reader->layout.splitter,
                        reader->layout.rows.width, rows, error);
 }

@@ -18,7 +18,7 @@ bool sample_next(Sample *sample)
     while (sample->rows_left > 0 && !sample->splitter->window->starved && sample->at &&
            sample->at - sample->start < SAMPLE_MAX_BYTES) {
         splitter_split(sample->splitter, sample->at, row);
-        if (row_is_end(row) || footer_begins(sample->footer, sample->splitter, row))
+        if (row_is_end(row) || footer_ends_rows(sample->footer, sample->splitter, row))
             return false;
         Extent taken =
             row_is_broken(row) ? splitter_line(sample->splitter, sample->at) : row->extent;

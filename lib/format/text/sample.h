@@ -5,6 +5,13 @@
 
 #define SAMPLE_MAX_ROWS 128
 
+/* Whether the row begins the footer, and is not one that the table's `only_lines` asks for. */
+static inline bool footer_ends_rows(const Footer *footer, const Splitter *splitter, const Row *row)
+{
+    bool picked = row->owner == LINE_OWN && splitter->filter && splitter->filter->own;
+    return !picked && footer_begins(footer, splitter, row);
+}
+
 /* A walk over records that are not blank. It ends at the footer, and does not go far. */
 typedef struct {
     const Splitter *splitter;

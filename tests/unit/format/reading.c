@@ -2,6 +2,11 @@
 
 #include <sys/mman.h>
 
+static GRegex *regex_of(const char *pattern)
+{
+    return pattern ? g_regex_new(pattern, 0, 0, NULL) : NULL;
+}
+
 static Dialect dialect_of(const Setup *setup)
 {
     return (Dialect){
@@ -12,7 +17,11 @@ static Dialect dialect_of(const Setup *setup)
         .escape = setup->escape,
         .header = !setup->headerless,
         .skip_rows = setup->skips || setup->skip_rows ? setup->skip_rows : -1,
-        .footer = setup->footer ? g_regex_new(setup->footer, 0, 0, NULL) : NULL,
+        .footer = regex_of(setup->footer),
+        .only_lines = regex_of(setup->only_lines),
+        .merge_delimiters = setup->merges,
+        .short_rows = setup->pads ? SHORT_ROWS_NULL : SHORT_ROWS_FAIL,
+        .width_unit = setup->width_unit,
         .trim = !setup->keep_blanks,
         .max_record_bytes = setup->max_record ? setup->max_record : 16 << 20,
     };
@@ -22,6 +31,12 @@ Reading *reading_open(const Setup *setup, Text bytes)
 {
     Reading *reading = g_new0(Reading, 1);
     reading->dialect = dialect_of(setup);
+    reading->skip_lines[0] = regex_of(setup->skip_lines);
+    reading->dialect.skip_lines = setup->skip_lines ? reading->skip_lines : NULL;
+    reading->other.only_lines = regex_of(setup->others_lines);
+    reading->others[0] = setup->others_lines ? &reading->other : NULL;
+    reading->dialect.others = reading->others;
+    reading->from_line = regex_of(setup->from_line);
     reading->names = g_strsplit(setup->names ? setup->names : "", " ", -1);
     reading->options = (ReadOptions){
         .dialect = &reading->dialect,
@@ -30,6 +45,8 @@ Reading *reading_open(const Setup *setup, Text bytes)
         .field_count = setup->fields,
         .field_count_exact = setup->fields > 0 && !setup->at_least,
         .spans = setup->spans,
+        .from_lines = &reading->from_line,
+        .from_line_count = setup->from_line != NULL,
         .buffer_bytes = setup->buffer_bytes,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(setup->spans); i++)
@@ -48,6 +65,10 @@ void reading_free(Reading *reading)
     close(reading->fd);
     g_clear_error(&reading->error);
     g_clear_pointer(&reading->dialect.footer, g_regex_unref);
+    g_clear_pointer(&reading->dialect.only_lines, g_regex_unref);
+    g_clear_pointer(&reading->other.only_lines, g_regex_unref);
+    g_clear_pointer(&reading->skip_lines[0], g_regex_unref);
+    g_clear_pointer(&reading->from_line, g_regex_unref);
     g_strfreev(reading->names);
     g_free(reading);
 }
@@ -85,7 +106,7 @@ char *reading_transcript(const Setup *setup, Text bytes)
         write_header(out, layout);
         Record record;
         while (reader_next(reading->reader, &record, &reading->error) == READ_RECORD)
-            write_record(out, &record, layout->field_count);
+            write_record(out, &record, layout->field_count + layout->carried_count);
     }
     if (reading->error) {
         g_assert_true(error_is(reading->error, FAULT_FILE));

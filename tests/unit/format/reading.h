@@ -18,6 +18,13 @@ typedef struct {
     const char *quote;
     const char *escape;
     const char *footer;
+    const char *skip_lines;
+    const char *only_lines;
+    const char *others_lines; /* another table's `only_lines` */
+    const char *from_line;
+    bool merges;
+    bool pads;
+    WidthUnit width_unit;
     bool headerless;
     bool keep_blanks;
     bool skips;
@@ -32,6 +39,10 @@ typedef struct {
 
 typedef struct {
     Dialect dialect;
+    Dialect other;
+    const Dialect *others[2];
+    GRegex *skip_lines[2];
+    GRegex *from_line;
     ReadOptions options;
     char **names;
     int fd;

@@ -11,6 +11,9 @@ static const Setup setups[] = {
     {.names = "a b c", .delimiter = ",;", .row_end = ";\r\n"},
     {.names = "a b c", .footer = "^END(\\d*)", .encoding = "WINDOWS-1252"},
     {.headerless = true, .fields = 3},
+    {.names = "a b c", .skip_lines = "^[1E]", .from_line = "^(.)", .pads = true, .merges = true},
+    {.headerless = true, .fields = 3, .only_lines = "^[1a]", .others_lines = "^[^1a]"},
+    {.headerless = true, .spans = {{1, 2}, {3, 3}}, .width_unit = WIDTH_BYTES},
     {.headerless = true, .spans = {{1, 2}, {3, 3}}},
     {.spans = {{1, 2}, {3, 3}}, .row_end = ""},
 };

@@ -200,6 +200,40 @@ static void test_rows_between_two_strays_survive(void)
     }
 }
 
+static void write_row_with_strays(GRand *random, GString *file, int id, int strays, bool commas)
+{
+    size_t start = file->len;
+    g_string_append_printf(file, "%d,7,%s,abc,7", id, commas && id % 2 ? "\"p,q\"" : "p");
+    for (; strays > 0; strays--)
+        g_string_insert_c(file, g_rand_int_range(random, (int)start + 3, (int)file->len + 1), '"');
+    g_string_append_c(file, '\n');
+}
+
+/* However many rows have stray quotes, the others come out as they were written. */
+static void test_many_strays_cost_only_their_rows(void)
+{
+    static const Setup setup = {.names = "a b c d e"};
+    g_autoptr(GRand) random = g_rand_new_with_seed(5);
+    size_t undamaged = 0;
+    size_t lost = 0;
+    for (int trial = 0; trial < 200; trial++) {
+        bool commas = trial % 2;
+        int every = 2 + trial % 5;
+        g_autoptr(GString) file = g_string_new("a,b,c,d,e\n");
+        for (int id = 100; id < 200; id++)
+            write_row_with_strays(random, file, id, id % every ? 0 : 1 + trial / 100, commas);
+        g_autofree char *transcript = reading_transcript(&setup, (Text){file->str, file->len});
+        for (int id = 100; id < 200; id++) {
+            g_autofree char *row =
+                g_strdup_printf(" %d:%d|7|%s|abc|7", id - 98, id, commas && id % 2 ? "p,q" : "p");
+            undamaged += id % every != 0;
+            lost += id % every != 0 && !strstr(transcript, row);
+        }
+    }
+    g_test_message("%zu of %zu undamaged rows lost", lost, undamaged);
+    g_assert_cmpuint(lost, ==, 0);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -212,5 +246,6 @@ int main(int argc, char **argv)
     g_test_add_data_func("/damage/among-inch-marks", &(Style){.inches = true, .row_end = "\n"},
                          test_damage);
     g_test_add_func("/damage/two-strays", test_rows_between_two_strays_survive);
+    g_test_add_func("/damage/many-strays", test_many_strays_cost_only_their_rows);
     return g_test_run();
 }

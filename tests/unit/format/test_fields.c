@@ -174,6 +174,121 @@ static const Example fixed[] = {
      " FAILS *`row_end = \"\"`*"},
 };
 
+#define NAME_AND_CODE .headerless = true, .spans = {{1, 7}, {8, 4}}
+
+static const Example units[] = {
+    {"bytes",
+     {NAME_AND_CODE, .width_unit = WIDTH_BYTES},
+     BYTES("Zoë   0012\nAnn    0345\n"),
+     " 1:Zoë|0012 2:Ann|0345"},
+    {"bytes of the file's own encoding",
+     {NAME_AND_CODE, .width_unit = WIDTH_BYTES, .encoding = "BIG5"},
+     BYTES("\xa5\x78\xa5\x5f   0012\n"),
+     " 1:台北|0012"},
+    {"bytes of UTF-16",
+     {.headerless = true,
+      .spans = {{1, 2}, {3, 4}},
+      .width_unit = WIDTH_BYTES,
+      .encoding = "UTF-16"},
+     BYTES("\xff\xfe\x61\0\xe9\0c\0"),
+     " 1:a|éc"},
+    {"bytes with no row ends",
+     {NAME_AND_CODE, .width_unit = WIDTH_BYTES, .row_end = ""},
+     BYTES("Zoë   0012Ann    0345"),
+     " 1:Zoë|0012 2:Ann|0345"},
+    {"a cut character",
+     {NAME_AND_CODE, .width_unit = WIDTH_BYTES},
+     BYTES("Annabeë012\n"),
+     " 1:*inside a character*|*inside a character*"},
+    {"bytes that are not declared",
+     {NAME_AND_CODE},
+     BYTES("Ann    0345\nZoë   0012\n"),
+     " 1:Ann|0345 FAILS line 2*`width_unit`*"},
+    {"nor with text beyond the spans",
+     {NAME_AND_CODE},
+     BYTES("Zoë   0012xx\nAnn    0345xx\n"),
+     " FAILS line 1*`width_unit`*"},
+    {"characters need no setting",
+     {NAME_AND_CODE},
+     BYTES("Zoë    0012\nAnn    0345\n"),
+     " 1:Zoë|0012 2:Ann|0345"},
+    {"nor does a code page",
+     {NAME_AND_CODE, .encoding = "LATIN1"},
+     BYTES("Zo\xeb    0012\nAnn    0345\n"),
+     " 1:Zoë|0012 2:Ann|0345"},
+    {"characters that are declared",
+     {NAME_AND_CODE, .width_unit = WIDTH_CHARACTERS},
+     BYTES("Ann    0345\nZoë    012\n"),
+     " 1:Ann|0345 2:Zoë|012"},
+};
+
+static const Example writers[] = {
+    {"bcp's empty string",
+     {.headerless = true, .fields = 3},
+     BYTES("\0\t\0\t\n1\tx\t\0\r\n"),
+     " 1:<empty>|<empty>| 2:1|x|<empty>"},
+    {"no other NUL", {.names = "a b"}, BYTES("a,b\n1,\0x\n"), "[a|b] 2!*NUL*"},
+    {"a dump's NULL in one column",
+     {.names = "a", .escape = "\\"},
+     BYTES("a\n\\N\n\"\\N\"\n"),
+     "[a] 2:<null> 3:\\N"},
+    {"Windows' Shift-JIS",
+     {.names = "a", .encoding = "Shift_JIS"},
+     BYTES("a\n\x87\x40\n"),
+     "*FAILS line 2*CP932*"},
+    {"UTF-8's mark overrules a code page",
+     {.names = "a", .encoding = "WINDOWS-1252"},
+     BYTES("\uFEFFa\né\n"),
+     "[a] 2:é"},
+    {"aligned with spaces",
+     {.names = "a b", .delimiter = " ", .merges = true},
+     BYTES("  a    b\n  1 \"x y\"  \n   \n 10   \"\"\n 11    \n"),
+     "[a|b] 2:1|x y 4:10|<empty> 5!*"},
+    {"merged commas",
+     {.names = "a b", .merges = true},
+     BYTES("a,b\n,,1,,x\n2,,\n"),
+     "[a|b] 2:1|x 3:2|"},
+    {"short rows",
+     {.names = "a b c", .pads = true},
+     BYTES("a,b,c\n1\n\n2,\"x, y\"\n3,x\n4,x,y,z\n"),
+     "[a|b|c] 2:1|<null>|<null> 4:2|x, y|<null> 5:3|x|<null> 6!*"},
+    {"short rows and no header",
+     {.headerless = true, .fields = 3, .pads = true},
+     BYTES("1\n2;x\n3\n"),
+     " 1:1|<null>|<null> 2:2|x|<null> 3:3|<null>|<null>"},
+    {"short rows of fixed width",
+     {.headerless = true, .spans = {{1, 2}, {3, 2}, {5, 2}}, .pads = true},
+     BYTES("01\n"),
+     " 1:01||"},
+};
+
+static const Example swallowed[] = {
+    {"closed by an inch mark",
+     {.names = "a b"},
+     BYTES("a\tb\n1\t\"Heroes\n2\tLow\n3\tMix 12\"\n"),
+     "[a|b] 2!*stray quote* 3:2|Low 4:3|Mix 12\""},
+    {"over two lines",
+     {.names = "a b c"},
+     BYTES("a,b,c\n1,\"x,5\n2,y\",6\n"),
+     "[a|b|c] 2!*stray quote* 3:2|y\"|6"},
+    {"in rows of words",
+     {.names = "a b"},
+     BYTES("a,b\nk,\"l\nm,n\no,p\nq,r\"\n"),
+     "[a|b] 2!* 3:m|n 4:o|p 5:q|r\""},
+    {"an address is no rows",
+     {.names = "a b"},
+     BYTES("a,b\n1,\"Flat 2\n14, High St\n8, Mews 3\"\n"),
+     "[a|b] 2:1|Flat 2\n14, High St\n8, Mews 3"},
+    {"nor is a table in a field",
+     {.names = "a b"},
+     BYTES("a,b\n1,\"x,y\n2,3\n4,5\n6,7\"\n"),
+     "[a|b] 2:1|x,y\n2,3\n4,5\n6,7"},
+    {"nor two lines from a writer that quotes",
+     {.names = "a b c"},
+     BYTES("a,b,c\n0,\"p,q\",4\n1,\"x,5\n2,y\",6\n"),
+     "[a|b|c] 2:0|p,q|4 3:1|x,5\n2,y|6"},
+};
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -181,5 +296,8 @@ int main(int argc, char **argv)
     examples_add("quotes", quotes, G_N_ELEMENTS(quotes));
     examples_add("strays", strays, G_N_ELEMENTS(strays));
     examples_add("fixed", fixed, G_N_ELEMENTS(fixed));
+    examples_add("units", units, G_N_ELEMENTS(units));
+    examples_add("writers", writers, G_N_ELEMENTS(writers));
+    examples_add("swallowed", swallowed, G_N_ELEMENTS(swallowed));
     return g_test_run();
 }

@@ -181,6 +181,29 @@ static const Example surplus[] = {
      "[a|b|c] 2!*2 fields* 3:2|y|"},
 };
 
+static const Example row_names[] = {
+    {"have no name",
+     {.names = "a b"},
+     BYTES("\"a\",\"b\"\n\"1\",\"x\",NA\n\"3\",\"y\",\n"),
+     "[|a|b] 2:1|x|NA 3:3|y|"},
+    {"in a sample",
+     {.names = ""},
+     BYTES("\"a\",\"b\"\n\"1\",\"x\",5\n\"2\",\"y\",6\n"),
+     "[|a|b] 2:1|x|5 3:2|y|6"},
+    {"or else a last delimiter",
+     {.names = "a b"},
+     BYTES("\"a\",\"b\"\n\"1\",\"x\",\n\"2\",\"y\",\n"),
+     " FAILS *row.names = FALSE*"},
+    {"an id is none",
+     {.names = "id b"},
+     BYTES("\"id\",\"b\"\n\"1\",\"x\",\n\"2\",\"y\",\n"),
+     "[id|b] 2:1|x 3:2|y"},
+    {"nor is a word",
+     {.names = "a b"},
+     BYTES("\"a\",\"b\"\n\"x\",1,5\n\"y\",2,5\n"),
+     "[a|b] 2!* 3!*"},
+};
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -189,5 +212,6 @@ int main(int argc, char **argv)
     examples_add("shapes", shapes, G_N_ELEMENTS(shapes));
     examples_add("headerless", headerless, G_N_ELEMENTS(headerless));
     examples_add("surplus", surplus, G_N_ELEMENTS(surplus));
+    examples_add("row-names", row_names, G_N_ELEMENTS(row_names));
     return g_test_run();
 }

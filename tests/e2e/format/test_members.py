@@ -1,0 +1,100 @@
+"""The files of a zip: which of them load, and into which table."""
+
+import gzip
+import io
+import struct
+import unicodedata
+import zipfile
+
+import pytest
+
+MEMBER_COLUMN = 'columns = ({ name = "source"; meta = "member"; });'
+
+
+def zipped(files):
+    out = io.BytesIO()
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return out.getvalue()
+
+
+@pytest.fixture(autouse=True)
+def table(site):
+    site.sql("CREATE TABLE t (id int, name text, source text)")
+
+
+def test_every_matching_member_loads_whatever_the_order_of_its_columns(site):
+    site.configure(f'match = "*.zip"; member = "*.csv"; skip_members = "readme*"; {MEMBER_COLUMN}')
+    march = unicodedata.normalize("NFD", "out/März.csv")
+    status = site.load(zipped({
+        "empty.csv": "", "README.txt": "Hello", "A.CSV": "id,name\n1,Ann\n", "out/": "",
+        march: "Name;note;ID\nBo;x;2\n", f"__MACOSX/{march}": "\0\5", "Thumbs.db": "\0",
+        "c.csv.gz": gzip.compress(b"id,name\n3,Cy\n")}), "all.zip")
+
+    assert (status.status, status.rows_loaded) == ("loaded", 3), status.reason
+    assert "note" in status.notes
+    assert site.rows() == [(1, "Ann", "A.CSV"), (2, "Bo", "out/März.csv"), (3, "Cy", "c.csv.gz")]
+
+
+def test_members_of_another_format_load(site):
+    site.configure(f'match = "*.zip"; member = "*.json"; {MEMBER_COLUMN}')
+    status = site.load(zipped({"a.json": '[{"id": 1, "name": "Ann"}]',
+                               "b.json": '[{"name": "Bo", "id": 2}]'}), "all.zip")
+
+    assert site.rows() == [(1, "Ann", "a.json"), (2, "Bo", "b.json")], status.reason
+
+
+def test_a_zip_that_does_not_fit_loads_nothing_and_says_which_file(site):
+    site.configure(f'match = "*.zip"; member = "a*.csv"; {MEMBER_COLUMN}')
+    good = {"a1.csv": "id,name\n1,Ann\n"}
+    for name, (files, code, words) in {
+        "untaken": ({**good, "b.csv": "x"}, "zip_members", ['"b.csv"', "`skip_members`"]),
+        "none": ({"out/": ""}, "not_found", ["a*.csv"]),
+        "lacking": ({**good, "a2.csv": "id,other\n2,x\n"}, "layout", ["a1.csv", "a2.csv"]),
+        "bad": ({**good, "a2.csv": "id,name\nx,Bo\n"}, "bad_rows", ["line 2 of a2.csv"]),
+        "binary": ({**good, "a2.csv": b"id,name\n2,\xff\n"}, "encoding", ["a2.csv: line 2"]),
+    }.items():
+        status = site.load(zipped(files), f"{name}.zip")
+        assert (status.status, status.failure_code) == ("failed", code), status.reason
+        assert all(word in status.reason for word in words), status.reason
+    assert site.rows() == []
+
+
+def test_rejected_rows_are_never_read_under_another_members_header(site):
+    site.configure(f'match = ["*.zip", "*.csv"]; member = "*"; max_rejects = 5; {MEMBER_COLUMN}')
+    site.load(zipped({"a.csv": "id,name\n1,Ann\nx,Bo\n", "b.csv": "name,id\n7,y\n"}), "all.zip")
+
+    assert [row.place for row in site.rejects()] == ["line 2 of b.csv", "line 3 of a.csv"]
+    rejects, = [path for path in site.files("processed") if "rejected" in path.name]
+    assert rejects.read_text() == "id,name\nx,Bo\nname,id\n7,y\n"
+    assert "second header" in site.load("id,name\n2,Bo\nname,id\n7,3\n", rejects.name).reason
+
+
+def test_thousands_of_members_load_and_a_second_file_is_seen_behind_them(site):
+    site.configure(f'match = "*.zip"; member = "*.csv"; {MEMBER_COLUMN}')
+    status = site.load(zipped({f"{n}.csv": f"id,name\n{n},x\n" for n in range(3000)}), "many.zip")
+    assert status.rows_loaded == 3000
+
+    site.configure(f'match = "*.zip"; {MEMBER_COLUMN}')
+    folders = {f"{n}/": "" for n in range(1500)}
+    status = site.load(zipped({"a.csv": "id,name\n", **folders, "b.csv": "id,name\n"}), "two.zip")
+    assert "holds 2 files" in status.reason
+
+
+def test_members_count_together_against_max_file(site):
+    site.configure(f'match = "*.zip"; member = "*"; max_file = "10K"; {MEMBER_COLUMN}')
+    status = site.load(zipped({name: "id,name\n" + "1,x\n" * 2000 for name in "ab"}), "big.zip")
+
+    assert status.failure_code == "too_large"
+
+
+def test_deflate64_is_named_and_not_called_corrupt(site):
+    site.configure(MEMBER_COLUMN)
+    content = bytearray(zipped({"a.csv": "id,name\n1,Ann\n"}))
+    for method in (8, content.index(b"PK\1\2") + 10):
+        struct.pack_into("<H", content, method, 9)
+    status = site.load(bytes(content), "a.csv.zip")
+
+    assert status.failure_code == "unsupported_format"
+    assert "Deflate64" in status.reason
