@@ -176,7 +176,8 @@ static void try_type(TypeGuess *guess, size_t type, Text text, FieldKind kind)
 
 void type_guess_add(TypeGuess *guess, const Field *field)
 {
-    if (field->kind == FIELD_ERROR || note_null(guess, field->text))
+    if (field->kind == FIELD_ERROR || field->kind == FIELD_ERROR_CODE ||
+        note_null(guess, field->text))
         return;
     Text text = blanks_trim(field->text);
     if (text.length == 0)
@@ -189,7 +190,7 @@ void type_guess_add(TypeGuess *guess, const Field *field)
         guess->initials |= 1U << (g_ascii_tolower(text.data[0]) - 'a');
     for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
         if (guess->trials[i].encoder)
-            try_type(guess, i, text, field->kind);
+            try_type(guess, i, text, field->kind == FIELD_ROUNDED ? FIELD_NUMBER : field->kind);
 }
 
 bool type_guess_is_empty(const TypeGuess *guess)

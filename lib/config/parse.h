@@ -64,7 +64,8 @@ Parser parse_suffix;
 Parser parse_archive_layout;
 
 /* parse_reading.c: what a library must know. */
-Parser parse_regex;   /* with `min` to `max` groups */
+Parser parse_regex; /* with `min` to `max` groups */
+Parser parse_footer;
 Parser parse_regexes; /* one, or a list */
 Parser parse_encoding;
 Parser parse_timezone;

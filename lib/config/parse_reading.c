@@ -1,5 +1,6 @@
 #include "config/nearest.h"
 #include "config/parse.h"
+#include "model/dialect.h"
 #include "value/zone.h"
 
 #include <iconv.h>
@@ -29,6 +30,20 @@ bool parse_regex(const Value *value, GError **error)
 bool parse_regexes(const Value *value, GError **error)
 {
     return parse_list(value, parse_regex, error);
+}
+
+bool parse_footer(const Value *value, GError **error)
+{
+    if (!parse_regex(value, error))
+        return false;
+    GRegex *regex = *(GRegex **)value->field;
+    g_auto(GStrv) totals = footer_total_names(regex);
+    int counts = g_regex_get_capture_count(regex) - (int)g_strv_length(totals);
+    return counts <= 1 ||
+           value_refuse(value, error,
+                        "must have at most one (group) for the row count, and has %d; name the "
+                        "others after columns, as in (?<amount>...), or write them as (?:...)",
+                        counts);
 }
 
 static bool is_encoding(const char *name)

@@ -4,7 +4,6 @@
 
 #define FOOTER_MAX_LINES 50
 #define FOOTER_MAX_BYTES (64 << 20)
-#define COUNT_GROUP "rows"
 
 Footer footer_new(GRegex *pattern)
 {
@@ -16,30 +15,15 @@ void footer_clear(Footer *footer)
 {
     pattern_free(footer->first_line);
     g_free(footer->place);
+    g_clear_pointer(&footer->totals, g_ptr_array_unref);
     buffer_clear(&footer->text);
-}
-
-/* GLib can look a name up but not list them, so each word of the pattern is tried. */
-char **footer_total_names(GRegex *pattern)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (const char *at = pattern ? g_regex_get_pattern(pattern) : ""; *at;) {
-        size_t length = strspn(at, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
-        g_autofree char *word = g_strndup(at, length);
-        if (g_regex_get_string_number(pattern, word) > 0 && !g_str_equal(word, COUNT_GROUP) &&
-            !g_ptr_array_find_with_equal_func(names, word, g_str_equal, NULL))
-            g_ptr_array_add(names, g_steal_pointer(&word));
-        at += MAX(length, 1);
-    }
-    g_ptr_array_add(names, NULL);
-    return (char **)g_ptr_array_steal(names, NULL);
 }
 
 /* The number of the group `rows`, or else of the first that has no name. It may be past the last.
  */
 static int count_group(GRegex *pattern, char **total_names)
 {
-    int group = g_regex_get_string_number(pattern, COUNT_GROUP);
+    int group = g_regex_get_string_number(pattern, FOOTER_COUNT_GROUP);
     if (group > 0)
         return group;
     group = 1;
@@ -89,11 +73,14 @@ static bool check_count(Text written, int64_t rows, const char *place, GError **
                       place, shown);
 }
 
-static StatedTotal *stated_total_new(const char *column, Text figure, const char *place)
+static StatedTotal *stated_total_new(const char *column, Text figure, const FooterLine *line)
 {
     StatedTotal total = {g_strdup(column), g_malloc0(figure.length + TEXT_PADDING),
-                         g_strdup(place)};
+                         g_strdup(line->place)};
     memcpy(total.figure, figure.data, figure.length);
+    for (size_t i = 0; i < line->cells.count; i++)
+        total.is_typed |= line->cells.fields[i].kind == FIELD_NUMBER &&
+                          line->cells.fields[i].text.data == figure.data;
     return g_memdup2(&total, sizeof total);
 }
 
@@ -106,31 +93,30 @@ static void stated_total_free(void *data)
     g_free(total);
 }
 
-static bool states_total(const Footer *footer, const Reader *reader, const char *column)
+static bool states_total(const Footer *footer, const char *column)
 {
-    for (guint i = footer->first_total; i < reader->stated_totals->len; i++)
-        if (g_str_equal(((const StatedTotal *)reader->stated_totals->pdata[i])->column, column))
+    for (guint i = 0; i < footer->totals->len; i++)
+        if (g_str_equal(((const StatedTotal *)footer->totals->pdata[i])->column, column))
             return true;
     return false;
 }
 
 /* Each figure is taken from the first line that has it. */
-static bool take_figures(Footer *footer, Reader *reader, const FooterLine *line,
-                         const GMatchInfo *match, int64_t rows, GError **error)
+static bool take_figures(Footer *footer, const FooterLine *line, const GMatchInfo *match,
+                         int64_t rows, GError **error)
 {
     g_auto(GStrv) names = footer_total_names(footer->pattern);
-    g_autofree char *place = reader_describe(reader, line->place, NO_FIELD);
     Text text;
     for (char **name = names; *name; name++)
         if (fetch_group(match, g_regex_get_string_number(footer->pattern, *name), &text) &&
-            !states_total(footer, reader, *name))
-            g_ptr_array_add(reader->stated_totals, stated_total_new(*name, text, place));
+            !states_total(footer, *name))
+            g_ptr_array_add(footer->totals, stated_total_new(*name, text, line));
 
     if (footer->count_length > 0 || !fetch_group(match, count_group(footer->pattern, names), &text))
         return true;
     footer->count_at = footer->text.length + (size_t)(text.data - line->text.data);
     footer->count_length = text.length;
-    return check_count(text, rows, place, error);
+    return check_count(text, rows, line->place, error);
 }
 
 /* A pattern that matches some row by accident must not drop the rows after it. */
@@ -141,14 +127,12 @@ static bool is_lost_row(Cells cells, size_t width)
            cells_total_label(cells) < (full ? LABEL_WORD : LABEL_PHRASE);
 }
 
-bool footer_add_line(Footer *footer, Reader *reader, const FooterLine *line, size_t width,
-                     int64_t rows, GError **error)
+bool footer_add_line(Footer *footer, const FooterLine *line, size_t width, int64_t rows,
+                     GError **error)
 {
     if (!footer->place) {
-        footer->place = reader_describe(reader, line->place, NO_FIELD);
-        if (!reader->stated_totals)
-            reader->stated_totals = g_ptr_array_new_with_free_func(stated_total_free);
-        footer->first_total = reader->stated_totals->len;
+        footer->place = g_strdup(line->place);
+        footer->totals = g_ptr_array_new_with_free_func(stated_total_free);
     }
     g_autoptr(GMatchInfo) match = NULL;
     bool matches = g_regex_match_full(footer->pattern, line->text.data, (gssize)line->text.length,
@@ -159,13 +143,13 @@ bool footer_add_line(Footer *footer, Reader *reader, const FooterLine *line, siz
                           "%s matches `footer`, but rows or more than %d lines follow it: the "
                           "pattern must match no row, and every footer line that looks like one",
                           footer->place, FOOTER_MAX_LINES);
-    if (matches && !take_figures(footer, reader, line, match, rows, error))
+    if (matches && !take_figures(footer, line, match, rows, error))
         return false;
     buffer_append(&footer->text, line->text.data, line->text.length + line->row_end_bytes);
     return true;
 }
 
-bool footer_finish(const Footer *footer, const Reader *reader, GError **error)
+bool footer_finish(Footer *footer, Reader *reader, GError **error)
 {
     if (footer->pattern && !footer->place) {
         g_autofree char *shown = text_quote(text_of(g_regex_get_pattern(footer->pattern)));
@@ -174,11 +158,12 @@ bool footer_finish(const Footer *footer, const Reader *reader, GError **error)
     }
     g_auto(GStrv) names = footer_total_names(footer->pattern);
     for (char **name = names; *name; name++)
-        if (!states_total(footer, reader, *name))
+        if (!states_total(footer, *name))
             return error_fail(error, FAILURE_FOOTER,
                               "%s: the `footer` has no total for \"%s\": the file may have been "
                               "cut short",
                               footer->place, *name);
+    reader_add_totals(reader, &footer->totals);
     return true;
 }
 

@@ -13,34 +13,29 @@ typedef struct {
     Buffer text;       /* those lines, each with its row end */
     size_t count_at;   /* where in them the row count is written, if count_length is not 0 */
     size_t count_length;
-    guint first_total; /* among the reader's stated totals */
+    GPtrArray *totals; /* of StatedTotal; NULL until the first line */
 } Footer;
 
 /* Borrows the pattern, which may be NULL or empty. */
 Footer footer_new(GRegex *pattern);
 void footer_clear(Footer *footer);
 
-/* The names of the pattern's groups other than `rows`: the columns whose sums it states. The caller
- * frees them. */
-char **footer_total_names(GRegex *pattern);
-
 /* A line of the footer that is not blank. */
 typedef struct {
     Text text;
     size_t row_end_bytes; /* which follow the text */
     Cells cells;
-    Place place;
+    const char *place; /* in words */
 } FooterLine;
 
 /* Takes the line that begins the footer, and then each one below it. Verifies that the footer is
- * short, holds no rows of `width` fields, and agrees that there were `rows`. The sums that it
- * states are added to the reader's. */
-MUST_CHECK bool footer_add_line(Footer *footer, Reader *reader, const FooterLine *line,
-                                size_t width, int64_t rows, GError **error);
+ * short, holds no rows of `width` fields, and agrees that there were `rows`. */
+MUST_CHECK bool footer_add_line(Footer *footer, const FooterLine *line, size_t width, int64_t rows,
+                                GError **error);
 
-/* At the end of the file: verifies that there was a footer, if one is expected, with all its sums.
- */
-MUST_CHECK bool footer_finish(const Footer *footer, const Reader *reader, GError **error);
+/* At the end of the file: verifies that there was a footer, if one is expected, with all its sums,
+ * and moves those to the reader's. */
+MUST_CHECK bool footer_finish(Footer *footer, Reader *reader, GError **error);
 
 /* The row count as the footer would write `rows`. The caller frees it. */
 char *footer_spell_count(const Footer *footer, int64_t rows);

@@ -3,11 +3,13 @@
 #include "format/json/json.h"
 #include "format/members.h"
 #include "format/text/text.h"
+#include "format/xlsx/xlsx.h"
 #include "format/xml/xml.h"
 #include "input/zip.h"
 
 /* Unless `file_type` is set, the first that recognizes a file reads it. */
 static const Format *const FORMATS[] = {
+    &FORMAT_XLSX,
     &FORMAT_JSON,
     &FORMAT_XML,
     &FORMAT_TEXT,
@@ -54,4 +56,12 @@ void reader_free(Reader *reader)
         return;
     g_clear_pointer(&reader->stated_totals, g_ptr_array_unref);
     reader->format->free(reader);
+}
+
+void reader_add_totals(Reader *reader, GPtrArray **totals)
+{
+    if (!reader->stated_totals)
+        reader->stated_totals = g_steal_pointer(totals);
+    else if (*totals)
+        g_ptr_array_extend_and_steal(reader->stated_totals, g_steal_pointer(totals));
 }

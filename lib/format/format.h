@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     const char *path;
     bool takes_nested; /* the column is of json, xml or an array */
+    bool is_needed;    /* a header that lacks it does not fit */
 } PathRequest;
 
 /* Whether the path leads out of the record, to a value around it. */
@@ -52,11 +53,13 @@ typedef enum {
     FIELD_NULL,
 
     /* Typed by the format, and spelled the same whoever sent it. */
-    FIELD_NUMBER,  /* with a point and no grouping, perhaps with an exponent */
-    FIELD_BOOLEAN, /* true or false */
-    FIELD_DATE,    /* a date, a time or both, in ISO 8601 */
-    FIELD_NESTED,  /* an object or an array, as JSON */
-    FIELD_MARKUP,  /* one or more XML elements, as written */
+    FIELD_NUMBER,     /* with a point and no grouping, perhaps with an exponent */
+    FIELD_BOOLEAN,    /* true or false */
+    FIELD_DATE,       /* a date, a time or both, in ISO 8601 */
+    FIELD_ROUNDED,    /* a number so large that a spreadsheet has dropped its last digits */
+    FIELD_ERROR_CODE, /* a spreadsheet's, such as #N/A */
+    FIELD_NESTED,     /* an object or an array, as JSON */
+    FIELD_MARKUP,     /* one or more XML elements, as written */
 
     /* No value can be read, and the text says why. The row is bad if a column takes the field. */
     FIELD_ERROR,
@@ -100,6 +103,7 @@ typedef struct {
     const char *compression; /* "gzip", "zip" and so on, or NULL */
     const char *delimiter;   /* NULL unless it is delimited text of several columns */
     const char *row_end;
+    const char *sheet;      /* the first that is read, or NULL */
     const char *records;    /* the path to them, if fields are found by their paths; else NULL */
     bool is_sparse;         /* a column that it has no field for is not missing, only absent */
     bool quotes_everything; /* even the header, so that "" is just an empty field */
@@ -120,6 +124,7 @@ typedef struct {
     char *column; /* the name of its group in `footer` */
     char *figure; /* padded, as a field's text is */
     char *place;
+    bool is_typed; /* the figure is a FIELD_NUMBER */
 } StatedTotal;
 
 /* The start of every format's own reader. */
@@ -127,6 +132,7 @@ typedef struct {
     const Format *format;
     const Layout *layout;
     int64_t record_count;
+    const char *sheet;        /* the one that is being read, or NULL */
     const char *member;       /* the file in a zip that is being read, or else the input's name */
     GPtrArray *stated_totals; /* of StatedTotal, from the footers read so far; or NULL */
 } Reader;
@@ -159,6 +165,9 @@ struct Format {
 Reader *reader_open(const Input *input, const ReadOptions *options, GError **error);
 void reader_free(Reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
+
+/* For a format: moves StatedTotals, which may be NULL, to the end of the reader's. */
+void reader_add_totals(Reader *reader, GPtrArray **totals);
 
 static inline const Layout *reader_layout(const Reader *reader)
 {

@@ -2,6 +2,7 @@
 
 #include "base/fd.h"
 #include "base/name.h"
+#include "format/joined_layout.h"
 #include "input/scratch.h"
 #include "input/stream.h"
 #include "input/zip.h"
@@ -26,15 +27,13 @@ typedef struct {
 typedef struct {
     Reader base;
     Format format;
-    Layout layout;
+    JoinedLayout joined;
     Input zip;
     ZipCursor cursor;
     const ReadOptions *options;
     MemberOpener *open;
     GPtrArray *paths;
     GArray *members;
-    GPtrArray *header; /* every name that any member has */
-    Field *fields;
     Member *current;
     Place last_place;
     GError *not_found; /* why a member had nothing for the table */
@@ -178,37 +177,6 @@ static bool member_open(MembersReader *reader, Member *member, GError **error)
     return member->reader || tolerate(reader, member, cause, error);
 }
 
-static bool is_same_name(const char *a, const char *b, bool exactly)
-{
-    if (exactly)
-        return g_str_equal(a, b);
-    g_autofree char *folded_a = text_fold_name(text_of(a));
-    g_autofree char *folded_b = text_fold_name(text_of(b));
-    return g_str_equal(folded_a, folded_b);
-}
-
-/* Gives each field the slot of its name, exact names first, and a new one if the name is new. */
-static size_t *find_slots(GPtrArray *header, const Layout *layout)
-{
-    size_t *slots = g_new(size_t, layout->field_count);
-    g_autofree bool *used = g_new0(bool, header->len);
-    guint known = header->len;
-    for (size_t i = 0; i < layout->field_count; i++)
-        slots[i] = NO_FIELD;
-    for (int exactly = 1; exactly >= 0; exactly--)
-        for (size_t i = 0; i < layout->field_count; i++)
-            for (guint slot = 0; slot < known && slots[i] == NO_FIELD; slot++)
-                if (!used[slot] && is_same_name(header->pdata[slot], layout->header[i], exactly))
-                    used[slots[i] = slot] = true;
-    for (size_t i = 0; i < layout->field_count; i++) {
-        if (slots[i] != NO_FIELD)
-            continue;
-        slots[i] = header->len;
-        g_ptr_array_add(header, g_strdup(layout->header[i]));
-    }
-    return slots;
-}
-
 static char *join_header(const Layout *layout)
 {
     GString *line = g_string_new(NULL);
@@ -221,41 +189,15 @@ static char *join_header(const Layout *layout)
     return g_string_free(line, FALSE);
 }
 
-static size_t count_taken_names(const ReadOptions *options, const char *const *header, size_t count)
-{
-    size_t taken = 0;
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *folded = text_fold_name(text_of(header[i]));
-        size_t name = 0;
-        while (name < options->name_count && !g_str_equal(options->names[name], folded))
-            name++;
-        taken += name < options->name_count;
-    }
-    return taken;
-}
-
-/* Members may differ in the order of their columns, and in those that the table does not name. */
 static bool join_layout(MembersReader *reader, Member *member, GError **error)
 {
-    const ReadOptions *options = reader->options;
     const Member *first = member_at(reader, 0);
     const Layout *firsts = reader_layout(first->reader);
     const Layout *own = reader_layout(member->reader);
     g_autofree char *first_header = join_header(firsts);
     g_autofree char *header = join_header(own);
-    bool by_place = !own->header || !firsts->header || options->field_count + options->span_count;
-    bool fits = member->reader->format->type == first->reader->format->type;
-    if (by_place) {
-        fits = fits && own->field_count == firsts->field_count &&
-               (options->name_count == 0 || g_str_equal(header, first_header));
-    } else {
-        member->slots = find_slots(reader->header, own);
-        size_t taken = count_taken_names(options, (const char *const *)reader->header->pdata,
-                                         reader->header->len);
-        fits = fits && (own->is_sparse ||
-                        (taken == count_taken_names(options, own->header, own->field_count) &&
-                         taken == count_taken_names(options, firsts->header, firsts->field_count)));
-    }
+    bool fits = member->reader->format->type == first->reader->format->type &&
+                joined_layout_add(&reader->joined, own, &member->slots);
     if (!g_str_equal(header, first_header) && own->header)
         member->header = g_steal_pointer(&header);
     if (fits)
@@ -296,11 +238,9 @@ static bool open_first(MembersReader *reader, GError **error)
 
 static bool read_layouts(MembersReader *reader, GError **error)
 {
-    Layout *layout = &reader->layout;
-    *layout = *reader_layout(member_at(reader, 0)->reader);
-    layout->compression = compression_name(COMPRESSION_ZIP);
-    for (size_t i = 0; layout->header && i < layout->field_count; i++)
-        g_ptr_array_add(reader->header, g_strdup(layout->header[i]));
+    reader->joined =
+        joined_layout_new(reader_layout(member_at(reader, 0)->reader), reader->options);
+    reader->joined.layout.compression = compression_name(COMPRESSION_ZIP);
     for (guint i = 1; i < reader->members->len; i++) {
         Member *member = member_at(reader, i);
         if (!member_open(reader, member, error) ||
@@ -308,29 +248,7 @@ static bool read_layouts(MembersReader *reader, GError **error)
             return false;
         member_close(member);
     }
-    if (layout->header) {
-        layout->field_count = reader->header->len;
-        layout->header = (const char *const *)reader->header->pdata;
-    }
-    reader->fields = g_new(Field, layout->field_count + layout->carried_count);
     return true;
-}
-
-static void arrange_fields(MembersReader *reader, Record *record)
-{
-    static const char NOTHING[TEXT_PADDING];
-    const Layout *shared = &reader->layout;
-    const Layout *own = reader_layout(reader->current->reader);
-    const size_t *slots = reader->current->slots;
-    if (record->problem || (!slots && own->field_count == shared->field_count))
-        return;
-    for (size_t i = 0; own->field_count < shared->field_count && i < shared->field_count; i++)
-        reader->fields[i] = (Field){{NOTHING, 0}, FIELD_ABSENT};
-    for (size_t i = 0; i < own->field_count; i++)
-        reader->fields[slots ? slots[i] : i] = record->fields[i];
-    for (size_t i = 0; i < shared->carried_count; i++)
-        reader->fields[shared->field_count + i] = record->fields[own->field_count + i];
-    record->fields = reader->fields;
 }
 
 static void enter_member(MembersReader *reader, Member *member)
@@ -351,15 +269,6 @@ static bool move_on(MembersReader *reader, GError **error)
     return member_open(reader, member, error);
 }
 
-static void take_stated_totals(Reader *all, Reader *member)
-{
-    GPtrArray *totals = g_steal_pointer(&member->stated_totals);
-    if (all->stated_totals)
-        g_ptr_array_extend_and_steal(all->stated_totals, totals);
-    else
-        all->stated_totals = totals;
-}
-
 static ReadStep members_next(Reader *base, Record *record, GError **error)
 {
     MembersReader *reader = (MembersReader *)base;
@@ -370,13 +279,14 @@ static ReadStep members_next(Reader *base, Record *record, GError **error)
         reader->found |= step != READ_ERROR;
         if (G_LIKELY(step == READ_RECORD)) {
             reader->last_place = record->place += member->first_place;
-            arrange_fields(reader, record);
+            joined_layout_arrange(&reader->joined, member->reader->layout, member->slots, record);
+            base->sheet = member->reader->sheet;
             return READ_RECORD;
         }
         if (cause && !tolerate(reader, member, cause, error))
             return READ_ERROR;
-        if (member->reader && member->reader->stated_totals)
-            take_stated_totals(base, member->reader);
+        if (member->reader)
+            reader_add_totals(base, &member->reader->stated_totals);
         if (member == member_at(reader, reader->members->len - 1))
             break;
         if (!move_on(reader, error))
@@ -399,14 +309,13 @@ static char *members_describe(const Reader *base, Place place, size_t field)
     const Member *member = reader->current;
     while (member->first_place > place)
         member--;
-    size_t own_field = member->slots ? NO_FIELD : field;
-    for (size_t i = 0; member->slots && member->reader && i < member->reader->layout->field_count;
-         i++)
-        own_field = member->slots[i] == field ? i : own_field;
     g_autofree char *inside =
-        member->reader ? reader_describe(member->reader, place - member->first_place, own_field)
-                       : g_strdup_printf("%s %" PRId64, base->format->is_grid ? "line" : "record",
-                                         place_line(place));
+        member->reader
+            ? reader_describe(
+                  member->reader, place - member->first_place,
+                  joined_layout_source(member->slots, member->reader->layout->field_count, field))
+            : g_strdup_printf("%s %" PRId64, base->format->is_grid ? "line" : "record",
+                              place_line(place));
     return reader->paths->len == 1
                ? g_steal_pointer(&inside)
                : g_strdup_printf("%s of %s", inside, member_path(reader, member));
@@ -467,9 +376,8 @@ static void members_free(Reader *base)
     g_array_unref(reader->members);
     zip_cursor_clear(&reader->cursor);
     g_clear_pointer(&reader->paths, g_ptr_array_unref);
-    g_ptr_array_unref(reader->header);
+    joined_layout_clear(&reader->joined);
     g_clear_error(&reader->not_found);
-    g_free(reader->fields);
     g_free(reader);
 }
 
@@ -478,7 +386,7 @@ Reader *members_open(const Input *zip, const ReadOptions *options, MemberOpener 
 {
     MembersReader *reader = g_new(MembersReader, 1);
     *reader = (MembersReader){
-        .base = {&reader->format, &reader->layout},
+        .base = {&reader->format, &reader->joined.layout},
         .format = {.next = members_next,
                    .position = members_position,
                    .describe = members_describe,
@@ -489,7 +397,6 @@ Reader *members_open(const Input *zip, const ReadOptions *options, MemberOpener 
         .open = open,
         .paths = zip_list(zip, error),
         .members = g_array_new(FALSE, FALSE, sizeof(Member)),
-        .header = g_ptr_array_new_with_free_func(g_free),
     };
     g_autoptr(Reader) base = &reader->base;
     g_array_set_clear_func(reader->members, member_clear);

@@ -19,7 +19,8 @@ static const Signature signatures[] = {
     {MAGIC("\xfd\x37zXZ\0"), .compression = COMPRESSION_XZ},
     {MAGIC("PK\3\4"), .compression = COMPRESSION_ZIP},
     {MAGIC("PK\5\6"), .compression = COMPRESSION_ZIP},
-    {MAGIC("\xd0\xcf\x11\xe0"), .kind = "an Excel workbook (.xls) or another Office document"},
+    {MAGIC("\xd0\xcf\x11\xe0"),
+     .kind = "an old Excel workbook (.xls), a workbook with a password or another Office document"},
     {MAGIC("%PDF-"), .kind = "a PDF document"},
     {MAGIC("PAR1\x15"), .kind = "a Parquet file"},
     {MAGIC("PAR1\0"), .kind = "a Parquet file"},
@@ -54,8 +55,10 @@ static const Signature *find(Text head)
 
 static bool refuse(const char *kind, GError **error)
 {
-    return error_fail(error, FAILURE_UNSUPPORTED_FORMAT,
-                      "the file is %s, not text: have it saved as CSV", kind);
+    return error_fail(
+        error, FAILURE_UNSUPPORTED_FORMAT,
+        "the file is %s, which cannot be read: have it saved as CSV or .xlsx, or set `convert`",
+        kind);
 }
 
 const char *compression_name(Compression compression)
@@ -127,7 +130,6 @@ bool signature_check_zip(GPtrArray *paths, GError **error)
         const char *member;
         const char *kind;
     } kinds[] = {
-        {"xl/workbook.xml", "an Excel workbook (.xlsx)"},
         {"xl/workbook.bin", "an Excel workbook (.xlsb)"},
         {"word/document.xml", "a Word document"},
         {"content.xml", "an OpenDocument workbook (.ods) or document"},

@@ -21,6 +21,7 @@ static char *describe_source(const ColumnSource *source, const Layout *layout)
         [META_LINE] = "the line number",
         [META_LOADED_AT] = "the time of loading",
         [META_MEMBER] = "the name of the file in the zip",
+        [META_SHEET] = "the sheet's name",
     };
     const ColumnSettings *settings = source->binding->settings;
     if (source->field == NO_FIELD)
@@ -55,9 +56,12 @@ static void explain_column(const Writer *writer, const Layout *layout, const Bin
 static void explain_grid(const Layout *layout, GPtrArray *lines)
 {
     g_autofree char *delimiter = layout->delimiter ? text_quote(text_of(layout->delimiter)) : NULL;
-    say(lines, "delimiter: %s", delimiter ? delimiter : "none");
+    if (layout->sheet)
+        say(lines, "sheet: %s", layout->sheet);
+    else
+        say(lines, "delimiter: %s", delimiter ? delimiter : "none");
     if (layout->header_line)
-        say(lines, "header: line %" PRId64, layout->header_line);
+        say(lines, "header: %s %" PRId64, layout->sheet ? "row" : "line", layout->header_line);
     else
         say(lines, "header: none");
 }

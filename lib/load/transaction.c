@@ -11,6 +11,7 @@
 #include "load/advice.h"
 #include "load/apply.h"
 #include "load/duplicates.h"
+#include "mapping/control_totals.h"
 #include "write/merge.h"
 
 #include <inttypes.h>
@@ -50,9 +51,12 @@ static bool begin(LoadContext *context, GError **error)
     context->writers = g_new0(Writer, feed->target_count);
     bool begun = context->dry_run ? db_begin(db, error) && schema_migrate(db, error)
                                   : schema_ensure(db, error) && db_begin_yielding(db, error);
-    for (size_t i = 0; begun && i < feed->target_count; i++)
+    g_autofree const Mapping **mappings = g_new(const Mapping *, feed->target_count);
+    for (size_t i = 0; begun && i < feed->target_count; i++) {
         begun = open_writer(context, i, error);
-    return begun;
+        mappings[i] = context->writers[i].mapping;
+    }
+    return begun && control_totals_check_names(mappings, feed->target_count, error);
 }
 
 /* Only with the name's lock is "not found" final: until then the old backend may be committing. */

@@ -1,9 +1,11 @@
 #include "load/transfer.h"
 
 #include "base/fd.h"
+#include "base/name.h"
 #include "load/drift.h"
 #include "load/explain.h"
 #include "load/rejects.h"
+#include "mapping/control_totals.h"
 #include "mapping/converter.h"
 #include "mapping/row_guard.h"
 #include "write/route.h"
@@ -20,6 +22,7 @@ typedef struct {
     Reader *reader;
     RowGuard *guard;
     Converter *converter;
+    ControlTotals *totals; /* or NULL */
     Rejects *rejects;
     Route *route;
     char *lacking; /* why the file may only update, though the plan would let it insert */
@@ -31,6 +34,7 @@ static void transfer_clear(Transfer *transfer)
     g_clear_pointer(&transfer->route, route_free);
     g_clear_pointer(&transfer->rejects, rejects_free);
     g_clear_pointer(&transfer->converter, converter_free);
+    g_clear_pointer(&transfer->totals, control_totals_free);
     g_clear_pointer(&transfer->guard, row_guard_free);
     g_clear_pointer(&transfer->reader, reader_free);
 }
@@ -72,6 +76,9 @@ static bool start(Transfer *transfer, GError **error)
         row_guard_new(&transfer->file->input, &writer->mapping->read, transfer->reader);
     transfer->converter = converter_new(writer->mapping, writer->plan, &transfer->file->input,
                                         transfer->reader, transfer->outcome, error);
+    /* A rejects file has the totals of the delivery that it came from. */
+    if (!name_is_of_rejects(transfer->file->input.name))
+        transfer->totals = control_totals_new(writer->mapping, writer->plan);
     transfer->rejects = rejects_new(transfer->context, writer, transfer->file, transfer->reader);
     if (transfer->converter)
         transfer->route = route_new(writer, add_reject, transfer->rejects, error);
@@ -134,6 +141,8 @@ static bool put_records(Transfer *transfer, GError **error)
             converter_weigh(transfer->converter, &record);
         else if (!put_record(transfer, &record, error))
             return false;
+        if (G_UNLIKELY(transfer->totals))
+            control_totals_add(transfer->totals, &record);
         bytes += record.raw.length;
         if (G_UNLIKELY(bytes > TICK_BYTES)) {
             bytes = 0;
@@ -175,7 +184,8 @@ static bool finish(Transfer *transfer, GError **error)
     Route *route = transfer->route;
     explain(transfer, NULL);
     if (!conventions_check(&writer->mapping->conventions, error) || !route_finish(route, error) ||
-        !rejects_finish(transfer->rejects, error))
+        !rejects_finish(transfer->rejects, error) ||
+        (transfer->totals && !control_totals_verify(transfer->totals, transfer->reader, error)))
         return false;
     const char *lacking = writer->plan->lacking ? writer->plan->lacking : transfer->lacking;
     if (lacking && route->counts.inserted)

@@ -21,7 +21,7 @@ typedef struct {
 
 /* A name that the reader gives, as a field's text. */
 typedef struct {
-    const char *given;
+    char *given;
     Buffer text;
 } PartName;
 
@@ -34,10 +34,17 @@ struct Converter {
     Nulls nulls;
     NestedBuffers nested;
     PartName member;
+    PartName sheet;
     bool noted_unnamed;
     size_t count;
     Step steps[];
 };
+
+static void part_name_clear(PartName *name)
+{
+    g_free(name->given);
+    buffer_clear(&name->text);
+}
 
 void converter_free(Converter *converter)
 {
@@ -46,7 +53,8 @@ void converter_free(Converter *converter)
         g_clear_pointer(&converter->steps[i].clock_changes, clock_changes_free);
     }
     survey_clear(&converter->survey);
-    buffer_clear(&converter->member.text);
+    part_name_clear(&converter->member);
+    part_name_clear(&converter->sheet);
     nulls_clear(&converter->nulls);
     nested_buffers_clear(&converter->nested);
     g_free(converter);
@@ -80,7 +88,7 @@ Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
                                     : FIELD_QUOTED;
         step->binding = binding;
         if (step->field == NO_FIELD && binding->settings->meta != META_LINE &&
-            binding->settings->meta != META_MEMBER &&
+            binding->settings->meta != META_MEMBER && binding->settings->meta != META_SHEET &&
             !constant_encode(mapping, binding, file, &step->constant, error))
             return NULL;
     }
@@ -199,11 +207,27 @@ static Encoder *typed_encoder(const Converter *converter, const Step *step, Fiel
     return mapping_typed_encoder(converter->mapping, step->binding);
 }
 
-static RowResult refuse_unreadable(const Step *step, Text reason, RowProblem *problem)
+/* Where a number measures something, its sixteenth digit does not matter as that of an id does. */
+static bool takes_rounded(const ValueType *type)
 {
-    *problem = (RowProblem){step->binding->column->name, step->field,
-                            g_strndup(reason.data, reason.length)};
-    return ROW_BAD;
+    return type->oid == OID_REAL || type->oid == OID_DOUBLE || type->oid == OID_NUMERIC;
+}
+
+/* Why the column cannot take a typed field, or NULL. */
+static char *explain_unreadable(const Binding *binding, const Field *field)
+{
+    int length = (int)field->text.length;
+    if (field->kind == FIELD_ERROR)
+        return g_strndup(field->text.data, field->text.length);
+    if (field->kind == FIELD_ERROR_CODE)
+        return g_strdup_printf("the cell has the error %.*s; if that means no value, list it in "
+                               "`null_values`",
+                               length, field->text.data);
+    if (field->kind == FIELD_ROUNDED && !takes_rounded(binding->type))
+        return g_strdup_printf(
+            "%.*s has lost all but 15 of its digits: have the cell written as text", length,
+            field->text.data);
+    return NULL;
 }
 
 static Text line_text(char digits[static 2 * TEXT_PADDING], int64_t line)
@@ -218,14 +242,27 @@ static Text line_text(char digits[static 2 * TEXT_PADDING], int64_t line)
 
 static Text name_text(PartName *name, const char *given)
 {
-    if (G_UNLIKELY(given != name->given)) {
+    if (G_UNLIKELY(g_strcmp0(given, name->given) != 0)) {
         g_autofree char *valid = text_escape(text_of(given), ESCAPE_INVALID);
-        name->given = given;
+        g_free(name->given);
+        name->given = g_strdup(given);
         name->text.length = 0;
         buffer_append(&name->text, valid, strlen(valid));
         memset(buffer_reserve(&name->text, TEXT_PADDING), 0, TEXT_PADDING);
     }
     return (Text){name->text.data, name->text.length};
+}
+
+/* The line, the member or the sheet in which a record stands. Only a workbook has a sheet. */
+static Text place_text(Converter *converter, const Step *step, const Record *record,
+                       char digits[static 2 * TEXT_PADDING])
+{
+    const Reader *reader = converter->reader;
+    Meta meta = step->binding->settings->meta;
+    if (meta == META_LINE)
+        return line_text(digits, place_line(record->place));
+    return meta == META_MEMBER ? name_text(&converter->member, reader->member)
+                               : name_text(&converter->sheet, reader->sheet ? reader->sheet : "");
 }
 
 /* An empty header is an extra column only once a row has a value under it. */
@@ -280,8 +317,11 @@ RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
                                  ? nested_read(&converter->nested, step->binding, *field)
                                  : *field;
                 text = read.text;
-                if (read.kind == FIELD_ERROR) {
-                    row = refuse_unreadable(step, text, problem);
+                char *why =
+                    read.kind > FIELD_DATE ? explain_unreadable(step->binding, &read) : NULL;
+                if (why) {
+                    *problem = (RowProblem){step->binding->column->name, step->field, why};
+                    row = ROW_BAD;
                     continue;
                 }
                 encoder = typed_encoder(converter, step, read.kind);
@@ -289,10 +329,9 @@ RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
         } else if (step->constant.length) {
             buffer_append(out, step->constant.data, step->constant.length);
             continue;
-        } else {
-            text = step->binding->settings->meta == META_LINE
-                       ? line_text(digits, place_line(record->place))
-                       : name_text(&converter->member, converter->reader->member);
+        } else if ((text = place_text(converter, step, record, digits)).length == 0) {
+            row = put_null(step, out, problem);
+            continue;
         }
 
         EncodeResult result = encoder->encode(encoder, text, out);

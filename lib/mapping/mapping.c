@@ -8,6 +8,7 @@ void mapping_free(Mapping *mapping)
 {
     for (size_t i = 0; i < mapping->table->column_count; i++) {
         g_free(mapping->bindings[i].folded);
+        g_free(mapping->bindings[i].total_name);
         g_clear_pointer(&mapping->bindings[i].encoder, encoder_free);
         g_clear_pointer(&mapping->bindings[i].typed_encoder, encoder_free);
     }
@@ -120,8 +121,10 @@ static void bind_origin(Mapping *mapping, Binding *binding, bool numbered)
         binding->origin = ORIGIN_HEADER;
         binding->header = settings->from ? settings->from : binding->column->name;
         binding->folded = text_fold_name(text_of(binding->header));
+        bool is_needed =
+            !binding->column->has_default && mapping->target->missing_columns != MISSING_NULL;
         ((PathRequest *)read->paths)[read->name_count] =
-            (PathRequest){binding->header, binding_takes_nested(binding)};
+            (PathRequest){binding->header, binding_takes_nested(binding), is_needed};
         ((const char **)read->names)[read->name_count++] = binding->folded;
     } else {
         binding->origin = ORIGIN_POSITION;
@@ -246,6 +249,26 @@ static bool bind_replace_by(Mapping *mapping, GError **error)
     return true;
 }
 
+/* Among several tables, a group may be for another one: see control_totals_check_names. */
+static bool bind_totals(Mapping *mapping, GError **error)
+{
+    const Dialect *dialect = &mapping->target->dialect;
+    g_auto(GStrv) names = footer_total_names(dialect->footer);
+    for (char **name = names; *name; name++) {
+        Binding *binding = find_column(mapping, "footer", *name, dialect->others ? NULL : error);
+        bool is_read =
+            binding && (binding->origin == ORIGIN_HEADER || binding->origin == ORIGIN_POSITION);
+        if (is_read && !binding->total_name)
+            binding->total_name = g_strdup(*name);
+        else if (!dialect->others)
+            return binding &&
+                   error_set(error, FAULT_SETUP, "`footer` has a total for \"%s\", which %s",
+                             binding->column->name,
+                             is_read ? "has one already" : "does not come from the file");
+    }
+    return true;
+}
+
 bool mapping_require(const Mapping *mapping, unsigned privileges, GError **error)
 {
     static const char *const NAMES[] = {"SELECT", "INSERT", "UPDATE", "DELETE", "TEMPORARY"};
@@ -301,6 +324,6 @@ Mapping *mapping_new(const Target *target, const Table *table, Zone *zone, GErro
     conventions_start(&mapping->typed_conventions, &TYPED_VALUES, zone);
 
     bool fits = attach_settings(mapping, error) && bind_columns(mapping, error) &&
-                check_mode(mapping, error);
+                bind_totals(mapping, error) && check_mode(mapping, error);
     return fits ? g_steal_pointer(&mapping) : NULL;
 }

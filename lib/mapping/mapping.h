@@ -21,6 +21,7 @@ typedef struct {
     Origin origin;
     const char *header; /* ORIGIN_HEADER: as written, and folded */
     char *folded;
+    char *total_name; /* of the group in `footer` that states its sum, or NULL */
     size_t field;     /* ORIGIN_POSITION and ORIGIN_LINE: which, from 0 */
     size_t key_place; /* from 1, or 0 */
     bool in_replace_by;

@@ -34,6 +34,7 @@ struct Dialect {
     const Dialect *const *others; /* those of the feed's other tables */
 
     FileType file_type;
+    const char *sheet;     /* a glob; NULL: found */
     const char *records;   /* the path to the rows of JSON or XML; NULL: found */
     const char *encoding;  /* an iconv name */
     const char *delimiter; /* NULL: found */
@@ -49,6 +50,12 @@ struct Dialect {
     WidthUnit width_unit;
     uint64_t max_record_bytes;
 };
+
+#define FOOTER_COUNT_GROUP "rows"
+
+/* The names of a `footer`'s other groups: the columns whose sums it states. The pattern may be
+ * NULL. The caller frees them. */
+char **footer_total_names(GRegex *pattern);
 
 typedef enum {
     DECIMAL_UNKNOWN,

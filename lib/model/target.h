@@ -24,6 +24,7 @@ typedef enum {
     META_LINE,
     META_LOADED_AT,
     META_MEMBER,
+    META_SHEET,
 } Meta;
 
 /* The suffix of an amount that means minus. */

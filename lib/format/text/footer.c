@@ -9,7 +9,7 @@ bool footer_begins(const Footer *footer, const Splitter *splitter, const Row *ro
     return pattern_matches(footer->first_line, extent_text(&line));
 }
 
-bool footer_read(Footer *footer, Reader *reader, const Splitter *splitter, size_t width,
+bool footer_read(Footer *footer, const Reader *reader, const Splitter *splitter, size_t width,
                  int64_t rows, GError **error)
 {
     Splitter lines = splitter_for_lines(splitter);
@@ -21,17 +21,17 @@ bool footer_read(Footer *footer, Reader *reader, const Splitter *splitter, size_
         splitter_split(&lines, row.extent.start, &line);
         if (row_is_end(&line))
             return true;
+        g_autofree char *place = reader_describe(reader, splitter->window->line, NO_FIELD);
         FooterLine taken = {extent_text(&line.extent),
                             (size_t)(line.extent.next - line.extent.stop), row_whole_cells(&row),
-                            splitter->window->line};
+                            place};
         if (footer->place && filter_picks(splitter->filter, taken.text))
             return error_fail(error, FAILURE_FOOTER,
-                              "%s matches `footer`, but line %" G_GINT64_FORMAT
-                              " below it matches `only_lines`",
+                              "%s matches `footer`, but %s below it matches `only_lines`",
                               footer->place, taken.place);
         bool fine = footer->place && row_is_blank(&row, true)
                         ? window_count_blank(splitter->window, extent_bytes(&line.extent), error)
-                        : footer_add_line(footer, reader, &taken, width, rows, error);
+                        : footer_add_line(footer, &taken, width, rows, error);
         if (!fine)
             return false;
     }
