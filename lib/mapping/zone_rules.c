@@ -38,7 +38,7 @@ static bool server_agrees(Db *db, const char *file, Zone *zone, bool *agrees, GE
     return rows != NULL;
 }
 
-/* Replaces *zone, which may be NULL, unless the server has the same rules. */
+/* Gives *zone, which may be NULL, the server's rules, unless it has them already. */
 static bool ask_server(Db *db, const char *name, Zone **zone, GError **error)
 {
     /* The colon asks for the zone of that name, and not for an abbreviation such as CET. */
@@ -62,8 +62,7 @@ static bool ask_server(Db *db, const char *name, Zone **zone, GError **error)
                              (int32_t)rows_int(rows, i, "east")};
         g_array_append_val(changes, change);
     }
-    zone_free(*zone);
-    *zone = zone_from_changes(changes);
+    *zone = zone_with_changes(*zone, changes);
     return true;
 }
 

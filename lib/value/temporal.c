@@ -79,7 +79,7 @@ ALWAYS_INLINE static inline bool read_plain_time(Text text, DateTime *datetime)
             return false;
         datetime->has_offset =
             !cursor_done(&rest) && (cursor_take(&rest, 'Z') || time_take_offset(&rest, &time));
-        if (!cursor_done(&rest))
+        if (!cursor_done(&rest) || time.shared_name)
             return false;
         fraction_usec = time.fraction_usec;
         datetime->offset = time.offset;

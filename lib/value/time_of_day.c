@@ -81,10 +81,14 @@ static bool take_signed_offset(Cursor *cursor, int32_t *offset)
     return true;
 }
 
-static bool take_named_offset(Cursor *cursor, int32_t *offset)
+static bool take_named_offset(Cursor *cursor, TimeOfDay *time)
 {
+    int32_t *offset = &time->offset;
     *offset = 0;
-    if (cursor_take_word(cursor, "z"))
+    time->shared_name = cursor_take_word(cursor, "cst")   ? "CST"
+                        : cursor_take_word(cursor, "ist") ? "IST"
+                                                          : NULL;
+    if (time->shared_name || cursor_take_word(cursor, "z"))
         return true;
     if (cursor_take_word(cursor, "utc") || cursor_take_word(cursor, "gmt")) {
         take_signed_offset(cursor, offset);
@@ -103,7 +107,7 @@ bool time_take_offset(Cursor *cursor, TimeOfDay *time)
     Cursor ahead = *cursor;
     cursor_skip_blanks(&ahead);
     if (cursor_done(&ahead) ||
-        !(take_signed_offset(&ahead, &time->offset) || take_named_offset(&ahead, &time->offset)))
+        !(take_signed_offset(&ahead, &time->offset) || take_named_offset(&ahead, time)))
         return false;
     time->has_offset = true;
     *cursor = ahead;

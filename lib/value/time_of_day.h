@@ -19,6 +19,7 @@ typedef struct {
     Meridiem meridiem;
     bool has_offset;
     int32_t offset; /* seconds east */
+    const char *shared_name; /* in its place: CST or IST, which several zones use */
 } TimeOfDay;
 
 /* Spellings that are a time only where nothing else could be meant. */

@@ -20,7 +20,7 @@ typedef struct {
 } ZoneSpan;
 
 struct Zone {
-    GArray *changes;       /* of ZoneChange; or NULL, and then: */
+    GArray *changes;       /* of ZoneChange, which hold over `rules`; or NULL */
     GTimeZone *rules;      /* NULL for UTC */
     GTimeZone *since_2000; /* NULL, unless `rules` are wrong from then on */
     ZoneSpan *spans;       /* NULL if the offset never changes */
@@ -123,10 +123,13 @@ Zone *zone_open(const char *name, GError **error)
     return g_steal_pointer(&zone);
 }
 
-Zone *zone_from_changes(GArray *changes)
+Zone *zone_with_changes(Zone *zone, GArray *changes)
 {
-    Zone zone = {.changes = changes, .spans = g_new0(ZoneSpan, SPAN_SLOTS)};
-    return g_memdup2(&zone, sizeof zone);
+    zone = zone ? zone : g_new0(Zone, 1);
+    zone->changes = changes;
+    g_free(zone->spans);
+    zone->spans = g_new0(ZoneSpan, SPAN_SLOTS);
+    return zone;
 }
 
 void zone_free(Zone *zone)
@@ -166,6 +169,19 @@ static inline int32_t cached_offset(Zone *zone, int64_t utc)
     if (span->number != number)
         *span = find_span(zone, number, (int64_t)since_1600 - within - CYCLE_SECONDS);
     return within < span->change ? span->before : span->after;
+}
+
+bool zone_find_abbreviation(const Zone *zone, const char *name, int32_t *offset)
+{
+    for (int month = 1; zone->rules && month <= 7; month += 6) {
+        int64_t days = 0;
+        calendar_days(2020, month, 15, &days);
+        int interval = find_interval(zone->rules, days * SECONDS_PER_DAY);
+        *offset = g_time_zone_get_offset(zone->rules, interval);
+        if (g_str_equal(g_time_zone_get_abbreviation(zone->rules, interval), name))
+            return true;
+    }
+    return false;
 }
 
 int32_t zone_offset_at_utc(Zone *zone, int64_t utc)

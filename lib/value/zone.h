@@ -25,13 +25,17 @@ typedef struct {
 /* No zone has changed its clocks twice within this. */
 #define ZONE_SPAN_SECONDS (INT64_C(1) << 18)
 
-/* A zone with rules from elsewhere. Takes over the array, which is in order and not empty. */
-Zone *zone_from_changes(GArray *changes);
+/* Gives `zone`, or a new one if that is NULL, rules from elsewhere. Takes over the array, which is
+ * in order and not empty. */
+Zone *zone_with_changes(Zone *zone, GArray *changes);
 
 void zone_free(Zone *zone);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Zone, zone_free)
 
 bool zone_is_utc(const char *name);
+
+/* Whether the zone has an offset of that name, in the winter or the summer of 2020. */
+bool zone_find_abbreviation(const Zone *zone, const char *name, int32_t *offset);
 
 int32_t zone_offset_at_utc(Zone *zone, int64_t utc);
 

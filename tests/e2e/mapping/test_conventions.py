@@ -94,3 +94,125 @@ def test_a_contrary_value_is_one_bad_row_if_nothing_relied_on_the_choice(site):
     site.load(HEADER + "13/02/2024;0.5\n02/14/2024;1\n15/02/2024;0,5\n")
     assert summary(site) == "2024-02-13|0.5|1"
     assert [(row.line, row.column_name) for row in site.rejects()] == [(3, "day"), (4, "amount")]
+
+
+def outcomes(site, cases):
+    """Loads each (type, settings, values) as a comma-delimited file of its own feed. Returns the
+    stored values, or the reason why the file failed."""
+    site.configure(feeds=[site.feed(f"t{n}", f"t{n}", settings)
+                          for n, (_, settings, _) in enumerate(cases)])
+    for n, (type_name, _, values) in enumerate(cases):
+        site.sql(f"CREATE TABLE t{n} (n int, v {type_name})")
+        rows = "".join(f'{place},"{value}"\n' for place, value in enumerate(values.split("|")))
+        site.drop("a.csv", f"n,v\n{rows}", site.root / f"t{n}" / "incoming")
+    site.run_once()
+    reasons = {row.feed: row.reason for row in site.statuses() if row.status == "failed"}
+    return [reasons.get(f"t{n}") or site.value(f"SELECT string_agg(v::text, '|' ORDER BY n) "
+                                               f"FROM t{n}") for n in range(len(cases))]
+
+
+def assert_outcomes(site, cases):
+    """The last member of a case is the values that are stored, or words of the reason after "!"."""
+    for case, got in zip(cases, outcomes(site, [case[:3] for case in cases])):
+        expected = case[3]
+        assert expected[1:] in got if expected[0] == "!" else got == expected, (case, got)
+
+
+def test_a_comma_delimiter_does_not_prove_the_point_against_the_columns_type(site):
+    assert_outcomes(site, [
+        ("int", "", "3.000|250", "3000|250"),
+        ("int", "", "3.000|2.000", "!decimal_mark"),
+        ("int", "", "3.000|0", "!decimal_mark"),
+        ("int", "", "1,234|5,678", "1234|5678"),
+        ("numeric(10,2)", "", "1.500|980", "1500.00|980.00"),
+        ("numeric(10,2)", "", "1.234|2", "!decimal_mark"),
+        ("numeric(10,2)", "", "1.234|0.5", "1.23|0.50"),
+        ("numeric(10,2)", "", "1,234", "1234.00"),
+        ("numeric(9,3)", "", "45,123|46", "!decimal_mark"),
+        ("numeric(9,3)", "", "45.123|46", "45.123|46.000"),
+        ("float8", "", "45,123|46,907", "!decimal_mark"),
+        ("numeric", "", "1.500|980", "1.500|980"),
+        ("numeric", "", "1,500|980", "1500|980"),
+        ("numeric", "", "$1,500", "1500"),
+        ("int[]", "", "{3.000}", "!decimal_mark"),
+    ])
+
+
+def test_a_column_has_one_currency(site):
+    assert_outcomes(site, [
+        ("numeric", "", "$5|7|US$ 6|USD 8|$9", "5|7|6|8|9"),
+        ("numeric", "", "5 €|EUR 6", "5|6"),
+        ("numeric", "", "$5|€5", "!line 3"),
+        ("numeric", 'max_rejects = "100%";', "$5|USD 5|CAD 5", "!mixed_currencies"),
+        ("int", "", "5 kr|5 SEK|5 NOK", "!mixed_currencies"),
+        ("numeric", "mixed_currencies = true;", "$5|€6", "5|6"),
+    ])
+
+
+def test_each_column_and_each_file_has_its_own_currency(site):
+    site.sql("ALTER TABLE t ADD converted numeric")
+    site.drop("a.csv", "day;amount;converted\n;$5;€4\n")
+    site.drop("b.csv", "day;amount;converted\n;£5;€6\n")
+    site.run_once()
+    assert [row.status for row in site.statuses()] == ["loaded", "loaded"]
+
+
+def test_two_digit_years_are_not_guessed(site):
+    assert_outcomes(site, [
+        ("date", "", "3/25/88|3/25/68", "!first_year"),
+        ("date", "first_year = 1930;", "3/25/68|3/25/05", "1968-03-25|2005-03-25"),
+        ("date", "", "21-03-15|22-03-15|25-03-16", "!date_order"),
+        ("date", "", "21-01-25|21-02-25|23-01-25", "!date_order"),
+    ])
+
+
+def test_the_parts_of_a_value_follow_the_file(site):
+    assert_outcomes(site, [
+        ("date[]", "", "{01/02/2024}|{NULL,13/02/2024}", "{2024-02-01}|{NULL,2024-02-13}"),
+        ("date[]", "", "{01/02/2024}", "!date_order"),
+        ("daterange", "", "[01/02/2024,13/02/2024)", "[2024-02-01,2024-02-13)"),
+        ("numrange", 'decimal_mark = ",";', '[""1,5"",1.500]', "[1.5,1500]"),
+        ("tstzrange", 'timezone = "Asia/Tokyo";', "[2024-01-31 09:00,)",
+         '["2024-01-31 00:00:00+00",)'),
+        ("date[]", 'columns = ({ name = "v"; format = "%d%m%y"; });', "{010224}", "{2024-02-01}"),
+        ("int[]", "", "{1,x}", '!holds "x", which is not a number'),
+    ])
+
+
+def test_sql_sees_a_value_of_its_type_or_of_its_one_cast(site):
+    def column(settings):
+        return f'decimal_mark = ","; columns = ({{ name = "v"; {settings} }});'
+
+    def sql(expression):
+        return column(f'sql = "{expression}";')
+
+    assert_outcomes(site, [
+        ("date", column('type = "date"; sql = "value + 30";'), "01.02.2024|13.01.2024",
+         "2024-03-02|2024-02-12"),
+        ("text", column('type = "numeric(6,1)";'), "1.500", "1500.0"),
+        ("int", column('type = "point"; sql = "value[1]";'), "(1,2)", "2"),
+        ("int", column('type = "date"; format = "%y%j"; sql = "extract(month FROM value)";'),
+         "24060", "2"),
+        ("numeric", sql("value::numeric * 2"), "1.500", "3000"),
+        ("numeric", sql("CAST(VALUE AS integer) + value :: int4 -- value"), "1.500", "3000"),
+        ("text", sql("'value ' || value::double precision"), "1,5", "value 1.5"),
+        ("text", sql("value::numeric || ' ' || value"), "1.500", "1.500 1.500"),
+        ("text", sql("value::varchar(3)"), "abcdef", "abc"),
+        ("date", sql("value::date"), "13.01.2024 10:30", "2024-01-13"),
+        ("timestamptz", sql("value::timestamp without time zone AT TIME ZONE 'Asia/Tokyo'"),
+         "13.01.2024 09:00", "2024-01-13 00:00:00+00"),
+        ("date", sql("value::date + 1"), "01/02/2024", "!date_order"),
+        ("numeric", column('type = "text"; sql = "value::numeric";'), "1.500", "1.500"),
+    ])
+
+
+@pytest.mark.parametrize("settings, words", [
+    ('type = "dtae";', "the `type` of"),
+    ("overpunch = true;", "only for numbers"),
+    ('format = "%F"; sql = "to_date(value, \'YYYY\')";', "`type` says"),
+])
+def test_a_setting_that_does_not_fit_the_type_pauses_the_feed(site, settings, words):
+    site.configure(f'columns = ({{ name = "day"; {settings} }});')
+    site.drop("a.csv", HEADER + "2024-01-31;1\n")
+    result = site.run_once()
+    assert result.returncode == 3 and words in result.stderr

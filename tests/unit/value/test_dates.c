@@ -214,6 +214,16 @@ static void test_zones_follow_postgresql(void)
     expect_in_zone("Asia/Kolkata", OID_TIMESTAMP, CASES({DAY "T12:00:00Z", DAY " 17:30:00"}));
 }
 
+static void test_a_shared_abbreviation_is_that_of_the_feeds_zone(void)
+{
+    const char *noon = DAY " 12:00:00";
+    expect_in_zone("America/Chicago", OID_TIMESTAMPTZ,
+                   CASES({DAY " 06:00:00 CST", noon}, {DAY " 06:00:00 IST", "BAD: timezone"}));
+    expect_in_zone("Asia/Shanghai", OID_TIMESTAMPTZ, CASES({DAY " 20:00 CST", noon}));
+    expect_in_zone("Europe/Dublin", OID_TIMESTAMPTZ, CASES({DAY " 13:00 IST", noon}));
+    expect_in_zone("America/New_York", OID_TIMESTAMPTZ, CASES({DAY " 06:00:00 CST", "BAD"}));
+}
+
 static void test_only_iana_names_are_zones(void)
 {
     const char *names[] = {"+02:00", "EST5", "Europe", "", "zone.tab", "Etc/../UTC", "localtime"};
@@ -248,5 +258,6 @@ int main(int argc, char **argv)
     g_test_add_func("/dates/a-date-may-have-an-offset", test_a_date_may_have_an_offset);
     g_test_add_func("/dates/a-cast-in-sql-drops-what-its-type-has-no-room-for",
                     test_a_cast_in_sql_drops_what_its_type_has_no_room_for);
+    g_test_add_func("/dates/a-shared-abbreviation-is-that-of-the-feeds-zone", test_a_shared_abbreviation_is_that_of_the_feeds_zone);
     return g_test_run();
 }
