@@ -127,6 +127,7 @@ static const Setting COLUMN_SETTINGS[] = {
      CHOICES("", "file_name", "file_path", "file_id", "line", "loaded_at", "member", "sheet")},
     {"from_name", parse_regex, COLUMN(from_name), .min = 1, .max = 1},
     {"from_line", parse_regex, COLUMN(from_line), .min = 1, .max = 1},
+    {"type", parse_filled_string, COLUMN(type)},
     {"format", parse_filled_string, COLUMN(format)},
     {"implied_decimals", parse_integer, COLUMN(implied_decimals), .max = 38},
     {"overpunch", parse_boolean, COLUMN(overpunch)},

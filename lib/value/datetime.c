@@ -338,8 +338,10 @@ EncodeResult datetime_set_time(Encoder *encoder, const TimeOfDay *time, DateTime
     Zone *zone = encoder->conventions->zone;
     if (time->shared_name &&
         !(zone && zone_find_abbreviation(zone, time->shared_name, &datetime->offset)))
-        return encoder_refuse(encoder, "has %s, which several zones use: set timezone to the "
-                                       "sender's", time->shared_name);
+        return encoder_refuse(encoder,
+                              "has %s, which several zones use: set timezone to the "
+                              "sender's",
+                              time->shared_name);
     if (!time_to_usec(time, &datetime->usec))
         return encoder_refuse(encoder, "has a time of day that does not exist");
     return VALUE_OK;

@@ -18,7 +18,7 @@ typedef struct {
     int64_t fraction_usec;
     Meridiem meridiem;
     bool has_offset;
-    int32_t offset; /* seconds east */
+    int32_t offset;          /* seconds east */
     const char *shared_name; /* in its place: CST or IST, which several zones use */
 } TimeOfDay;
 

@@ -88,13 +88,11 @@ def tables() -> list[Contest]:
     partitioned = "CREATE TABLE t ({columns}) PARTITION BY RANGE (day);" + "".join(
         f"CREATE TABLE t{year} PARTITION OF t FOR VALUES FROM ('{year}-01-01') "
         f"TO ('{year + 1}-01-01');" for year in range(2019, 2026))
-    addresses = orders_with(Column("customer", "inet", f"inet '10.0.0.0' + {whole(16_000_000)}"))
     return [
         Contest("500-columns", "500 columns", Work(Dataset(many, LARGE_ROWS // 30))),
         Contest("partitioned", "a partitioned table", Work(ORDERS_FILE, table=partitioned)),
         Contest("indexed", "a table with two indexes",
                 Work(ORDERS_FILE, table=KEYED + "; CREATE INDEX ON t (day)")),
-        Contest("staged", "a type that the server must parse (inet)", Work(addresses)),
         Contest("sql", "an `sql` expression",
                 Work(ORDERS_FILE, 'columns = ({ name = "customer"; sql = "upper(value)"; });'),
                 through_temporary_table("INSERT", "INSERT INTO t SELECT id, day, upper(customer), "
@@ -103,9 +101,33 @@ def tables() -> list[Contest]:
     ]
 
 
+def types() -> list[Contest]:
+    def contest(name: str, title: str, *columns: Column) -> Contest:
+        return Contest(name, title, Work(Dataset((ID, *columns), LARGE_ROWS)))
+
+    point = f"point({whole(9999)}, {amount(5000)})"
+    return [
+        contest("network", "inet, cidr and macaddr",
+                Column("host", "inet", f"inet '10.0.0.0' + {whole(16_000_000)}"),
+                Column("net", "cidr", f"set_masklen(cidr(inet '10.0.0.0' + {whole(999_999)}), 24)"),
+                Column("card", "macaddr", "left(md5(i::text), 12)::macaddr")),
+        contest("interval", "interval and int[]",
+                Column("wait", "interval", f"justify_hours({whole(9_999_999)} * interval '1 s')"),
+                Column("parts", "int[]", f"ARRAY[{whole(999)}, {whole(99_999)}, i]")),
+        contest("arrays", "text[] and date[]",
+                Column("tags", "text[]", "ARRAY[left(md5(i::text), 6), 'in stock', 'new']"),
+                Column("days", "date[]", f"ARRAY[({MOMENT})::date, ({MOMENT})::date]")),
+        contest("point", "point, which the server must parse, and a range",
+                Column("spot", "point", point),
+                Column("span", "int4range", f"int4range(i, i + {whole(999)})")),
+        Contest("text-copy", "one column that the server must parse (point)",
+                Work(orders_with(Column("customer", "point", point)))),
+    ]
+
+
 def sized(suffix: str, scale: float) -> list[Case]:
     cases: list[Case] = []
-    for contest in spellings() + containers() + tables():
+    for contest in spellings() + containers() + tables() + types():
         work = replace(contest.work, data=contest.work.data.scaled(scale))
         cases.append(replace(contest, name=contest.name + suffix, work=work,
                              title=f"{work.data.rows:,} rows: {contest.title}"))

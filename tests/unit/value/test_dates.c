@@ -258,6 +258,7 @@ int main(int argc, char **argv)
     g_test_add_func("/dates/a-date-may-have-an-offset", test_a_date_may_have_an_offset);
     g_test_add_func("/dates/a-cast-in-sql-drops-what-its-type-has-no-room-for",
                     test_a_cast_in_sql_drops_what_its_type_has_no_room_for);
-    g_test_add_func("/dates/a-shared-abbreviation-is-that-of-the-feeds-zone", test_a_shared_abbreviation_is_that_of_the_feeds_zone);
+    g_test_add_func("/dates/a-shared-abbreviation-is-that-of-the-feeds-zone",
+                    test_a_shared_abbreviation_is_that_of_the_feeds_zone);
     return g_test_run();
 }
