@@ -1,4 +1,4 @@
-"""Runs the five examples against a throwaway PostgreSQL, and shows what they did."""
+"""Runs the examples against a throwaway PostgreSQL, and shows what they did."""
 
 import argparse
 import contextlib
@@ -19,6 +19,9 @@ SCRIPT: dict[str, list[tuple[list[str], int]]] = {
     "3-unique-records": [(["files"], 4), (["later"], 5)],
     "4-dated-backups": [(["files"], 2)],
     "5-source-file": [(["files"], 3)],
+    "6-filter-and-compute": [(["files"], 1)],
+    "7-change-files": [(["files"], 1), (["later"], 2)],
+    "8-client-snapshots": [(["files"], 2), (["later"], 3)],
 }
 
 
@@ -71,7 +74,7 @@ def run(stack: contextlib.ExitStack, stays: bool) -> None:
     root = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pgchute-")))
     examples, daemons = [], []
     for name in JOBS:
-        example = Example(name, root / name[0], postgres, "postgres")
+        example = Example(name, root / name.split("-")[0], postgres, "postgres")
         examples.append(example)
         daemons.append(Daemon(example.config, root / f"{name}.log", env=example.env))
         stack.callback(daemons[-1].stop)

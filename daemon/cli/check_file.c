@@ -64,10 +64,15 @@ static void explain(void *context, G_GNUC_UNUSED const Delivery *delivery, const
 static void print_verdict(const char *path, const Outcome *outcome, Findings *findings)
 {
     if (outcome->status == STATUS_LOADED) {
+        g_autoptr(GString) more = g_string_new(NULL);
+        if (outcome->rows_skipped)
+            g_string_append_printf(more, ", %" PRId64 " skipped", outcome->rows_skipped);
+        if (outcome->rows_deleted)
+            g_string_append_printf(more, "; it would delete %" PRId64, outcome->rows_deleted);
         finding_ok("%s: %s would load %" PRId64 " of its %" PRId64 " rows (%" PRId64
-                   " duplicate, %" PRId64 " rejected)",
+                   " duplicate, %" PRId64 " rejected%s)",
                    path, outcome->feed, outcome->rows_loaded, outcome->rows_read,
-                   outcome->rows_duplicate, outcome->rows_rejected);
+                   outcome->rows_duplicate, outcome->rows_rejected, more->str);
     } else if (outcome->status == STATUS_DUPLICATE) {
         finding_ok("%s: %s would reject it as a duplicate: %s", path, outcome->feed,
                    outcome->reason);

@@ -1,5 +1,7 @@
 #include "load/advice.h"
 
+#include "write/statement.h"
+
 static void advise_on_columns(const Mapping *mapping, GPtrArray *advice)
 {
     for (size_t i = 0; i < mapping->table->column_count; i++) {
@@ -27,10 +29,29 @@ static bool advise_on_index(const Writer *writer, const Binding *binding, const 
     return true;
 }
 
+static void advise_on_arbiter(const Writer *writer, GPtrArray *advice)
+{
+    const Table *table = writer->table;
+    if (writer->has_arbiter || table->is_view || table->has_rules)
+        return;
+    g_autofree char *key = STATEMENT(writer, "{key: $column}");
+    const char *effect = table->privileges & MAY_LOCK ? "each load locks other writers out of"
+                                                      : "another writer could double a key in";
+    g_ptr_array_add(advice, g_strdup_printf("with no unique index on the key, %s %s. Run: CREATE "
+                                            "UNIQUE INDEX ON %s (%s)",
+                                            effect, table->name, table->name, g_strchug(key)));
+}
+
 bool advice_on_table(const Feed *feed, const Writer *writer, GPtrArray *advice, GError **error)
 {
     const Mapping *mapping = writer->mapping;
     advise_on_columns(mapping, advice);
+    if (mapping->key_count)
+        advise_on_arbiter(writer, advice);
+    for (size_t i = 0; i < mapping->table->column_count; i++)
+        if (mapping->bindings[i].in_replace_by && !mapping->target->replace_by[1] &&
+            !advise_on_index(writer, &mapping->bindings[i], "`replace_by`", advice, error))
+            return false;
     if (mapping->key_count && !advise_on_index(writer, writer->plan->sources[0].binding,
                                                "looking for a file's keys", advice, error))
         return false;

@@ -16,6 +16,9 @@ JOBS = {
     "3-unique-records": ("employees", "employees/incoming"),
     "4-dated-backups": ("stock_count", "main/incoming"),
     "5-source-file": ("regional_sale", "regional/incoming"),
+    "6-filter-and-compute": ("till_sale", "till/incoming"),
+    "7-change-files": ("product", "products/incoming"),
+    "8-client-snapshots": ("client_stock", "stock/incoming"),
 }
 
 

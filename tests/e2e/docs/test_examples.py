@@ -1,4 +1,4 @@
-"""The five examples, through the live daemon."""
+"""The examples, through the live daemon."""
 
 import re
 import subprocess
@@ -119,6 +119,26 @@ def test_each_row_knows_its_file(site):
         ("EU", 2, 2500, f"{example.incoming}/Europe_Sale_20131224.txt"),
         ("NA", 2, 900, f"{example.incoming}/NorthAmerica_Sale_20131224.txt"),
     ]
+
+
+def test_voided_sales_are_skipped_and_totals_computed(site):
+    start(site, "6-filter-and-compute").send("files")
+    assert site.wait_for_files(1)[0].rows_skipped == 1
+    assert site.psql("TABLE till_sale") == "1|Tea|6.40\n3|Scone|11.00"
+
+
+def test_a_change_file_inserts_updates_and_deletes(site):
+    start(site, "7-change-files").send("files", "later")
+    assert site.wait_for_files(2)[1].rows_deleted == 1
+    assert site.psql("SELECT sku, price FROM product ORDER BY 1").split() == [
+        "A1|125.00", "C3|18.00", "D4|89.00"]
+
+
+def test_a_clients_snapshot_replaces_only_its_own_rows(site):
+    start(site, "8-client-snapshots").send("files", "later")
+    site.wait_for_files(3)
+    assert sorted(site.rows("client_stock")) == [
+        ("north", "Nut", 85), ("north", "Rivet", 200), ("south", "Bolt", 15)]
 
 
 def test_the_demo_shows_rows_statuses_and_folders_and_cleans_up(monkeypatch):
