@@ -97,9 +97,10 @@ static bool secure(void *context, Delivery *const *deliveries, size_t count, GEr
     return true;
 }
 
-static int open_rejects(void *context G_GNUC_UNUSED, Delivery *delivery, GError **error)
+static int open_rejects(void *context G_GNUC_UNUSED, Delivery *delivery, size_t target,
+                        GError **error)
 {
-    return claim_create_part(claim_of(delivery), PART_REJECTS, error);
+    return claim_create_rejects(claim_of(delivery), target, error);
 }
 
 static void progress(void *context, const Delivery *delivery, uint64_t bytes, int64_t rows)

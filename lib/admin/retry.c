@@ -65,9 +65,21 @@ static Archiver *open_archiver(const RetryLock *lock)
 }
 
 /* Where in the home a file's rejected lines wait for the move. */
-static char *rejects_name_for(int64_t id)
+static WaitingRejects list_rejects(const RetryLock *lock, int64_t id, size_t target_count)
 {
-    return g_strdup_printf("retry.%" PRId64 ".rejected", id);
+    WaitingRejects rejects = {lock->home, g_ptr_array_new_with_free_func(g_free)};
+    g_ptr_array_add(rejects.names, g_strdup_printf("retry.%" PRId64 ".rejected", id));
+    for (size_t i = 1; i < MAX(target_count, lock->feed->target_count); i++)
+        g_ptr_array_add(rejects.names, g_strdup_printf("retry.%" PRId64 ".%zu.rejected", id, i));
+    return rejects;
+}
+
+static bool remove_all(int folder, const GPtrArray *names, GError **error)
+{
+    for (guint i = 0; i < names->len; i++)
+        if (!folder_remove(folder, names->pdata[i], error))
+            return false;
+    return true;
 }
 
 /* Moving the file to where its status row says. */
@@ -75,6 +87,7 @@ static char *rejects_name_for(int64_t id)
 typedef struct {
     const RetryLock *lock;
     Outcome *outcome;
+    const WaitingRejects *rejects;
     const char *former_path;
     const char *folder_path;
     FolderEntry former; /* the folder is -1 if that is gone */
@@ -88,32 +101,42 @@ static bool exists_at(const char *path)
 static bool store(const Move *move, GError **error)
 {
     Outcome *outcome = move->outcome;
-    g_autofree char *name = rejects_name_for(outcome->id);
-    FolderEntry rejects = {move->lock->home, name};
     g_autoptr(Archiver) archiver = open_archiver(move->lock);
-    return archiver_store(archiver, move->former, rejects, outcome, error) &&
+    return archiver_store(archiver, move->former, move->rejects, outcome, error) &&
            archiver_sync(archiver, error);
 }
 
-/* Sets *name to the reason or the rejected lines at the old place, or to NULL. In `processed`, a
- * file of such a name may be a delivery in its own right. */
-static bool find_companion(const Move *move, char **name, GError **error)
+/* Adds the file of this name at the old place, if there is one. In `processed` it may be a delivery
+ * in its own right. */
+static bool add_companion(const Move *move, const char *name, GPtrArray *names, GError **error)
 {
     const Feed *feed = move->lock->feed;
-    g_autofree char *reason = g_strconcat(move->former.name, REASON_SUFFIX, NULL);
-    bool has_reason = file_exists((FolderEntry){move->former.folder, reason});
-    g_autofree char *found =
-        has_reason ? g_steal_pointer(&reason) : name_of_rejects(move->former.name);
-    if (!file_exists((FolderEntry){move->former.folder, found}))
+    if (!file_exists((FolderEntry){move->former.folder, name}))
         return true;
-
-    g_autofree char *path = g_build_filename(move->folder_path, found, NULL);
-    bool certain =
-        has_reason && (path_below(path, feed->failed) || path_below(path, feed->rejected));
+    g_autofree char *path = g_build_filename(move->folder_path, name, NULL);
+    bool certain = name_has_suffix(name, REASON_SUFFIX) &&
+                   (path_below(path, feed->failed) || path_below(path, feed->rejected));
     int64_t holder = 0;
     if (!certain && !history_find_holder(move->lock->db, path, 0, 0, &holder, error))
         return false;
-    *name = holder ? NULL : g_steal_pointer(&found);
+    if (!holder)
+        g_ptr_array_add(names, g_strdup(name));
+    return true;
+}
+
+/* Adds the reason, or else the rejected lines, that lie at the old place. */
+static bool find_companions(const Move *move, GPtrArray *names, GError **error)
+{
+    const Feed *feed = move->lock->feed;
+    g_autofree char *reason = g_strconcat(move->former.name, REASON_SUFFIX, NULL);
+    if (file_exists((FolderEntry){move->former.folder, reason}))
+        return add_companion(move, reason, names, error);
+    for (size_t i = 0; i < feed->target_count; i++) {
+        g_autofree char *name =
+            name_of_rejects(move->former.name, feed->targets[i].dialect.table_tag);
+        if (!add_companion(move, name, names, error))
+            return false;
+    }
     return true;
 }
 
@@ -123,17 +146,16 @@ static bool relocate(const Move *move, GError **error)
 {
     const Outcome *outcome = move->outcome;
     bool remains = file_exists(move->former);
-    g_autofree char *companion = NULL;
+    g_autoptr(GPtrArray) companions = g_ptr_array_new_with_free_func(g_free);
     int64_t holder = 0;
-    if (!find_companion(move, &companion, error) ||
-        ((remains || companion) && exists_at(outcome->archive_path) &&
+    if (!find_companions(move, companions, error) ||
+        ((remains || companions->len) && exists_at(outcome->archive_path) &&
          !history_find_holder(move->lock->db, move->former_path, outcome->id, outcome->started_usec,
                               &holder, error)))
         return false;
     if (holder || move->former.folder < 0)
         return true;
-    return (!remains || store(move, error)) &&
-           (!companion || folder_remove(move->former.folder, companion, error)) &&
+    return (!remains || store(move, error)) && remove_all(move->former.folder, companions, error) &&
            folder_sync(move->former.folder, move->folder_path, error);
 }
 
@@ -147,7 +169,8 @@ static bool renew_reason(const Move *move, GError **error)
 static bool move_file(const RetryLock *lock, int64_t id, const char *former_path, GError **error)
 {
     g_autoptr(Outcome) outcome = history_get(lock->db, id, error);
-    if (!outcome || !history_read_problems(lock->db, outcome, OUTCOME_MAX_PROBLEMS, error))
+    if (!outcome || !history_read_problems(lock->db, outcome, OUTCOME_MAX_PROBLEMS, error) ||
+        !history_read_tables(lock->db, outcome, error))
         return false;
     if (!exists_at(former_path) && !exists_at(outcome->archive_path))
         return true;
@@ -156,11 +179,12 @@ static bool move_file(const RetryLock *lock, int64_t id, const char *former_path
     g_auto(Fd) folder = folder_open(folder_path, lock->feed->incoming, FOLDER_EXISTING, NULL);
     if (folder < 0 && errno != ENOENT)
         return error_set_errno(error, "cannot open the folder %s", folder_path);
-    Move move = {lock, outcome, former_path, folder_path, {folder, name_base(former_path)}};
+    g_auto(WaitingRejects) rejects = list_rejects(lock, id, outcome->tables->len);
+    Move move = {lock,        outcome,     &rejects,
+                 former_path, folder_path, {folder, name_base(former_path)}};
     bool stays = g_str_equal(former_path, outcome->archive_path);
-    g_autofree char *rejects = rejects_name_for(id);
     return (stays ? renew_reason(&move, error) : relocate(&move, error)) &&
-           folder_remove(lock->home, rejects, error) && amend_forget_move(lock->db, id, error);
+           remove_all(lock->home, rejects.names, error) && amend_forget_move(lock->db, id, error);
 }
 
 /* Makes every move that is due and whose file is on this machine. */
@@ -269,13 +293,13 @@ typedef struct {
     const Outcome *row;
     uint64_t stamp;
     Archiver *archive;
-    char *rejects_name; /* NULL until the loader has asked for that file */
+    WaitingRejects rejects;
 } Retry;
 
 static void retry_clear(Retry *retry)
 {
     g_clear_pointer(&retry->archive, archiver_free);
-    g_free(retry->rejects_name);
+    waiting_rejects_clear(&retry->rejects);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Retry, retry_clear)
 
@@ -299,15 +323,15 @@ static bool place(void *context, Delivery *delivery, Outcome *outcome, GError **
     return true;
 }
 
-static int open_rejects(void *context, G_GNUC_UNUSED Delivery *delivery, GError **error)
+static int open_rejects(void *context, G_GNUC_UNUSED Delivery *delivery, size_t target,
+                        GError **error)
 {
-    Retry *retry = context;
-    if (!retry->rejects_name)
-        retry->rejects_name = rejects_name_for(retry->row->id);
-    int fd = openat(retry->lock->home, retry->rejects_name,
-                    O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0664);
+    const Retry *retry = context;
+    const char *name = retry->rejects.names->pdata[target];
+    int fd = openat(retry->lock->home, name, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC,
+                    0664);
     if (fd < 0)
-        error_set_errno(error, "cannot create %s in the work folder", retry->rejects_name);
+        error_set_errno(error, "cannot create %s in the work folder", name);
     return fd;
 }
 
@@ -322,8 +346,7 @@ static bool secure(void *context, Delivery *const *deliveries, G_GNUC_UNUSED siz
         return error_set_errno(error, "cannot sync %s", path);
     if (file_stamp(&status) != retry->stamp || !path_leads_to(path, fd))
         return error_set(error, FAULT_BUSY, "%s changed while it was loading", path);
-    FolderEntry rejects = {retry->lock->home, retry->rejects_name};
-    return !rejects.name || file_sync_in_work(rejects, "the rejected lines", error);
+    return waiting_rejects_sync(&retry->rejects, "the rejected lines", error);
 }
 
 /* What a sender left in the archive is trusted no more than it was in `incoming`. */
@@ -359,8 +382,8 @@ static Outcome *load(Loader *loader, Retry *retry, Delivery *delivery, ProgressH
     g_propagate_error(error, delivery->error);
     if (delivery->in_doubt)
         g_prefix_error(error, "the retry may have been committed; run it again to finish: ");
-    else if (retry->rejects_name)
-        unlinkat(retry->lock->home, retry->rejects_name, 0);
+    else
+        remove_all(retry->lock->home, retry->rejects.names, NULL);
     return NULL;
 }
 
@@ -375,7 +398,8 @@ Outcome *retry_file(Loader *loader, const RetryLock *lock, int64_t id, bool forc
     if (fd < 0)
         return NULL;
 
-    g_auto(Retry) retry = {lock, row, file_stamp(&status), open_archiver(lock), NULL};
+    g_auto(Retry) retry = {lock, row, file_stamp(&status), open_archiver(lock),
+                           list_rejects(lock, id, 0)};
     Delivery delivery = {.name = row->file_name,
                          .path = row->file_path,
                          .fd = fd,

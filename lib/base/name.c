@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define EXTENSION_MAX_BYTES 12
+#define TABLE_TAG_MAX_BYTES 63
 #define REJECTS_TAG ".rejected"
 
 const char *name_base(const char *path)
@@ -69,20 +70,51 @@ char *name_fit(const char *name, const char *tag, size_t limit)
     return g_strdup_printf("%.*s%s%s", (int)stem, name, tag, extension);
 }
 
-char *name_of_rejects(const char *name)
+char *name_of_rejects(const char *name, const char *table_tag)
 {
     size_t unencrypted = name_length_unencrypted(name);
     g_autofree char *plain = g_strndup(name, unencrypted);
-    plain[name_length_uncompressed(plain)] = '\0';
-    const char *extension = name_extension(plain);
-    return g_strconcat(plain, REJECTS_TAG, *extension ? extension : ".csv", name + unencrypted,
+    g_autofree char *inner = g_strndup(plain, name_length_uncompressed(plain));
+    const char *extension = name_extension(inner);
+    g_autofree char *stem = table_tag ? g_strconcat(plain, ".", table_tag, NULL) : g_strdup(inner);
+    return g_strconcat(stem, REJECTS_TAG, *extension ? extension : ".csv", name + unencrypted,
                        NULL);
+}
+
+char *name_table_tag(const char *const *tables, size_t index)
+{
+    g_autoptr(GPtrArray) tags = g_ptr_array_new_with_free_func(g_free);
+    unsigned uses = 0;
+    for (size_t i = 0; i <= index; i++) {
+        g_autoptr(GString) tag = g_string_new(tables[i]);
+        g_string_replace(tag, "\"", "", 0);
+        g_string_truncate(g_string_ascii_down(tag), TABLE_TAG_MAX_BYTES);
+        g_ptr_array_add(tags, g_strcanon(g_strdup(tag->str), G_CSET_a_2_z G_CSET_DIGITS, '_'));
+    }
+    for (size_t i = 0; i <= index; i++)
+        uses += g_str_equal(tags->pdata[i], tags->pdata[index]);
+    const char *own = tags->pdata[index];
+    return uses > 1 ? g_strdup_printf("%s-%u", own, uses) : g_strdup(own);
+}
+
+char *name_before_rejects(const char *name)
+{
+    g_autofree char *stem = g_strndup(name, (size_t)(name_extension(name) - name));
+    return name_has_suffix(stem, REJECTS_TAG) ? g_strndup(stem, strlen(stem) - strlen(REJECTS_TAG))
+                                              : NULL;
+}
+
+bool name_is_of_table_rejects(const char *name, const char *table_tag)
+{
+    g_autofree char *before = table_tag ? name_before_rejects(name) : NULL;
+    const char *dot = before ? strrchr(before, '.') : NULL;
+    return dot && g_ascii_strcasecmp(dot + 1, table_tag) == 0;
 }
 
 bool name_is_of_rejects(const char *name)
 {
-    g_autofree char *stem = g_strndup(name, (size_t)(name_extension(name) - name));
-    return name_has_suffix(stem, REJECTS_TAG);
+    g_autofree char *before = name_before_rejects(name);
+    return before != NULL;
 }
 
 char *name_fold(const char *name)

@@ -29,8 +29,19 @@ bool name_has_extension(const char *name, const char *extension);
 /* The name with `tag` before its extension, cut to `limit` bytes. The caller frees these three. */
 char *name_fit(const char *name, const char *tag, size_t limit);
 
-/* The name for an archived file's rejected lines. It may exceed NAME_MAX. */
-char *name_of_rejects(const char *name);
+/* The name for an archived file's rejected lines. It may exceed NAME_MAX. `table_tag` is NULL
+ * unless the feed has several tables. */
+char *name_of_rejects(const char *name, const char *table_tag);
+
+/* What stands for one of a feed's `tables` in such a name: its own, made plain, and numbered if an
+ * earlier one has the same. The caller frees it. */
+char *name_table_tag(const char *const *tables, size_t index);
+
+/* What comes before ".rejected" in such a name, to free; or NULL if it is none. */
+char *name_before_rejects(const char *name);
+
+/* Whether it is such a name, with this tag, which may be NULL. */
+bool name_is_of_table_rejects(const char *name, const char *table_tag);
 
 /* Whether it is such a name. */
 bool name_is_of_rejects(const char *name);

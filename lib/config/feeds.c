@@ -1,5 +1,6 @@
 #include "config/feeds.h"
 
+#include "base/name.h"
 #include "config/rules.h"
 
 FeedList feed_list_new(Arena *arena, const char *base)
@@ -86,10 +87,13 @@ static bool read_table_group(const FeedList *list, FeedDraft draft, const Node *
     return rules_check_target(target, group, error);
 }
 
-/* A line or a member that one table does not take may be another's. */
+/* A line, a member or a rejects file that one table does not take may be another's. */
 static void introduce_dialects(Target *targets, size_t count, Arena *arena)
 {
+    g_autofree const char **tables = g_new(const char *, count);
     for (size_t i = 0; count > 1 && i < count; i++) {
+        tables[i] = targets[i].table;
+        targets[i].dialect.table_tag = arena_keep(arena, name_table_tag(tables, i));
         const Dialect **others = arena_keep(arena, g_new0(const Dialect *, count));
         targets[i].dialect.others = others;
         for (size_t other = 0; other < count; other++)

@@ -78,7 +78,10 @@ static bool refuse_none(const Dialect *dialect, GError **error)
 
 bool members_check_lone_file(const Input *input, const Dialect *dialect, GError **error)
 {
+    if (dialect_leaves_to_other(dialect, input->name))
+        return error_fail(error, FAILURE_NOT_FOUND, "the file has another table's rejected rows");
     return !dialect->member || !dialect->others ||
+           name_is_of_table_rejects(input->name, dialect->table_tag) ||
            (check_taken(dialect, input->name, error) &&
             (takes(dialect, input->name) || refuse_none(dialect, error)));
 }

@@ -13,6 +13,6 @@ typedef Reader *MemberOpener(const Input *member, const Input *zip, const ReadOp
 Reader *members_open(const Input *zip, const ReadOptions *options, MemberOpener *open,
                      GError **error);
 
-/* The same checks for a file that is no zip. Among several tables it stands for a zip of itself, so
- * that a mended rejects file finds its own. */
+/* The same checks for a file that is no zip. Among several tables it stands for a zip of itself,
+ * unless it is a rejects file, which is for the table that its name says. */
 MUST_CHECK bool members_check_lone_file(const Input *input, const Dialect *dialect, GError **error);

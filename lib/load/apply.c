@@ -56,7 +56,7 @@ static bool begin_status_row(const LoadContext *context, const FileLoad *file, G
 typedef struct {
     const LoadContext *context;
     FileLoad *file;
-    bool *absent; /* by target: it is optional, and the file has nothing for it */
+    bool *absent; /* by target: the file has nothing for it, and need not have */
 } Application;
 
 static void application_clear(Application *application)
@@ -103,7 +103,8 @@ static bool take_step(Application *application, TargetStep *step, size_t target,
 static bool look_for_rows(Application *application, size_t target, GError **error)
 {
     const Mapping *mapping = application->context->writers[target].mapping;
-    if (!mapping->target->optional)
+    if (!mapping->target->optional &&
+        !dialect_leaves_to_other(&mapping->target->dialect, application->file->input.name))
         return true;
     g_autoptr(GError) cause = NULL;
     g_auto(Survey) survey = {application->file->input, &mapping->read};

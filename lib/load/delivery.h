@@ -36,10 +36,10 @@ typedef struct {
      * has changed. FAULT_BUSY says that one has. */
     bool (*secure)(void *context, Delivery *const *deliveries, size_t count, GError **error);
 
-    /* An empty file for the delivery's rejected lines, or -1. The loader closes it. It goes beside
-     * the archived file if the outcome is STATUS_LOADED with rows_rejected, and is dropped if not.
-     */
-    int (*open_rejects)(void *context, Delivery *delivery, GError **error);
+    /* An empty file for one target's rejected lines, or -1. The loader closes it. It goes beside
+     * the archived file if the outcome is STATUS_LOADED and counts such rows, and is dropped if
+     * not. */
+    int (*open_rejects)(void *context, Delivery *delivery, size_t target, GError **error);
 
     /* Called every few megabytes; may be NULL. */
     void (*progress)(void *context, const Delivery *delivery, uint64_t bytes, int64_t rows);

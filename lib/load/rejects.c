@@ -82,7 +82,8 @@ static bool store_pending(Rejects *rejects, GError **error)
 static int open_rejects_file(const Rejects *rejects, GError **error)
 {
     const LoadHooks *hooks = rejects->context->hooks;
-    return hooks->open_rejects(hooks->context, rejects->file->delivery, error);
+    size_t target = (size_t)(rejects->writer - rejects->context->writers);
+    return hooks->open_rejects(hooks->context, rejects->file->delivery, target, error);
 }
 
 static bool keep(Rejects *rejects, Problem problem, Text raw, GError **error)

@@ -52,6 +52,9 @@ static void explain(const Transfer *transfer, const Layout *layout)
     if (!transfer->context->dry_run || !hooks->explain)
         return;
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    if (layout && transfer->context->feed->lists_tables)
+        g_ptr_array_add(lines,
+                        g_strdup_printf("table %s:", transfer->writer->mapping->target->table));
     if (layout)
         explain_layout(transfer->writer, layout, lines);
     else

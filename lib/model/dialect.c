@@ -1,5 +1,7 @@
 #include "model/dialect.h"
 
+#include "base/name.h"
+
 #include <string.h>
 
 const char *const FILE_TYPE_NAMES[] = {"", "text", "xlsx", "json", "xml", NULL};
@@ -21,4 +23,12 @@ char **footer_total_names(GRegex *pattern)
     }
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_steal(names, NULL);
+}
+
+bool dialect_leaves_to_other(const Dialect *dialect, const char *file_name)
+{
+    for (const Dialect *const *other = dialect->others; other && *other; other++)
+        if (name_is_of_table_rejects(file_name, (*other)->table_tag))
+            return true;
+    return false;
 }

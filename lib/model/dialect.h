@@ -32,6 +32,7 @@ struct Dialect {
     GRegex *only_lines;
     GRegex *const *skip_lines;    /* the empty pattern matches no line */
     const Dialect *const *others; /* those of the feed's other tables */
+    const char *table_tag;        /* in the names of its rejects files, if there are others */
 
     FileType file_type;
     const char *sheet;     /* a glob; NULL: found */
@@ -74,3 +75,6 @@ typedef enum {
 extern const char *const FILE_TYPE_NAMES[];
 extern const char *const DECIMAL_MARK_NAMES[];
 extern const char *const DATE_ORDER_NAMES[];
+
+/* Whether a file of this name holds the rejected rows of another of the feed's tables. */
+bool dialect_leaves_to_other(const Dialect *dialect, const char *file_name);

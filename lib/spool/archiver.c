@@ -68,12 +68,41 @@ static bool has_reason(const Outcome *outcome)
            outcome->status == STATUS_FAILED;
 }
 
-/* The name of the file that goes beside this one, or NULL. */
-static char *companion_of(const char *name, const Outcome *outcome)
+void waiting_rejects_clear(WaitingRejects *rejects)
 {
-    if (has_reason(outcome))
-        return g_strconcat(name, REASON_SUFFIX, NULL);
-    return outcome->rows_rejected > 0 ? name_of_rejects(name) : NULL;
+    g_ptr_array_unref(rejects->names);
+}
+
+bool waiting_rejects_sync(const WaitingRejects *rejects, const char *what, GError **error)
+{
+    for (guint i = 0; i < rejects->names->len; i++) {
+        FolderEntry entry = {rejects->folder, rejects->names->pdata[i]};
+        if (file_exists(entry) && !file_sync_in_work(entry, what, error))
+            return false;
+    }
+    return true;
+}
+
+/* The names of the files that go beside this one: its reason, or by target its rejected lines, with
+ * NULL for a target that has none. They follow the outcome, since the feed may have changed. */
+static GPtrArray *companions_of(const char *name, const Outcome *outcome)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    const GPtrArray *tables = outcome->tables;
+    if (has_reason(outcome)) {
+        g_ptr_array_add(names, g_strconcat(name, REASON_SUFFIX, NULL));
+        return names;
+    }
+    if (tables->len <= 1 && outcome->rows_rejected > 0)
+        g_ptr_array_add(names, name_of_rejects(name, NULL));
+    g_autofree const char **table_names = g_new(const char *, tables->len);
+    for (guint i = 0; tables->len > 1 && i < tables->len; i++) {
+        const TableCounts *table = tables->pdata[i];
+        table_names[i] = table->name;
+        g_autofree char *tag = table->rows_rejected > 0 ? name_table_tag(table_names, i) : NULL;
+        g_ptr_array_add(names, tag ? name_of_rejects(name, tag) : NULL);
+    }
+    return names;
 }
 
 /* Other workers and daemons see a reservation as a lock on one byte of the archive folder, so it
@@ -106,13 +135,15 @@ static bool reserve(const Placing *placing, const char *folder, const char *name
     return errno == ENOENT;
 }
 
-/* Shortened so that its companion's name fits too. */
+/* Shortened so that its companions' names fit too. */
 static char *fit_name(const Outcome *outcome, const char *tag)
 {
     const char *name = name_base(outcome->file_name);
-    g_autofree char *companion = companion_of(name, outcome);
-    size_t longer = companion ? MAX(strlen(companion), strlen(name)) - strlen(name) : 0;
-    return name_fit(name, tag, NAME_MAX - longer);
+    g_autoptr(GPtrArray) companions = companions_of(name, outcome);
+    size_t longest = strlen(name);
+    for (guint i = 0; i < companions->len; i++)
+        longest = MAX(longest, companions->pdata[i] ? strlen(companions->pdata[i]) : 0);
+    return name_fit(name, tag, NAME_MAX - (longest - strlen(name)));
 }
 
 /* The file's own name if it is free, or else that name with a random tag. */
@@ -121,8 +152,11 @@ static char *reserve_in(const Placing *placing, const char *folder)
     char tag[16] = "";
     for (int i = 0; i < PLACE_MAX_TRIES; i++) {
         g_autofree char *name = fit_name(placing->outcome, tag);
-        g_autofree char *companion = companion_of(name, placing->outcome);
-        if (reserve(placing, folder, name) && (!companion || reserve(placing, folder, companion)))
+        g_autoptr(GPtrArray) companions = companions_of(name, placing->outcome);
+        bool reserved = reserve(placing, folder, name);
+        for (guint j = 0; reserved && j < companions->len; j++)
+            reserved = !companions->pdata[j] || reserve(placing, folder, companions->pdata[j]);
+        if (reserved)
             return g_build_filename(placing->root_path, folder, name, NULL);
         if (errno != EEXIST)
             break;
@@ -188,24 +222,33 @@ bool archiver_write_reason(const Feed *feed, FolderEntry file, const Outcome *ou
     return file_write((FolderEntry){file.folder, name}, text_of(report), WRITE_DURABLE, error);
 }
 
-static bool store(const Archiver *archiver, FolderEntry file, FolderEntry rejects, FolderEntry to,
-                  const Outcome *outcome, GError **error)
+static bool store_companions(const Archiver *archiver, const WaitingRejects *rejects,
+                             FolderEntry to, const Outcome *outcome, GError **error)
 {
-    g_autofree char *name = companion_of(to.name, outcome);
-    FolderEntry companion = {to.folder, name};
-    /* The companion goes first, so that no file is ever seen without it. A file that is there
-     * already is either our own copy or a stranger, and has its companion in both cases. */
-    if (name && !file_exists(to)) {
-        if (has_reason(outcome) && !archiver_write_reason(archiver->feed, to, outcome, error))
-            return false;
-        if (!has_reason(outcome) && rejects.name && file_exists(rejects) &&
-            !file_move(rejects, companion, archiver->stop_fd, error))
+    if (has_reason(outcome))
+        return archiver_write_reason(archiver->feed, to, outcome, error);
+    g_autoptr(GPtrArray) names = companions_of(to.name, outcome);
+    for (guint i = 0; i < MIN(names->len, rejects->names->len); i++) {
+        FolderEntry from = {rejects->folder, rejects->names->pdata[i]};
+        if (names->pdata[i] && file_exists(from) &&
+            !file_move(from, (FolderEntry){to.folder, names->pdata[i]}, archiver->stop_fd, error))
             return false;
     }
-    return file_move(file, to, archiver->stop_fd, error);
+    return true;
 }
 
-static bool store_at_path(Archiver *archiver, FolderEntry file, FolderEntry rejects,
+static bool store(const Archiver *archiver, FolderEntry file, const WaitingRejects *rejects,
+                  FolderEntry to, const Outcome *outcome, GError **error)
+{
+    /* The companions go first, so that no file is ever seen without them. A file that is there
+     * already is either our own copy or a stranger, and has its companions in both cases. */
+    bool is_alone = !has_reason(outcome) && outcome->rows_rejected == 0;
+    return (is_alone || file_exists(to) ||
+            store_companions(archiver, rejects, to, outcome, error)) &&
+           file_move(file, to, archiver->stop_fd, error);
+}
+
+static bool store_at_path(Archiver *archiver, FolderEntry file, const WaitingRejects *rejects,
                           const Outcome *outcome, GError **error)
 {
     g_autofree char *path = g_path_get_dirname(outcome->archive_path);
@@ -221,8 +264,8 @@ static bool store_at_path(Archiver *archiver, FolderEntry file, FolderEntry reje
 }
 
 /* A reservation ends with its process, so after a crash another file may have the path. */
-bool archiver_store(Archiver *archiver, FolderEntry file, FolderEntry rejects, Outcome *outcome,
-                    GError **error)
+bool archiver_store(Archiver *archiver, FolderEntry file, const WaitingRejects *rejects,
+                    Outcome *outcome, GError **error)
 {
     if (store_at_path(archiver, file, rejects, outcome, error))
         return true;

@@ -14,6 +14,19 @@ typedef struct {
     void *context;
 } PathRecorder;
 
+/* Where a file's rejected lines wait until it is archived. Each may exist or not. */
+typedef struct {
+    int folder;
+    GPtrArray *names; /* by target; owned */
+} WaitingRejects;
+
+void waiting_rejects_clear(WaitingRejects *rejects);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WaitingRejects, waiting_rejects_clear)
+
+/* Makes those that exist durable. `what` names them in the error. */
+MUST_CHECK bool waiting_rejects_sync(const WaitingRejects *rejects, const char *what,
+                                     GError **error);
+
 Archiver *archiver_new(const Feed *feed, int stop_fd, PathRecorder recorder);
 void archiver_free(Archiver *archiver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archiver, archiver_free)
@@ -23,10 +36,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Archiver, archiver_free)
 MUST_CHECK bool archiver_place(Archiver *archiver, const void *owner, Outcome *outcome,
                                GError **error);
 
-/* Moves a file to outcome->archive_path, after its reason file or its `rejects` (if that has a name
- * and exists). Safe to repeat after a crash. If the path has been lost since the commit, the file
- * gets another, which is recorded before it moves. */
-MUST_CHECK bool archiver_store(Archiver *archiver, FolderEntry file, FolderEntry rejects,
+/* Moves a file to outcome->archive_path, after its reason file or its `rejects`. Safe to repeat
+ * after a crash. If the path has been lost since the commit, the file gets another, which is
+ * recorded before it moves. */
+MUST_CHECK bool archiver_store(Archiver *archiver, FolderEntry file, const WaitingRejects *rejects,
                                Outcome *outcome, GError **error);
 
 /* Writes or replaces the reason beside an archived file. */

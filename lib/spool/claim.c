@@ -57,15 +57,34 @@ char *claim_entry(const Claim *claim, ClaimPart part)
     return g_strdup_printf("%016" PRIx64 "-%s-%c-%s", claim->order, claim->id, part, name);
 }
 
-int claim_create_part(Claim *claim, ClaimPart part, GError **error)
+char *claim_rejects_entry(const Claim *claim, size_t target)
 {
-    g_autofree char *entry = claim_entry(claim, part);
-    claim->parts |= bit_of(part);
+    return target == 0 ? claim_entry(claim, PART_REJECTS)
+                       : g_strdup_printf("%016" PRIx64 "-%s-%c-%zu", claim->order, claim->id,
+                                         PART_MORE_REJECTS, target);
+}
+
+static int create_entry(const Claim *claim, const char *entry, GError **error)
+{
     int fd =
         openat(claim->folder, entry, O_RDWR | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0664);
     if (fd < 0)
         error_set_errno(error, "cannot create a file in the work folder");
     return fd;
+}
+
+int claim_create_part(Claim *claim, ClaimPart part, GError **error)
+{
+    g_autofree char *entry = claim_entry(claim, part);
+    claim->parts |= bit_of(part);
+    return create_entry(claim, entry, error);
+}
+
+int claim_create_rejects(Claim *claim, size_t target, GError **error)
+{
+    g_autofree char *entry = claim_rejects_entry(claim, target);
+    claim->rejects_count = MAX(claim->rejects_count, target + 1);
+    return create_entry(claim, entry, error);
 }
 
 bool claim_remove_part(Claim *claim, ClaimPart part, GError **error)
@@ -113,8 +132,14 @@ static bool return_marker(Claim *claim, FolderEntry to)
 
 void claim_discard(Claim *claim)
 {
+    for (; claim->rejects_count > 0; claim->rejects_count--) {
+        g_autofree char *entry = claim_rejects_entry(claim, claim->rejects_count - 1);
+        if (!folder_remove(claim->folder, entry, NULL))
+            return;
+    }
+
     /* The name goes last, since the other parts are spelled by whether there is one. */
-    static const ClaimPart PARTS[] = {PART_MARKER, PART_REJECTS, PART_DEATHS, PART_NAME};
+    static const ClaimPart PARTS[] = {PART_MARKER, PART_DEATHS, PART_NAME};
     for (size_t i = 0; i < G_N_ELEMENTS(PARTS); i++)
         if (!claim_remove_part(claim, PARTS[i], NULL))
             return;
@@ -160,6 +185,17 @@ static GString *read_part(const Claim *claim, ClaimPart part)
     return file_read((FolderEntry){claim->folder, entry}, PATH_MAX);
 }
 
+static void add_entry(Claim *claim, const char *entry)
+{
+    ClaimPart part = (ClaimPart)entry[PART_AT];
+    guint64 target = 0;
+    claim->parts |= bit_of(part);
+    if (part == PART_REJECTS ||
+        (part == PART_MORE_REJECTS &&
+         g_ascii_string_to_unsigned(entry + NAME_AT, 10, 1, G_MAXUINT16, &target, NULL)))
+        claim->rejects_count = MAX(claim->rejects_count, target + 1);
+}
+
 /* Gathers the entries of one claim, which sort together, and advances `*at` past them. */
 static Claim *gather(int folder, const GPtrArray *entries, guint *at)
 {
@@ -170,7 +206,7 @@ static Claim *gather(int folder, const GPtrArray *entries, guint *at)
     claim.name = g_uri_unescape_string(first + NAME_AT, NULL);
     for (; *at < entries->len && !strncmp(entries->pdata[*at], first, PART_AT); (*at)++)
         if (is_entry(entries->pdata[*at]))
-            claim.parts |= bit_of((ClaimPart)((const char *)entries->pdata[*at])[PART_AT]);
+            add_entry(&claim, entries->pdata[*at]);
     return g_memdup2(&claim, sizeof claim);
 }
 

@@ -13,17 +13,19 @@ typedef enum {
     PART_FILE = 'f',
     PART_MARKER = 'm',  /* its `done_file`: claimed before the file, and removed before it leaves */
     PART_NAME = 'n',    /* holds a name that is too long for NAME, which is then empty */
-    PART_REJECTS = 'r', /* its rejected lines */
-    PART_DEATHS = 'd',  /* a byte for each load that began after a crash and has not ended */
+    PART_REJECTS = 'r', /* its rejected lines, for the first target */
+    PART_MORE_REJECTS = 't', /* those for another, whose number stands in place of NAME */
+    PART_DEATHS = 'd',       /* a byte for each load that began after a crash and has not ended */
 } ClaimPart;
 
 typedef struct {
     int folder; /* the work folder, borrowed from the Spool */
     uint64_t order;
     char id[CLAIM_ID_SIZE];
-    char *name;      /* relative to `incoming` */
-    unsigned parts;  /* those that may exist: see claim_has */
-    unsigned deaths; /* loads that began and did not end */
+    char *name;           /* relative to `incoming` */
+    unsigned parts;       /* those that may exist: see claim_has */
+    size_t rejects_count; /* only targets below this can have rejected lines */
+    unsigned deaths;      /* loads that began and did not end */
     bool recovered;
     bool in_doubt;
 } Claim;
@@ -44,6 +46,10 @@ bool claim_take(Claim *claim, FolderEntry file, FolderEntry marker);
 /* Opens an empty part for writing, or returns -1. */
 int claim_create_part(Claim *claim, ClaimPart part, GError **error);
 MUST_CHECK bool claim_remove_part(Claim *claim, ClaimPart part, GError **error);
+
+/* The same two for a target's rejected lines. */
+char *claim_rejects_entry(const Claim *claim, size_t target);
+int claim_create_rejects(Claim *claim, size_t target, GError **error);
 
 /* Removes what is left of a claim that has no file. What it cannot, the next start-up does. */
 void claim_discard(Claim *claim);

@@ -273,18 +273,26 @@ void intake_start(Intake *intake)
         flush_run(flush);
 }
 
+static WaitingRejects list_rejects(const Claim *claim)
+{
+    WaitingRejects rejects = {claim->folder, g_ptr_array_new_with_free_func(g_free)};
+    for (size_t i = 0; i < claim->rejects_count; i++)
+        g_ptr_array_add(rejects.names, claim_rejects_entry(claim, i));
+    return rejects;
+}
+
 static bool sync_rejects(const Claim *claim, GError **error)
 {
-    g_autofree char *entry = claim_entry(claim, PART_REJECTS);
+    g_auto(WaitingRejects) rejects = list_rejects(claim);
     g_autofree char *what = g_strconcat("the rejected lines of ", claim->name, NULL);
-    return file_sync_in_work((FolderEntry){claim->folder, entry}, what, error);
+    return waiting_rejects_sync(&rejects, what, error);
 }
 
 bool intake_secure(Intake *intake, ClaimedFile *file, GError **error)
 {
     Candidate *candidate = file->candidate;
     if (!flush_wait(&intake->flush, error) ||
-        (claim_has(candidate->claim, PART_REJECTS) && !sync_rejects(candidate->claim, error)))
+        (candidate->claim->rejects_count && !sync_rejects(candidate->claim, error)))
         return false;
     if (file->opened.fd < 0)
         return true;
@@ -301,11 +309,10 @@ bool intake_finish(Intake *intake, ClaimedFile *file, Outcome *outcome, GError *
 {
     Claim *claim = file->candidate->claim;
     g_autofree char *entry = claim_entry(claim, PART_FILE);
-    g_autofree char *rejects =
-        claim_has(claim, PART_REJECTS) ? claim_entry(claim, PART_REJECTS) : NULL;
+    g_auto(WaitingRejects) rejects = list_rejects(claim);
     if (!claim_remove_part(claim, PART_MARKER, error) ||
-        !archiver_store(intake->archiver, (FolderEntry){claim->folder, entry},
-                        (FolderEntry){claim->folder, rejects}, outcome, error))
+        !archiver_store(intake->archiver, (FolderEntry){claim->folder, entry}, &rejects, outcome,
+                        error))
         return false;
     claim_discard(claim);
     return true;

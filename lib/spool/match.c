@@ -32,6 +32,23 @@ static bool sees(const Feed *feed, const char *name)
     return feed->recursive || !strchr(name, '/');
 }
 
+/* A mended rejects file goes where its delivery went, though a zip's is not named .zip. */
+static bool fits(const Feed *feed, const char *pattern, const char *name)
+{
+    g_autofree char *decrypted = feed_has_keys(feed) ? name_decrypted(name) : NULL;
+    if (name_matches(pattern, name) || (decrypted && name_matches(pattern, decrypted)))
+        return true;
+    g_autofree char *stem = name_before_rejects(name);
+    char *tag = stem && feed->target_count > 1 ? strrchr(stem, '.') : NULL;
+    if (!stem)
+        return false;
+    if (tag)
+        *tag = '\0';
+    g_autofree char *origin = g_strconcat(stem, *name_extension(name_base(stem)) ? "" : ".zip",
+                                          name + name_length_unencrypted(name), NULL);
+    return fits(feed, pattern, origin);
+}
+
 static Match match_alone(const Feed *feed, const char *name)
 {
     if (feed->done_file && name_has_suffix(name, feed->done_file))
@@ -40,10 +57,8 @@ static Match match_alone(const Feed *feed, const char *name)
     if (name_has_suffix(name, REASON_SUFFIX))
         return MATCH_NONE;
     const char *temporary = temporary_suffix(name);
-    g_autofree char *decrypted = feed_has_keys(feed) ? name_decrypted(name) : NULL;
     for (const char *const *pattern = feed->match; *pattern; pattern++)
-        if ((!temporary || name_has_suffix(*pattern, temporary)) &&
-            (name_matches(*pattern, name) || (decrypted && name_matches(*pattern, decrypted))))
+        if ((!temporary || name_has_suffix(*pattern, temporary)) && fits(feed, *pattern, name))
             return MATCH_FILE;
     return temporary ? MATCH_SILENT : MATCH_NONE;
 }

@@ -36,9 +36,14 @@ static void test_a_shortened_name_keeps_whole_characters_and_its_extension(void)
 
 static void test_rejected_lines_are_named_like_their_file_uncompressed(void)
 {
-    assert_name(name_of_rejects("a.tsv"), "a.tsv.rejected.tsv");
-    assert_name(name_of_rejects("a.txt.zst"), "a.txt.rejected.txt");
-    assert_name(name_of_rejects("a.zip"), "a.rejected.csv");
+    assert_name(name_of_rejects("a.tsv", NULL), "a.tsv.rejected.tsv");
+    assert_name(name_of_rejects("a.txt.zst", NULL), "a.txt.rejected.txt");
+    assert_name(name_of_rejects("a.zip", NULL), "a.rejected.csv");
+    assert_name(name_of_rejects("a.zip.gpg", "t"), "a.zip.t.rejected.csv.gpg");
+    const char *const tables[] = {"Shop.\"Orders/EU\"", "t", "T"};
+    assert_name(name_table_tag(tables, 0), "shop_orders_eu");
+    assert_name(name_table_tag(tables, 1), "t");
+    assert_name(name_table_tag(tables, 2), "t-2");
 }
 
 static void test_a_checksum_is_a_whole_word_of_a_known_length(void)
