@@ -1,6 +1,8 @@
 """The status tables have a version, and come into being whole or not at all."""
 
 import contextlib
+import re
+from pathlib import Path
 
 import pytest
 
@@ -57,3 +59,35 @@ def test_another_roles_status_tables_are_refused_with_their_owner(site):
     site.configure(database=site.postgres.conninfo(site.database, f"{site.database}_other"))
     result = site.run_once()
     assert result.returncode == 3 and "of the role postgres" in result.stderr
+
+
+def test_the_grants_in_the_manual_need_no_superuser(site):
+    owner, role = f"owner_{site.database}", f"loader_{site.database}"
+    site.sql(f"""CREATE ROLE {owner} LOGIN; CREATE ROLE {role} LOGIN; CREATE TABLE sales (a int);
+                 ALTER DATABASE {site.database} OWNER TO {owner};
+                 ALTER TABLE sales OWNER TO {owner}""")
+    manual = (Path(__file__).parents[3] / "docs/install.md").read_text()
+    grants = re.search(r"```sql\n(CREATE SCHEMA.*?)```", manual, re.DOTALL)[1]
+    site.sql(f"SET SESSION AUTHORIZATION {owner}; {grants.replace('TO pgchute', f'TO {role}')}"
+             "RESET SESSION AUTHORIZATION")
+    site.configure(feeds=[site.feed(table="sales")],
+                   database=site.postgres.conninfo(site.database, role))
+    assert site.load("a\n1\n").status == "loaded"
+
+
+def test_a_failed_file_has_a_code_until_it_loads(site):
+    site.sql("CREATE TABLE t (a int CONSTRAINT small CHECK (a < 9))")
+    rows = [site.load(content) for content in ("a\n9\n", "b\n1\n", b"\x1f\x8b\x08 cut", "a\n1\n")]
+    assert [bool(row.failure_code) for row in rows] == [True, True, True, False]
+    assert (rows[0].failure_code, rows[2].failure_code) == ("bad_rows", "corrupt")
+    site.sql("ALTER TABLE t DROP CONSTRAINT small")
+    site.command("retry", rows[0].id)
+    assert site.statuses()[0].failure_code is None
+
+
+def test_one_line_may_hold_several_rejected_rows(site):
+    site.sql("CREATE TABLE t (a int)")
+    site.configure('match = "*.json"; max_rejects = 2;')
+    site.load('[{"a": "x"}, {"a": 1}, {"a": "y"}]', "a.json")
+    assert sorted((row.ordinal, row.raw) for row in site.rejects()) == [
+        (1, '{"a": "x"}'), (3, '{"a": "y"}')]

@@ -1,0 +1,111 @@
+"""What pgchute 0.1.0 stored opens whole. version_1/record.py says what that is."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+pytestmark = pytest.mark.servers
+
+STORED = Path(__file__).with_name("version_1")
+SETTINGS = 'max_rejects = 1; columns = ({ name = "file_id"; meta = "file_id"; });'
+
+
+@pytest.fixture(autouse=True)
+def version_1(site):
+    dump = (STORED / "status.sql").read_text(encoding="utf-8")
+    site.sql(dump.replace("@ROOT@", str(site.root)))
+    shutil.copytree(STORED / "f", site.folder)
+    site.incoming.mkdir(exist_ok=True)
+    site.configure(SETTINGS)
+
+
+def keys(site):
+    return [row[0] for row in site.rows()]
+
+
+def id_of(site, name):
+    return next(row.id for row in site.statuses() if row.file_name == name)
+
+
+def printed(site, *arguments):
+    result = site.command(*arguments, "--json")
+    assert result.returncode == 0
+    return json.loads(result.stdout)
+
+
+def test_the_commands_that_read_work_before_the_first_run_and_say_the_same_after_it(site):
+    history, shown = printed(site, "history"), printed(site, "show", id_of(site, "bad.csv"))
+    assert {row["file_name"]: row["failure_code"] for row in history if row["failure_code"]} == {
+        "bad.csv": "unrecorded", "cut.csv": "checksum"}
+    assert [(row["place"], row["raw"]) for row in shown["rejected_rows"]] == [
+        ("line 3", "y"), ("line 4", "z")]
+    assert printed(site, "status")[0]["last_load"]
+    assert site.command("check").returncode == 0
+    assert site.command("check", site.drop("new.csv", "k\n50\n", site.root)).returncode == 0
+    assert site.rows("pgchute.schema_version") == [(1,)]
+
+    site.run_once()
+    assert site.rows("pgchute.schema_version") == [(2,)]
+    assert printed(site, "history")[1:] == history
+    assert printed(site, "show", shown["id"]) == shown
+
+
+def test_claims_from_before_and_after_commit_load_once(site):
+    assert site.run_once().returncode == 0
+    assert keys(site) == [1, 2, 5, 6, 8, 9]
+    assert (site.folder / "processed/old/after.csv.rejected.csv").read_text() == "k\nx\n"
+    assert set(site.names("work")) <= {"lock", "state.json"}
+
+
+def test_its_files_are_still_known(site):
+    site.run_once()
+    deliveries = [
+        ("MÄRZ.csv", "k\n20\n", "conflict"), ("again.csv", "k\n1\n", "duplicate"),
+        ("packed.csv.gz", gzip.compress(b"k\n6\n21\n"), "loaded"),
+        ("log.csv", "k\n4\n5\n22\n", "conflict"),  # its first part was undone
+        ("blemished.csv.rejected.csv", "k\n23\n", "loaded")]
+    for name, content, status in deliveries:
+        assert site.load(content, name).status == status, name
+    assert site.command("undo", id_of(site, "blemished.csv")).returncode == 0
+    assert keys(site) == [1, 5, 6, 8, 9, 21]
+
+
+@pytest.mark.parametrize("command, name, status, expected", [
+    ("undo", "März.csv", 0, [2, 5, 6, 8]), ("retry", "log.csv", 0, [1, 2, 4, 5, 6, 8]),
+    ("retry", "cut.csv", 1, [1, 2, 5, 6, 8])])
+def test_undo_and_retry_work_before_the_first_run(site, command, name, status, expected):
+    assert site.command(command, id_of(site, name)).returncode == status
+    assert keys(site) == expected
+
+
+def test_the_migration_neither_rewrites_nor_reads_the_status_table(site):
+    facts = """SELECT array_agg(relfilenode ORDER BY oid) FROM pg_class
+               WHERE relnamespace = 'pgchute'::regnamespace AND relname LIKE 'file_load_status%'"""
+    before = site.value(facts)
+    migration = (Path(__file__).parents[3] / "lib/ledger/sql/schema_2.sql").read_text()
+    site.sql("BEGIN")
+    scans = """SELECT seq_scan + idx_scan FROM pg_stat_xact_user_tables
+               WHERE relname = 'file_load_status'"""
+    scanned = site.value(scans)
+    site.sql(migration.replace("{schema}", "pgchute"))
+    assert (site.value(facts), site.value(scans)) == (before, scanned)
+    site.sql("ROLLBACK")
+
+
+def test_a_role_that_was_granted_the_tables_keeps_working_once_their_owner_has_migrated(site):
+    role = f"granted_{site.database}"
+    site.sql(f"""CREATE ROLE {role} LOGIN; GRANT USAGE ON SCHEMA pgchute TO {role};
+                 GRANT ALL ON ALL TABLES IN SCHEMA pgchute, public TO {role};
+                 GRANT USAGE ON pgchute.file_id TO {role}""")
+    as_role = site.postgres.conninfo(site.database, role)
+    site.configure(SETTINGS, database=as_role)
+    result = site.run_once()
+    assert result.returncode == 3 and "as the role that owns them" in result.stderr
+    site.configure(SETTINGS)
+    site.run_once()
+    site.configure(SETTINGS, database=as_role)
+    assert site.command("check").returncode == 0
+    assert site.load("k\n30\nx\n").status == "loaded"
