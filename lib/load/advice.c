@@ -55,7 +55,7 @@ bool advice_on_table(const Feed *feed, const Writer *writer, GPtrArray *advice, 
     if (mapping->key_count && !advise_on_index(writer, writer->plan->sources[0].binding,
                                                "looking for a file's keys", advice, error))
         return false;
-    return feed->resend != RESEND_REPLACE ||
+    return feed->resend != RESEND_REPLACE || !target_rules(mapping->target)->accumulates ||
            advise_on_index(writer, mapping->file_id, "replacing a file", advice, error);
 }
 

@@ -78,29 +78,3 @@ bool survey_count_records(const Input *input, const ReadOptions *options, int64_
         ++*count;
     return step == READ_END;
 }
-
-bool survey_overlap(const Input *input, const ReadOptions *options, uint64_t size, Overlap *overlap,
-                    GError **error)
-{
-    g_auto(Survey) whole = {*input, options};
-    g_auto(Survey) start = {*input, options};
-    if (!open_reader(&whole, error))
-        return false;
-    *overlap = (Overlap){.compressed = reader_layout(whole.reader)->compression != NULL};
-    if (overlap->compressed)
-        return true;
-    start.input.size = size;
-
-    Record before;
-    Record now;
-    ReadStep step = READ_RECORD;
-    while ((step = survey_next(&start, &before, error)) == READ_RECORD) {
-        ReadStep other = survey_next(&whole, &now, error);
-        if (other != READ_RECORD || !text_equal(before.raw, now.raw)) {
-            overlap->cut_line = before.place;
-            return other != READ_ERROR;
-        }
-        overlap->records++;
-    }
-    return step == READ_END;
-}

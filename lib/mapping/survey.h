@@ -27,13 +27,3 @@ MUST_CHECK bool survey_advance(Survey *survey, const Plan *plan, Conventions *co
 
 MUST_CHECK bool survey_count_records(const Input *input, const ReadOptions *options, int64_t *count,
                                      GError **error);
-
-typedef struct {
-    bool compressed;
-    int64_t records; /* that the file and its first bytes have in common */
-    Place cut_line;  /* the record in which those bytes end, or 0 if they end between two */
-} Overlap;
-
-/* Compares the file's records with those that its first `size` bytes gave. */
-MUST_CHECK bool survey_overlap(const Input *input, const ReadOptions *options, uint64_t size,
-                               Overlap *overlap, GError **error);
