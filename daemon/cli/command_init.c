@@ -99,24 +99,26 @@ static bool is_mended_by_a_setting(const GError *problem)
     }
 }
 
-static Inference *read_sample(const char *path, const Feed *feed, GError **error)
+/* Sets one of `inference` and `kinds`. */
+static bool read_sample(const char *path, const Feed *feed, Inference **inference,
+                        GPtrArray **kinds, GError **error)
 {
     struct stat status;
     g_auto(Fd) fd = argument_open(path, &status, error);
     if (fd < 0)
-        return NULL;
+        return false;
     g_autoptr(GError) problem = NULL;
     g_auto(Content) content = content_of(feed, fd, (uint64_t)status.st_size, path, -1);
-    Inference *inference = content_open(&content, feed, &problem)
-                               ? infer_from_sample(&content.input, feed, &problem)
-                               : NULL;
+    if (content_open(&content, feed, &problem) &&
+        infer_from_zip(&content.input, feed, kinds, &problem) && !*kinds)
+        *inference = infer_from_sample(&content.input, feed, &problem);
     if (problem)
         error_set(error, error_is(problem, FAULT_SETUP) ? FAULT_USAGE : error_fault(problem),
                   "%s: %s%s", path, problem->message,
                   is_mended_by_a_setting(problem)
                       ? " (here, give a setting with --set, or with an option such as --encoding)"
                       : "");
-    return inference;
+    return !problem;
 }
 
 static bool print_proposal(const Proposal *proposal, GError **error)
@@ -139,10 +141,13 @@ static ExitStatus run(const Invocation *invocation, GError **error)
         take_settings(settings, error) ? config_from_settings(settings, NULL, error) : NULL;
     if (!config)
         return EXIT_USAGE;
-    g_autoptr(Inference) inference = read_sample(path, config->feeds, error);
+    g_autoptr(Inference) inference = NULL;
+    g_autoptr(GPtrArray) kinds = NULL;
+    if (!read_sample(path, config->feeds, &inference, &kinds, error))
+        return EXIT_FILE;
     g_autofree char *sample_name = g_path_get_basename(path);
-    Proposal proposal = {sample_name, given.name, settings, config->feeds, inference};
-    return inference && print_proposal(&proposal, error) ? EXIT_FINE : EXIT_FILE;
+    Proposal proposal = {sample_name, given.name, settings, config->feeds, inference, kinds};
+    return print_proposal(&proposal, error) ? EXIT_FINE : EXIT_FILE;
 }
 
 const Command COMMAND_INIT = {

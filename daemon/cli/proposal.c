@@ -39,7 +39,7 @@ static void write_summary(const Proposal *proposal, const char *comment, GString
                                comment);
 }
 
-void proposal_write_table(const Proposal *proposal, const char *sql_name, GString *out)
+static void write_one_table(const Proposal *proposal, const char *sql_name, GString *out)
 {
     const Inference *inference = proposal->inference;
     g_autofree char *name = table_name(proposal);
@@ -56,6 +56,30 @@ void proposal_write_table(const Proposal *proposal, const char *sql_name, GStrin
     g_string_append(out, ");\n");
 }
 
+static Proposal narrow_to_kind(const Proposal *zip, const MemberKind *kind)
+{
+    return (Proposal){kind->glob, kind->name, zip->given, zip->feed, kind->inference};
+}
+
+void proposal_write_table(const Proposal *proposal, const char *sql_name, GString *out)
+{
+    if (!proposal->kinds)
+        write_one_table(proposal, sql_name, out);
+    for (guint i = 0; proposal->kinds && i < proposal->kinds->len; i++) {
+        Proposal one = narrow_to_kind(proposal, proposal->kinds->pdata[i]);
+        if (one.inference)
+            write_one_table(&one, NULL, out);
+    }
+}
+
+static void add_table(const Proposal *proposal, SettingList *settings)
+{
+    g_autofree char *table = table_name(proposal);
+    bool bare = g_str_is_ascii(table) && !g_ascii_isdigit(*table);
+    g_autofree char *quoted = g_strconcat("\"", table, "\"", NULL);
+    setting_list_set_text(settings, NULL, "table", bare ? table : quoted);
+}
+
 static void add_places(const Proposal *proposal, SettingList *settings)
 {
     g_autofree char *table = table_name(proposal);
@@ -63,18 +87,19 @@ static void add_places(const Proposal *proposal, SettingList *settings)
     g_autofree char *plain = infer_name(ascii);
     const char *feed = *plain ? plain : UNNAMED;
     g_autofree char *folder = g_strconcat(FOLDER_ROOT, feed, NULL);
-    bool bare = g_str_is_ascii(table) && !g_ascii_isdigit(*table);
-    g_autofree char *quoted = g_strconcat("\"", table, "\"", NULL);
     setting_list_set_text(settings, NULL, "name", feed);
     setting_list_set_text(settings, NULL, "folder", folder);
-    setting_list_set_text(settings, NULL, "table", bare ? table : quoted);
+    if (!proposal->kinds)
+        add_table(proposal, settings);
 }
 
 static void add_match(const Proposal *proposal, SettingList *settings)
 {
     g_autofree char *file = feed_has_keys(proposal->feed) ? name_decrypted(proposal->sample_name)
                                                           : g_strdup(proposal->sample_name);
-    file[name_length_uncompressed(file)] = '\0';
+    /* What is left of a.zip would be a glob for every file. */
+    if (name_extension(file) < file + name_length_uncompressed(file))
+        file[name_length_uncompressed(file)] = '\0';
     g_autofree char *glob = g_strconcat("*", name_extension(file), NULL);
     g_autofree char *lower = g_ascii_strdown(g_strdelimit(glob, "[]\\", '?'), -1);
     if (!g_strv_contains(SETTINGS_DEFAULT_FEED.feed.match, lower))
@@ -157,6 +182,47 @@ static char *write_columns(const Proposal *proposal)
     return g_strdup_printf("(\n%s%s\n    )", notes->str, groups->str);
 }
 
+static void write_group(const Proposal *one, const char *glob, GString *out)
+{
+    g_autoptr(SettingList) settings = setting_list_new();
+    add_table(one, settings);
+    setting_list_set_text(settings, NULL, "member", glob);
+    add_conventions(one->inference, one->feed->targets->dialect.header, settings);
+    g_autofree char *columns = write_columns(one);
+    setting_list_set(settings, NULL, "columns", columns);
+    g_autoptr(GString) group = g_string_new("\n  {\n");
+    setting_list_write(settings, group);
+    g_string_append(group, "  }");
+    g_string_replace(group, "\n", "\n    ", 0);
+    g_string_append_printf(out, "%s%s", out->len ? "," : "(", group->str);
+}
+
+static void append_to_list(GString *list, const char *text)
+{
+    g_string_append(list, list->len ? ", " : "[");
+    setting_append_text(list, text);
+}
+
+static void add_tables(const Proposal *zip, SettingList *settings)
+{
+    g_autoptr(GString) tables = g_string_new(NULL);
+    g_autoptr(GString) skipped = g_string_new(NULL);
+    for (const char *const *glob = zip->feed->targets->dialect.skip_members; glob && *glob; glob++)
+        append_to_list(skipped, *glob);
+    for (guint i = 0; i < zip->kinds->len; i++) {
+        const MemberKind *kind = zip->kinds->pdata[i];
+        Proposal one = narrow_to_kind(zip, kind);
+        if (kind->inference)
+            write_group(&one, kind->glob, tables);
+        else
+            append_to_list(skipped, kind->glob);
+    }
+    setting_list_set_all(settings, zip->given);
+    if (skipped->len)
+        setting_list_set(settings, NULL, "skip_members", g_string_append_c(skipped, ']')->str);
+    setting_list_set(settings, NULL, "tables", g_string_append(tables, "\n    )")->str);
+}
+
 void proposal_add_settings(const Proposal *proposal, SettingList *settings)
 {
     add_conventions(proposal->inference, proposal->feed->targets->dialect.header, settings);
@@ -170,8 +236,12 @@ void proposal_write_feed(const Proposal *proposal, GString *out)
     g_autoptr(SettingList) settings = setting_list_new();
     add_places(proposal, settings);
     add_match(proposal, settings);
-    proposal_add_settings(proposal, settings);
-    write_summary(proposal, "#", out);
+    if (proposal->kinds) {
+        add_tables(proposal, settings);
+    } else {
+        proposal_add_settings(proposal, settings);
+        write_summary(proposal, "#", out);
+    }
     g_string_append(out, "feeds = (\n  {\n");
     setting_list_write(settings, out);
     g_string_append(out, "  }\n);\n");

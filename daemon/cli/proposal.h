@@ -1,7 +1,7 @@
 /* What `init` prints and `load --create` makes: a table and a feed for a sample file. */
 #pragma once
 
-#include "admin/infer.h"
+#include "admin/infer_zip.h"
 #include "config/setting_list.h"
 
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     const SettingList *given; /* the user's own settings, which win over any that are inferred */
     const Feed *feed;         /* made of those */
     const Inference *inference;
+    const GPtrArray *kinds; /* of MemberKind, for a zip, in place of `inference`; or NULL */
 } Proposal;
 
 /* Both append whole lines, in which nothing from the sample can act on a terminal. `sql_name` is

@@ -14,6 +14,7 @@ typedef struct {
     RowGuard *guard;
     GPtrArray *guesses; /* of TypeGuess, one for each field */
     int64_t row_count;
+    char separator; /* of a single column: every line so far has as many of these as the header */
 } Pass;
 
 static void pass_clear(Pass *pass)
@@ -70,6 +71,50 @@ static bool allow_bad_row(const Pass *pass, const Record *record, uint64_t *bad_
     return error_fail(error, FAILURE_BAD_ROWS, "%s: %s", place, record->problem);
 }
 
+static size_t count_bytes(Text text, char byte)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++)
+        count += text.data[i] == byte;
+    return count;
+}
+
+/* The header of a text file in which no delimiter was found; or NULL. */
+static const char *lone_header(const Pass *pass)
+{
+    const Layout *layout = reader_layout(pass->reader);
+    return pass->reader->format->type == FILE_TYPE_TEXT && layout->header &&
+                   layout->field_count == 1 && !pass->options.dialect->delimiter
+               ? layout->header[0]
+               : NULL;
+}
+
+/* What could part three or more names in the header. */
+static char guess_separator(const char *header)
+{
+    for (const char *each = ":# "; header && *each; each++)
+        if (count_bytes(text_of(header), *each) >= 2)
+            return *each;
+    return '\0';
+}
+
+/* Any text is one column of text, so that is proposed only under what looks like one name. */
+static bool check_delimited(const Pass *pass, GError **error)
+{
+    static const char NO_NAME[] = "^[<{\\[]|^\\d.*\\d{3}|^\\PL*$|  |[~^|\\x01-\\x09]|.{64}";
+    const char *header = lone_header(pass);
+    if (!header ||
+        !((pass->separator && pass->row_count > 0) || g_regex_match_simple(NO_NAME, header, 0, 0)))
+        return true;
+    g_autofree char *shown = text_quote(text_of(header));
+    return error_fail(error, FAILURE_LAYOUT,
+                      "no comma, semicolon, tab or pipe splits the file, and %s is not the name of "
+                      "one column: set `delimiter`, with `merge_delimiters` if spaces align the "
+                      "columns, or `file_type` for JSON and XML. Fixed-width text needs a table of "
+                      "your own",
+                      shown);
+}
+
 static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
 {
     size_t count = reader_layout(pass->reader)->field_count;
@@ -79,15 +124,22 @@ static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
     Record record;
     ReadStep step = READ_END;
     uint64_t bad_rows = 0;
+    const char *header = lone_header(pass);
+    if (!check_delimited(pass, error))
+        return false;
+    pass->separator = guess_separator(header);
     for (; (step = reader_next(pass->reader, &record, error)) == READ_RECORD; pass->row_count++) {
         if (record.problem ? !allow_bad_row(pass, &record, &bad_rows, error)
                            : !row_guard_check(pass->guard, &record, error))
             return false;
+        if (pass->separator && count_bytes(record.raw, pass->separator) !=
+                                   count_bytes(text_of(header), pass->separator))
+            pass->separator = '\0';
         for (size_t i = 0; !record.problem && i < count; i++)
             if (!is_null_value(pass->feed->targets, record.fields[i].text))
                 type_guess_add(pass->guesses->pdata[i], &record.fields[i]);
     }
-    return step == READ_END && row_guard_finish(pass->guard, error);
+    return step == READ_END && check_delimited(pass, error) && row_guard_finish(pass->guard, error);
 }
 
 /* Starts `conventions` again with what the columns prove. Returns whether their types stand. */

@@ -38,9 +38,14 @@ static Reader *open_member(const Input *member, const Input *zip, const ReadOpti
     return format->open(member, options, error);
 }
 
+bool input_has_members(const Input *input)
+{
+    return zip_recognizes(input) && choose_format(input, FILE_TYPE_UNKNOWN)->type != FILE_TYPE_XLSX;
+}
+
 Reader *reader_open(const Input *input, const ReadOptions *options, GError **error)
 {
-    if (zip_recognizes(input) && choose_format(input, FILE_TYPE_UNKNOWN)->type != FILE_TYPE_XLSX)
+    if (input_has_members(input))
         return members_open(input, options, open_member, error);
     if (!members_check_lone_file(input, options->dialect, error))
         return NULL;

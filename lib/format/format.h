@@ -160,6 +160,9 @@ struct Format {
     void (*free)(Reader *reader);
 };
 
+/* Whether it is a zip, and no workbook. */
+bool input_has_members(const Input *input);
+
 /* Picks the format, and reads as far as the first record. Errors, here and in reader_next, are
  * FAULT_FILE unless the read itself failed. */
 Reader *reader_open(const Input *input, const ReadOptions *options, GError **error);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define NAME_MAX_BYTES 4096
+#define SENTENCE_MIN_WORDS 5
 
 /* Below a row with most of the names, only the second row of a header could do better. */
 #define ROWS_AFTER_GOOD_MATCH 2
@@ -106,13 +107,55 @@ static bool is_as_full_as_data(Cells row, size_t used)
            (counts.filled + has_index) * 2 > used;
 }
 
+static bool is_rule(Cells row)
+{
+    bool is_long = false;
+    for (const Field *field = row.fields; field < row.fields + row.count; field++) {
+        if (!text_is_made_of(field->text, "-=_*+| "))
+            return false;
+        is_long |= field->text.length >= 3;
+    }
+    return is_long;
+}
+
+/* Prose, perhaps cut at its commas. A question may be a survey's column. */
+static bool is_sentence(Cells row)
+{
+    CellCounts counts = cells_count(row);
+    size_t words = counts.filled;
+    for (size_t i = 0; i < counts.used; i++) {
+        Text text = row.fields[i].text;
+        if (memchr(text.data, '?', text.length) ||
+            (i > 0 && text.length > 0 && !g_unichar_islower(g_utf8_get_char(text.data))))
+            return false;
+        for (size_t at = 1; at < text.length; at++)
+            words += text.data[at] == ' ' && text.data[at - 1] != ' ';
+    }
+    if (words < SENTENCE_MIN_WORDS || words < 2 * counts.filled)
+        return false;
+    Text first = row.fields[0].text;
+    Text last = row.fields[counts.used - 1].text;
+    return last.data[last.length - 1] == '.' ||
+           (words >= 2 * SENTENCE_MIN_WORDS && first.length > 0 &&
+            g_unichar_isupper(g_utf8_get_char(first.data)));
+}
+
 const HeaderProblem *header_find_by_shape(const Cells *rows, size_t count, size_t width,
                                           size_t used, size_t *index)
 {
     size_t first = 0;
-    while (first < count && !is_as_full_as_data(rows[first], used))
-        first++;
+    bool below_prose = false;
+    for (; count > 1 && first < count; first++) {
+        if (!is_as_full_as_data(rows[first], used) || is_rule(rows[first]))
+            continue;
+        if (!is_sentence(rows[first]))
+            break;
+        below_prose |= rows[first].count == width;
+    }
     *index = first < count ? first : 0;
+    /* The prose could have been the header, unless this row is plainly unlike the next. */
+    if (below_prose && (first + 1 >= count || cells_resemble(rows[first], rows[first + 1])))
+        return &UNCLEAR;
     return *index > 0 && cells_look_like_data(rows[*index], width) ? &UNCLEAR : NULL;
 }
 
@@ -191,13 +234,14 @@ bool header_is_underlined_by(Cells header, Cells row)
     bool covers_names = row.count == header.count;
     for (size_t i = 0; i < row.count; i++) {
         Text text = row.fields[i].text;
-        if (row.fields[i].kind == FIELD_QUOTED || !text_is_made_of(text, "- "))
+        if (row.fields[i].kind == FIELD_QUOTED || !text_is_made_of(text, "-= "))
             return false;
         longest = MAX(longest, text.length);
         covers_names = covers_names && text.length >= header.fields[i].text.length;
     }
     /* A dash or two may stand for a missing value. */
-    return longest >= 3 && (row.count > 1 || covers_names) && cells_count(row).filled == row.count;
+    return longest >= 3 && (row.count > 1 || covers_names) &&
+           cells_count(row).filled >= MIN(row.count, cells_count(header).filled);
 }
 
 static const HeaderProblem *find_by_names(const ReadOptions *options, const Cells *rows,

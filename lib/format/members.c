@@ -40,24 +40,17 @@ typedef struct {
     bool found;        /* some member had */
 } MembersReader;
 
-static bool is_skipped(const Dialect *dialect, const char *path)
-{
-    for (const char *const *glob = dialect->skip_members; glob && *glob; glob++)
-        if (name_matches(*glob, path))
-            return true;
-    return false;
-}
-
 static bool takes(const Dialect *dialect, const char *path)
 {
-    return !is_skipped(dialect, path) && (!dialect->member || name_matches(dialect->member, path));
+    return !dialect_skips_member(dialect, path) &&
+           (!dialect->member || name_matches(dialect->member, path));
 }
 
 static bool check_taken(const Dialect *dialect, const char *path, GError **error)
 {
-    bool covered = takes(dialect, path) || is_skipped(dialect, path);
+    bool covered = takes(dialect, path) || dialect_skips_member(dialect, path);
     for (const Dialect *const *other = dialect->others; other && *other; other++)
-        covered = covered || takes(*other, path) || is_skipped(*other, path);
+        covered = covered || takes(*other, path) || dialect_skips_member(*other, path);
     if (covered)
         return true;
     g_autofree char *shown = text_quote(text_of(path));

@@ -32,3 +32,11 @@ bool dialect_leaves_to_other(const Dialect *dialect, const char *file_name)
             return true;
     return false;
 }
+
+bool dialect_skips_member(const Dialect *dialect, const char *path)
+{
+    for (const char *const *glob = dialect->skip_members; glob && *glob; glob++)
+        if (name_matches(*glob, path))
+            return true;
+    return false;
+}

@@ -58,6 +58,9 @@ struct Dialect {
  * NULL. The caller frees them. */
 char **footer_total_names(GRegex *pattern);
 
+/* Whether `skip_members` covers a path in a zip. */
+bool dialect_skips_member(const Dialect *dialect, const char *path);
+
 typedef enum {
     DECIMAL_UNKNOWN,
     DECIMAL_POINT,

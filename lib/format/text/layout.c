@@ -209,8 +209,8 @@ static bool find_first_line(LayoutDraft *draft, GError **error)
 static bool is_rule(const Row *row, const Row *header)
 {
     Text text = extent_text(&row->extent);
-    return row->count < header->count && text_is_made_of(text, "-+| ") &&
-           memmem(text.data, text.length, "---", 3);
+    return row->count < header->count && text_is_made_of(text, "-=+| ") &&
+           (memmem(text.data, text.length, "---", 3) || memmem(text.data, text.length, "===", 3));
 }
 
 static void pass_underline(LayoutDraft *draft)

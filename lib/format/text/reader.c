@@ -423,6 +423,7 @@ static RejectsWriter *text_write_rejects(const Reader *base, int fd)
 
 const Format FORMAT_TEXT = {
     .is_grid = true,
+    .type = FILE_TYPE_TEXT,
     .open = text_open,
     .next = text_next,
     .position = text_position,

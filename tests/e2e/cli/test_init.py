@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import subprocess
+import zipfile
 from datetime import date
 
 import pytest
@@ -201,3 +202,56 @@ def test_an_encrypted_sample_is_decrypted_and_converted(site, tmp_path):
                     '--set=convert = ["tr", "#", ","]')
     status, = load_samples(site, 1)
     assert 'match = "*.dat";' in feed and site.rows("pay") == [(1, "x", status.id)]
+
+
+def test_a_zip_gets_a_table_for_each_kind_of_file(site, tmp_path):
+    with zipfile.ZipFile(tmp_path / "nightly.zip", "w") as archive:
+        archive.writestr("README.txt", "Hello, here are the files.")
+        archive.writestr("out/orders_2024-01-05.csv", "id;amount\n1;2,50\n")
+        archive.writestr("out/orders_2024-01-06.csv", "amount;id\n3,75;2\n")
+        archive.writestr("out/orders_lines_20240105.csv", "Order,Day\n1,25/01/2024\n")
+        archive.writestr("shops.json", '[{"name": "North"}]')
+    _, feed = adopt(site, tmp_path / "nightly.zip")
+    load_samples(site, 1)
+
+    assert 'match = "*.zip"' in feed
+    assert site.psql("SELECT id, amount FROM orders ORDER BY 1") == "1|2.50\n2|3.75"
+    assert site.psql('SELECT "order", day FROM orders_lines') == "1|2024-01-25"
+    assert site.psql("SELECT name FROM shops") == "North"
+
+
+ROWS = "1,Ann\n2,Bo\n"
+
+
+@pytest.mark.parametrize("content", [
+    "-----,-----\nid,name\n" + ROWS,
+    "==========\nid,name\n==========\n" + ROWS,
+    "This report is confidential, and is meant only for you\nid,name\n" + ROWS,
+    "Prices may change, and often do, without notice to you.\nid,name\n" + ROWS,
+    "|----|------|\n| id | name |\n|----|------|\n|  1 | Ann  |\n|  2 | Bo   |\n"])
+def test_a_line_of_dashes_or_a_disclaimer_is_no_header(site, tmp_path, content):
+    adopt(site, sample_of(tmp_path, content))
+    load_samples(site, 1)
+
+    assert site.sql("SELECT id, name FROM sample ORDER BY 1") == [(1, "Ann"), (2, "Bo")]
+
+
+@pytest.mark.parametrize("content", [
+    "id   name\n1    Ann\n", "id~name\n1~Ann\n", "id name town\n1 Ann Oslo\n", "------\n",
+    "0001Ann Smith 1250\n0002Bo 0075\n", "<html>\n<p>Hello</p>\n", '{"a": 1}\n{"a": 2}\n',
+    "Dear Ann,\n\nhere is the file, as promised.\nIt has three rows, I think.\n"])
+def test_text_that_is_not_delimited_gets_no_table(tmp_path, content):
+    result = init(sample_of(tmp_path, content))
+
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "`delimiter`" in result.stderr or "`skip_rows`" in result.stderr
+
+
+@pytest.mark.parametrize("header", [
+    "Customer full name", "How likely are you to recommend us?", "2nd address",
+    "date of birth,place of birth,name of father,name of mother"])
+def test_a_wordy_header_is_still_one(tmp_path, header):
+    row = ",".join(["Ann Smith"] * len(header.split(",")))
+    result = init(sample_of(tmp_path, f"{header}\n{row}\n{row}\n"))
+
+    assert "2 rows below a header on line 1" in result.stdout, result.stderr
