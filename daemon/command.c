@@ -91,13 +91,15 @@ static ExitStatus invoke(const Command *command, char **argv, GError **error)
         return EXIT_USAGE;
     if (!arguments)
         arguments = g_new0(char *, 1);
-    Invocation invocation = {.arguments = arguments, .argument_count = g_strv_length(arguments)};
+    Invocation invocation = {.config_path = config_path ? config_path : CONFIG_DEFAULT_PATH,
+                             .arguments = arguments,
+                             .argument_count = g_strv_length(arguments)};
     if (!check_count(command, &invocation, error))
         return EXIT_USAGE;
     if (command->without_config)
         return command->run(&invocation, error);
 
-    g_autoptr(Config) config = config_load(config_path ? config_path : CONFIG_DEFAULT_PATH, error);
+    g_autoptr(Config) config = config_load(invocation.config_path, error);
     invocation.config = config;
     return config ? command->run(&invocation, error) : EXIT_USAGE;
 }

@@ -13,7 +13,8 @@ typedef enum {
 #define ANY_NUMBER G_MAXUINT
 
 typedef struct {
-    Config *config;         /* borrowed; NULL for a command that is `without_config` */
+    Config *config; /* borrowed; NULL for a command that is `without_config` */
+    const char *config_path;
     char *const *arguments; /* those that are not options; ends with NULL */
     unsigned argument_count;
 } Invocation;
@@ -46,6 +47,7 @@ ExitStatus command_report(const GError *error);
  * and returns true: try again. A long wait is announced. *waited_usec starts at 0. */
 bool command_wait_if_busy(int64_t *waited_usec, GError **error);
 
+extern const Command COMMAND_LOAD;
 extern const Command COMMAND_INIT;
 extern const Command COMMAND_CHECK;
 extern const Command COMMAND_RUN;

@@ -4,9 +4,9 @@
 
 /* In the order that --help lists them. */
 static const Command *const COMMANDS[] = {
-    &COMMAND_INIT,    &COMMAND_CHECK,       &COMMAND_RUN,   &COMMAND_STATUS,
-    &COMMAND_HISTORY, &COMMAND_SHOW,        &COMMAND_RETRY, &COMMAND_DISMISS,
-    &COMMAND_UNDO,    &COMMAND_MARK_LOADED, NULL,
+    &COMMAND_LOAD,    &COMMAND_INIT,    &COMMAND_CHECK,       &COMMAND_RUN,
+    &COMMAND_STATUS,  &COMMAND_HISTORY, &COMMAND_SHOW,        &COMMAND_RETRY,
+    &COMMAND_DISMISS, &COMMAND_UNDO,    &COMMAND_MARK_LOADED, NULL,
 };
 
 static void print_help(FILE *out)
@@ -17,6 +17,7 @@ static void print_help(FILE *out)
     for (const Command *const *command = COMMANDS; *command; command++)
         (void)fprintf(out, "  %-13s%s\n", (*command)->name, (*command)->summary);
     (void)fputs("\nExamples:\n"
+                "  pgchute load -d mydb --create --table sales sales.csv\n"
                 "  pgchute init sales.csv     print a table and a feed for this file\n"
                 "  pgchute check              see that the set-up works\n"
                 "  pgchute run --once         load what is in the folders now\n\n"

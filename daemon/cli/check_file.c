@@ -90,12 +90,7 @@ static void print_details(const Outcome *outcome, const GPtrArray *explanation)
         finding_detail("%s", (char *)explanation->pdata[i]);
     if (outcome->notes)
         finding_detail("note: %s", outcome->notes);
-    for (guint i = 0; i < outcome->problems->len; i++) {
-        g_autofree char *description = problem_describe(outcome->problems->pdata[i]);
-        finding_detail("%s", description);
-    }
-    if (outcome->rows_rejected > outcome->problems->len)
-        finding_detail("only the first %u bad rows are listed", outcome->problems->len);
+    finding_bad_rows(outcome);
 }
 
 static bool rehearse(Loader *loader, const Feed *feed, const char *given, Delivery *delivery,

@@ -42,6 +42,16 @@ void finding_detail(const char *format, ...)
     va_end(arguments);
 }
 
+void finding_bad_rows(const Outcome *outcome)
+{
+    for (guint i = 0; i < outcome->problems->len; i++) {
+        g_autofree char *description = problem_describe(outcome->problems->pdata[i]);
+        finding_detail("%s", description);
+    }
+    if (outcome->rows_rejected > outcome->problems->len)
+        finding_detail("only the first %u bad rows are listed", outcome->problems->len);
+}
+
 void finding_problem(Findings *findings, const char *subject, const GError *error)
 {
     g_autofree char *text = g_strconcat(subject, ": ", error->message, NULL);

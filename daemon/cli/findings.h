@@ -3,6 +3,8 @@
 
 #include "command.h"
 
+#include "model/outcome.h"
+
 typedef struct {
     ExitStatus status;
 } Findings;
@@ -14,3 +16,6 @@ void finding_problem(Findings *findings, const char *subject, const GError *erro
 
 /* A line that belongs to the finding above it. */
 void finding_detail(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Such a line for each bad row that the outcome lists. */
+void finding_bad_rows(const Outcome *outcome);

@@ -228,9 +228,10 @@ static bool guard_row(const Outcome *row, bool force, GError **error)
     if (row->status == STATUS_LOADED)
         return error_set(error, FAULT_REFUSED, "file %" PRId64 " is loaded already", row->id);
     if (!row->archive_path)
-        return error_set(
-            error, FAULT_REFUSED,
-            "file %" PRId64 " was recorded by mark-loaded, so it is not in the archive", row->id);
+        return error_set(error, FAULT_REFUSED, "file %" PRId64 " %s", row->id,
+                         row->rows_read < 0
+                             ? "was recorded by mark-loaded, so it is not in the archive"
+                             : "is not in an archive: give it to `pgchute load` again");
     /* The marker is gone, so the loader would take the file for whole. */
     return force || row->failure != FAILURE_CHECKSUM ||
            error_set(error, FAULT_REFUSED,
@@ -427,7 +428,7 @@ GArray *retry_list_failed(const RetryLock *lock, unsigned *gone, GError **error)
     GArray *ids = g_array_new(FALSE, FALSE, sizeof(int64_t));
     for (guint i = 0; i < failed->len; i++) {
         const Outcome *row = failed->pdata[i];
-        if (exists_at(row->archive_path) || errno != ENOENT)
+        if (row->archive_path && (exists_at(row->archive_path) || errno != ENOENT))
             g_array_append_val(ids, row->id);
     }
     *gone = failed->len - ids->len;

@@ -8,7 +8,7 @@ typedef struct {
     const char *option;
     char *name;
     char *value;
-} Entry;
+} ListedSetting;
 
 struct SettingList {
     GArray *entries;
@@ -16,13 +16,13 @@ struct SettingList {
 
 static void entry_clear(void *entry)
 {
-    g_free(((Entry *)entry)->name);
-    g_free(((Entry *)entry)->value);
+    g_free(((ListedSetting *)entry)->name);
+    g_free(((ListedSetting *)entry)->value);
 }
 
 SettingList *setting_list_new(void)
 {
-    SettingList list = {g_array_new(FALSE, FALSE, sizeof(Entry))};
+    SettingList list = {g_array_new(FALSE, FALSE, sizeof(ListedSetting))};
     g_array_set_clear_func(list.entries, entry_clear);
     return g_memdup2(&list, sizeof list);
 }
@@ -33,12 +33,12 @@ void setting_list_free(SettingList *list)
     g_free(list);
 }
 
-static Entry *entry_at(const SettingList *list, guint index)
+static ListedSetting *entry_at(const SettingList *list, guint index)
 {
-    return &g_array_index(list->entries, Entry, index);
+    return &g_array_index(list->entries, ListedSetting, index);
 }
 
-static Entry *find(const SettingList *list, const char *name)
+static ListedSetting *find(const SettingList *list, const char *name)
 {
     for (guint i = 0; i < list->entries->len; i++)
         if (g_str_equal(entry_at(list, i)->name, name))
@@ -48,8 +48,8 @@ static Entry *find(const SettingList *list, const char *name)
 
 void setting_list_set(SettingList *list, const char *option, const char *name, const char *value)
 {
-    Entry entry = {option, g_strdup(name), g_strdup(value)};
-    Entry *earlier = find(list, name);
+    ListedSetting entry = {option, g_strdup(name), g_strdup(value)};
+    ListedSetting *earlier = find(list, name);
     if (!earlier) {
         g_array_append_val(list->entries, entry);
         return;
@@ -122,14 +122,14 @@ bool setting_list_set_arguments(SettingList *list, char *const *arguments, GErro
 void setting_list_set_all(SettingList *list, const SettingList *from)
 {
     for (guint i = 0; i < from->entries->len; i++) {
-        const Entry *entry = entry_at(from, i);
+        const ListedSetting *entry = entry_at(from, i);
         setting_list_set(list, entry->option, entry->name, entry->value);
     }
 }
 
 const char *setting_list_get(const SettingList *list, const char *name)
 {
-    const Entry *entry = find(list, name);
+    const ListedSetting *entry = find(list, name);
     return entry ? entry->value : NULL;
 }
 
@@ -143,7 +143,7 @@ static bool is_top_level(const char *name)
 static void write_scope(const SettingList *list, bool top_level, GString *out)
 {
     for (guint i = 0; i < list->entries->len; i++) {
-        const Entry *entry = entry_at(list, i);
+        const ListedSetting *entry = entry_at(list, i);
         if (is_top_level(entry->name) == top_level)
             g_string_append_printf(out, "    %s = %s;\n", entry->name, entry->value);
     }
@@ -168,7 +168,7 @@ Document *setting_list_to_document(const SettingList *list, GError **error)
     Node *feed = config_setting_get_elem(config_setting_get_elem(root, 0), 0);
     node_set_origin(feed, SET_OPTION);
     for (guint i = 0; i < list->entries->len; i++) {
-        const Entry *entry = entry_at(list, i);
+        const ListedSetting *entry = entry_at(list, i);
         const Node *group = is_top_level(entry->name) ? root : feed;
         node_set_origin(config_setting_get_member(group, entry->name), entry->option);
     }

@@ -3,7 +3,7 @@
 #include "base/fd.h"
 #include "base/name.h"
 #include "base/program.h"
-#include "input/signature.h"
+#include "input/encoding.h"
 
 #define HEAD_BYTES 256
 
@@ -98,17 +98,26 @@ static const char *skip_blanks(const char *at, const char *end)
     return at;
 }
 
-/* The delivery's name says what went into the converter, so its output gets an ending to suit. */
 static const char *ending_for(Text head)
 {
     const char *end = head.data + head.length;
-    const char *first = skip_blanks(head.data, end);
+    bool marked = head.length >= 3 && memcmp(head.data, BYTE_ORDER_MARK, 3) == 0;
+    const char *first = skip_blanks(head.data + (marked ? 3 : 0), end);
     const char *second = first < end ? skip_blanks(first + 1, end) : end;
     if (second == end)
         return ".csv";
     if (*first == '{' || (*first == '[' && strchr("{[]", *second)))
         return ".json";
     return *first == '<' ? ".xml" : ".csv";
+}
+
+bool content_guess_ending(int fd, const char **ending, GError **error)
+{
+    char room[HEAD_BYTES];
+    Text head;
+    bool readable = read_head(fd, room, &head, error);
+    *ending = ending_for(head);
+    return readable;
 }
 
 static bool take_output(void *sink, Text output, GError **error)
@@ -133,15 +142,15 @@ bool content_convert(Content *content, const Feed *feed, GError **error)
     if (!feed->convert)
         return true;
     Sink sink = {.fd = content->input.fd, .size = content->input.size};
-    char room[HEAD_BYTES];
-    Text head;
     if (!name_is_of_rejects(content->input.name) &&
         (!open_sink(content, "converted", &sink, error) ||
          !run_converter(content, feed, &sink, error)))
         return false;
-    if (!read_head(sink.fd, room, &head, error))
+    /* The name says what went into the converter, and not what came out. */
+    const char *ending = NULL;
+    if (!content_guess_ending(sink.fd, &ending, error))
         return false;
-    move_on(content, &sink, g_strconcat(content->input.name, ending_for(head), NULL));
+    move_on(content, &sink, g_strconcat(content->input.name, ending, NULL));
     return true;
 }
 

@@ -32,5 +32,8 @@ MUST_CHECK bool content_convert(Content *content, const Feed *feed, GError **err
 /* Both steps. */
 MUST_CHECK bool content_open(Content *content, const Feed *feed, GError **error);
 
+/* For bytes that came with no name: ".json", ".xml" or ".csv", by how they begin. */
+MUST_CHECK bool content_guess_ending(int fd, const char **ending, GError **error);
+
 /* Fails, with no file at hand, if the feed's keys or its converter cannot be used. */
 MUST_CHECK bool content_check_feed(const Feed *feed, GError **error);

@@ -19,3 +19,6 @@ typedef struct {
 
 /* Past the limit, which is `max_file`, it fails with FAULT_FILE. */
 MUST_CHECK bool sink_write(Sink *sink, Text bytes, GError **error);
+
+/* The same for all that can be read from a pipe. */
+MUST_CHECK bool sink_drain(Sink *sink, int pipe, GError **error);

@@ -20,6 +20,7 @@ typedef struct {
                               sends COMMIT; the caller, for a claim found at start-up */
     int64_t retry_id;      /* the status row of an archived file to load after all, or 0 */
     bool force;            /* retry even if that doubles rows or overwrites newer ones */
+    bool in_place;         /* it is not archived, so loading it again is the only way to retry it */
     void *owner;           /* the caller's */
 
     Outcome *outcome; /* set once committed, by this call or, when in doubt, by an earlier one */

@@ -61,7 +61,7 @@ static bool look_up(const LoadContext *context, FileLoad *const *files, size_t c
     EarlierFilter filter = {
         .namesakes = rules.accumulates && rules.dedupe != DEDUPE_NAME ? NAMESAKES : 1,
         /* A retry is refused only for rows that are in the table now. */
-        .only_loaded = files[0]->delivery->retry_id != 0,
+        .only_loaded = files[0]->delivery->retry_id != 0 || files[0]->delivery->in_place,
     };
     past->found = status_find_earlier(context->db, feed->name, keys, count, filter, error);
     return past->found != NULL;

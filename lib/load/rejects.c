@@ -8,7 +8,6 @@
 
 #define PENDING_BYTES ((size_t)2 << 20)
 #define LISTED_RAW_BYTES ((size_t)64 << 10)
-#define DRY_RUN_MAX_PROBLEMS 100000
 
 struct Rejects {
     const LoadContext *context;
@@ -145,8 +144,7 @@ bool rejects_add(Rejects *rejects, const BadRow *row, GError **error)
     };
     Outcome *outcome = rejects->outcome;
     bool dry_run = rejects->context->dry_run;
-    bool listed =
-        ++outcome->rows_rejected <= (dry_run ? DRY_RUN_MAX_PROBLEMS : OUTCOME_MAX_PROBLEMS);
+    bool listed = ++outcome->rows_rejected <= (dry_run ? OUTCOME_MAX_LISTED : OUTCOME_MAX_PROBLEMS);
     if (listed) {
         g_autofree char *start =
             dry_run ? NULL : g_strndup(row->raw.data, MIN(row->raw.length, LISTED_RAW_BYTES));

@@ -19,6 +19,7 @@ typedef enum {
 #define STATUS_COUNT (STATUS_UNDONE + 1)
 #define SHA256_HEX_SIZE 65
 #define OUTCOME_MAX_PROBLEMS 100
+#define OUTCOME_MAX_LISTED 100000 /* by `check` and `load` */
 #define REASON_SUFFIX ".reason.txt"
 
 /* One bad row. */

@@ -134,8 +134,9 @@ def run_disturbed(trial, point):
 
 
 def seeded_slice(scenario, points):
-    """Death on either side of the first COMMIT, and some of the other points."""
-    always = [Point("commit", 1, KILL), Point("committed", 1, KILL)]
+    """Death on either side of the last COMMIT, and some of the other points."""
+    always = [max(point for point in points if (point.step, point.error) == (step, KILL))
+              for step in ("commit", "committed")]
     others = sorted(set(points) - set(always))
     chance = random.Random(f"{os.environ.get('PGCHUTE_SWEEP_SEED', 1)} {scenario.name}")
     return always + chance.sample(others, min(scenario.sample, len(others)))
