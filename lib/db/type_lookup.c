@@ -40,6 +40,7 @@ bool type_lookup(Db *db, uint32_t oid, int32_t typmod, ValueType *type, GError *
                         .labels = labels ? (const char *const *)g_strsplit(labels, "\1", -1) : NULL,
                         .is_string = rows_bool(rows, 0, "is_string"),
                         .has_infinity = rows_bool(rows, 0, "has_infinity"),
+                        .sign_leads = rows_bool(rows, 0, "sign_leads"),
                         .kind = kind_of(kind),
                         .parts = g_new0(ValueType, part_count),
                         .part_count = part_count};

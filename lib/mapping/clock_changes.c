@@ -104,7 +104,8 @@ static int64_t find_second_pass(const Run *run, int direction, int64_t repeat_us
         return run->first_row + run->after_count;
 
     /* A series that ends in its first pass: the next file will have the second. */
-    bool ends_early = run->after == NO_TIME && run->steady && run->rises > 0;
+    bool ends_early = run->after == NO_TIME && run->steady &&
+                      (run->rises > 0 || run->before == run->first_time - repeat_usec);
     return ends_early ? run->first_row + run->row_count : 0;
 }
 

@@ -1,5 +1,6 @@
 #include "mapping/constants.h"
 
+#include "value/calendar.h"
 #include "value/types.h"
 
 char *constant_from_name(const GRegex *from_name, const char *name)
@@ -11,16 +12,13 @@ char *constant_from_name(const GRegex *from_name, const char *name)
 
 static char *format_moment(const Mapping *mapping, const Column *column, int64_t usec)
 {
+    bool is_date = column->type.oid == OID_DATE;
+    Zone *zone = mapping->conventions.zone;
+    if (is_date && zone)
+        usec += USEC_PER_SECOND * zone_offset_at_utc(zone, usec / USEC_PER_SECOND + UNIX_EPOCH);
     g_autoptr(GDateTime) epoch = g_date_time_new_from_unix_utc(0);
     g_autoptr(GDateTime) moment = g_date_time_add(epoch, usec);
-    if (column->type.oid != OID_DATE)
-        return g_date_time_format(moment, "%F %T.%f+00");
-
-    const char *name =
-        mapping->target->timezone ? mapping->target->timezone : mapping->table->time_zone;
-    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(name);
-    g_autoptr(GDateTime) local = zone ? g_date_time_to_timezone(moment, zone) : NULL;
-    return g_date_time_format(local ? local : moment, "%F");
+    return g_date_time_format(moment, is_date ? "%F" : "%F %T.%f+00");
 }
 
 static char *meta_text(const Mapping *mapping, const Binding *binding, const Outcome *file)

@@ -23,6 +23,7 @@ struct ValueType {
     const char *const *labels; /* an enum's, ending with NULL; NULL for other types */
     bool is_string;            /* of pg_type's category S, as citext is: its blanks are data */
     bool has_infinity;         /* as interval has from PostgreSQL 17 */
+    bool sign_leads; /* IntervalStyle is sql_standard: a lone sign is the whole interval's */
     TypeKind kind;
     ValueType *parts; /* the element's type, the bounds', the range's, or each attribute's */
     size_t part_count;

@@ -17,7 +17,7 @@ Encoder *composite_encoder_new(Encoder *const *attributes, const ValueType *type
 Encoder *enum_encoder_new(const char *const *labels);
 Encoder *inet_encoder_new(bool is_cidr);
 Encoder *integer_encoder_new(size_t bytes);
-Encoder *interval_encoder_new(int32_t typmod, bool has_infinity);
+Encoder *interval_encoder_new(const ValueType *type);
 Encoder *json_encoder_new(bool binary);
 Encoder *macaddr_encoder_new(size_t bytes);
 Encoder *money_encoder_new(int decimals);

@@ -31,7 +31,7 @@ static inline int64_t take_integer(Cursor *datum, size_t bytes)
             value |= (uint64_t)(uint8_t)datum->at[i] << (56 - 8 * i);
     }
     datum->at += bytes;
-    return (int64_t)value >> (64 - 8 * bytes);
+    return (int64_t)value >> ((64 - 8 * bytes) & 63);
 }
 
 /* Takes a length and that many bytes. Returns false for NULL. */

@@ -59,6 +59,7 @@ typedef struct {
     int64_t precision_usec;
     bool minutes_first; /* 10:30 is minutes and seconds */
     bool has_infinity;
+    bool sign_leads;
 } IntervalEncoder;
 
 typedef struct {
@@ -235,11 +236,22 @@ static bool take_term(const IntervalEncoder *self, Cursor *cursor, Interval *int
     return unit != UNIT_NONE;
 }
 
+/* Takes a minus that no other sign follows. The dash of 1-6 is no sign. */
+static bool take_only_sign(Cursor *cursor)
+{
+    for (const char *at = cursor->at + 1; at < cursor->end; at++)
+        if (*at == '+' || (*at == '-' && !g_ascii_isdigit(at[-1])))
+            return false;
+    return cursor_take(cursor, '-');
+}
+
 static bool read_terms(const IntervalEncoder *self, Cursor cursor, Interval *interval,
                        bool *negated)
 {
     cursor_take(&cursor, '@');
     cursor_skip_blanks(&cursor);
+    *negated = self->sign_leads && take_only_sign(&cursor);
+    bool ago = false;
     do {
         if (!take_term(self, &cursor, interval))
             return false;
@@ -247,8 +259,9 @@ static bool read_terms(const IntervalEncoder *self, Cursor cursor, Interval *int
         if (!g_ascii_isdigit(cursor.at[-1]) || cursor_peek(&cursor, 1) == ' ')
             cursor_take(&cursor, ',');
         cursor_skip_blanks(&cursor);
-        *negated = cursor_take_word(&cursor, "ago");
-    } while (!*negated && !cursor_done(&cursor));
+        ago = cursor_take_word(&cursor, "ago");
+    } while (!ago && !cursor_done(&cursor));
+    *negated ^= ago;
     return cursor_done(&cursor);
 }
 
@@ -351,15 +364,16 @@ static IntervalUnit last_field(int32_t fields)
     return fields & FIELD_BIT_MONTH ? UNIT_MONTH : UNIT_YEAR;
 }
 
-Encoder *interval_encoder_new(int32_t typmod, bool has_infinity)
+Encoder *interval_encoder_new(const ValueType *type)
 {
     IntervalEncoder *self =
         encoder_allocate(sizeof *self, &(Encoder){.encode = encode, .canonical = true});
-    int32_t fields = typmod & FIELD_BITS;
+    int32_t fields = type->typmod & FIELD_BITS;
     self->last_unit = last_field(fields);
     self->precision_usec =
-        (int64_t)digits_power_of_ten[MAX_PRECISION - MIN(typmod & 0xffff, MAX_PRECISION)];
+        (int64_t)digits_power_of_ten[MAX_PRECISION - MIN(type->typmod & 0xffff, MAX_PRECISION)];
     self->minutes_first = fields == (FIELD_BIT_MINUTE | FIELD_BIT_SECOND);
-    self->has_infinity = has_infinity;
+    self->has_infinity = type->has_infinity;
+    self->sign_leads = type->sign_leads;
     return &self->encoder;
 }

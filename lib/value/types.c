@@ -51,7 +51,7 @@ static Encoder *other_encoder_new(const ValueType *type)
     case OID_MACADDR8:
         return macaddr_encoder_new(type->oid == OID_MACADDR ? 6 : 8);
     case OID_INTERVAL:
-        return interval_encoder_new(type->typmod, type->has_infinity);
+        return interval_encoder_new(type);
     default:
         return type->labels ? enum_encoder_new(type->labels) : NULL;
     }

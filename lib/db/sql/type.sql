@@ -3,6 +3,7 @@ SELECT CASE WHEN t.typinput = 'array_in'::regproc THEN 'a' ELSE t.typtype END AS
        format_type(t.oid, CASE WHEN t.typcategory IN ('N', 'D', 'T') THEN $2::int ELSE -1 END) AS name,
        t.typcategory = 'S' AS is_string,
        current_setting('server_version_num')::int >= 170000 AS has_infinity,
+       current_setting('IntervalStyle') = 'sql_standard' AS sign_leads,
        CASE WHEN t.oid = 'money'::regtype THEN scale(0::money::numeric) ELSE $2::int END AS typmod,
        CASE WHEN t.typtype = 'e' THEN coalesce((
            SELECT string_agg(enumlabel, chr(1) ORDER BY enumsortorder)

@@ -44,9 +44,13 @@ def test_the_order_of_the_rows_tells_the_two_passes_apart(site, mode):
         assert stored(site) == utc, local
 
 
-def test_a_series_may_go_on_in_the_next_file(site):
-    site.load(readings("01:30 02:00 02:30"))
-    site.load(readings("02:00 02:30 03:00"))
+@pytest.mark.parametrize("first, second", [
+    ("01:30 02:00 02:30", "02:00 02:30 03:00"),
+    ("00:00 01:00 02:00", "02:00 03:00 04:00"),
+])
+def test_a_series_may_go_on_in_the_next_file(site, first, second):
+    site.load(readings(first))
+    site.load(readings(second))
     assert site.value("SELECT count(*) FROM t") == 6
 
 

@@ -133,6 +133,19 @@ def test_keys_of_each_type_are_equal_when_postgresql_says_so(site):
         assert added == site.value(f"SELECT count(DISTINCT v) FROM t{n}") - before, type_name
 
 
+@pytest.mark.servers
+def test_an_intervals_sign_follows_the_databases_style(site):
+    rng = random.Random(2)
+    values = [samples.interval(rng) for _ in range(400)] + ["-1 2:03:04", "-1-2 3 4:05"]
+    site.sql(f"{DEFINITIONS}; ALTER DATABASE {site.database} SET IntervalStyle = sql_standard; "
+             "SET IntervalStyle = sql_standard")
+    load_each(site, [("interval", "", values)])
+    ours = dict(site.sql("SELECT n, v::text FROM t0"))
+    theirs = site.sql("SELECT stored(value, 't0') FROM unnest(%s) value", values)
+    assert [(value, ours.get(n)) for n, value in enumerate(values)] == \
+        [(value, stored) for value, (stored,) in zip(values, theirs)]
+
+
 def changes_of_offset(name, year):
     """The local time, by the clock before it, of each change in that year."""
     zone = zoneinfo.ZoneInfo(name)
