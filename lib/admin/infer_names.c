@@ -1,39 +1,8 @@
 #include "admin/infer.h"
+#include "base/identifier.h"
 #include "base/text.h"
 
-#define NAME_MAX_BYTES 63
 #define SUFFIX_MAX_BYTES 6
-
-static void shorten(GString *name, size_t max_bytes)
-{
-    size_t length = MIN(name->len, max_bytes);
-    while (length > 0 && ((name->str[length] & 0xc0) == 0x80 || name->str[length - 1] == '_'))
-        length--;
-    g_string_truncate(name, length);
-}
-
-char *infer_name(const char *text)
-{
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_ALL_COMPOSE);
-    GString *name = g_string_new(NULL);
-    gunichar previous = 0;
-    bool gap = false;
-    for (const char *at = normal; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (!g_unichar_isalnum(character) && !g_unichar_ismark(character)) {
-            gap = gap || character != '\'';
-            continue;
-        }
-        if (name->len > 0 && (gap || (g_unichar_islower(previous) && g_unichar_isupper(character))))
-            g_string_append_c(name, '_');
-        g_string_append_unichar(name, g_unichar_tolower(character));
-        previous = character;
-        gap = false;
-    }
-    shorten(name, NAME_MAX_BYTES);
-    return g_string_free(name, FALSE);
-}
 
 static char *fold(const char *name)
 {
@@ -56,7 +25,7 @@ static void take(GHashTable *taken, const char *name)
 static char *take_free_name(GHashTable *taken, const char *wanted)
 {
     g_autoptr(GString) stem = g_string_new(wanted);
-    shorten(stem, NAME_MAX_BYTES - SUFFIX_MAX_BYTES);
+    identifier_shorten(stem, IDENTIFIER_MAX_BYTES - SUFFIX_MAX_BYTES);
     char *name = g_strdup(wanted);
     for (unsigned number = 1; uses(taken, name) > 0; number++) {
         g_free(name);
@@ -66,18 +35,11 @@ static char *take_free_name(GHashTable *taken, const char *wanted)
     return name;
 }
 
-static bool is_system_column(const char *name)
-{
-    static const char *const names[] = {"tableoid", "xmin", "xmax", "cmin", "cmax", "ctid", NULL};
-    return g_strv_contains(names, name);
-}
-
 static void name_column(InferredColumn *column, GHashTable *taken)
 {
-    g_autofree char *unaccented = text_unaccent(text_of(column->header ? column->header : ""));
-    g_autofree char *plain = infer_name(unaccented);
-    g_autofree char *wanted = *plain ? g_strconcat(plain, is_system_column(plain) ? "_" : "", NULL)
-                                     : g_strdup_printf("column_%zu", column->position);
+    g_autofree char *plain = identifier_for_header(column->header ? column->header : "");
+    g_autofree char *wanted =
+        *plain ? g_strdup(plain) : g_strdup_printf("column_%zu", column->position);
     g_autofree char *folded_header = fold(column->header);
     g_autofree char *folded_name = fold(wanted);
     bool distinct = *folded_header && uses(taken, column->header) == 1;
@@ -100,4 +62,9 @@ void infer_column_names(Inference *inference)
         name_column(columns[i], taken);
     inference->file_id_name =
         take_free_name(taken, uses(taken, "file_id") ? "pgchute_file_id" : "file_id");
+}
+
+char *infer_name(const char *text)
+{
+    return identifier_from_text(text);
 }

@@ -1,5 +1,7 @@
 #include "format/format.h"
 
+#include "base/fd.h"
+#include "base/name.h"
 #include "format/json/json.h"
 #include "format/members.h"
 #include "format/text/text.h"
@@ -20,8 +22,22 @@ static bool is_chosen(const Format *format, const Input *input, FileType type)
     return type ? type == format->type : format->recognizes(input);
 }
 
+/* The rejects file of a zip is named .csv, whatever its members were. */
+static FileType find_type_of_rejects(const Input *input)
+{
+    char start[sizeof "<?xml "] = "";
+    if (!name_is_of_rejects(input->name) || !name_has_extension(input->name, ".csv") ||
+        fd_read_at(input->fd, start, sizeof start - 1, 0, NULL) < 0)
+        return FILE_TYPE_UNKNOWN;
+    if ((*start == '{' && start[1] == '"') ||
+        (*start && strchr("{[", *start) && g_ascii_isspace(start[1])))
+        return FILE_TYPE_JSON;
+    return g_str_equal(start, "<?xml ") ? FILE_TYPE_XML : FILE_TYPE_UNKNOWN;
+}
+
 static const Format *choose_format(const Input *input, FileType type)
 {
+    type = type ? type : find_type_of_rejects(input);
     const Format *const *format = FORMATS;
     while ((*format)->recognizes && !is_chosen(*format, input, type))
         format++;

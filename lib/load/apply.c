@@ -2,6 +2,7 @@
 
 #include "db/user_sql.h"
 #include "load/earlier_rows.h"
+#include "load/new_columns.h"
 #include "load/rejects.h"
 #include "load/transfer.h"
 #include "load/withdraw.h"
@@ -117,6 +118,15 @@ static bool look_for_rows(Application *application, size_t target, GError **erro
     return application->absent[target];
 }
 
+static bool add_columns(Application *application, size_t target, GError **error)
+{
+    const LoadContext *context = application->context;
+    return application->absent[target] ||
+           context->feed->targets[target].extra_columns != EXTRA_ADD ||
+           (free_connection(context, error) &&
+            new_columns_add(context, &context->writers[target], application->file, error));
+}
+
 /* Whether the file takes the place of earlier files' rows in this table, by `resend`. */
 static bool is_resent(const FileLoad *file, const Writer *writer)
 {
@@ -205,7 +215,8 @@ static bool change_tables(Application *application, GError **error)
     size_t count = application->context->feed->target_count;
     bool done = true;
     for (size_t i = 0; done && i < count; i++)
-        done = take_step(application, look_for_rows, i, error);
+        done = take_step(application, look_for_rows, i, error) &&
+               take_step(application, add_columns, i, error);
     for (size_t i = count; done && i-- > 0;)
         done = take_step(application, delete_rows, i, error);
     if (done && application->file->replaced)

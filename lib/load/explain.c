@@ -20,6 +20,7 @@ static char *describe_source(const ColumnSource *source, const Layout *layout)
         [META_FILE_ID] = "the file's id",
         [META_LINE] = "the line number",
         [META_LOADED_AT] = "the time of loading",
+        [META_EXTRA] = "the fields that nothing else takes",
         [META_MEMBER] = "the name of the file in the zip",
         [META_SHEET] = "the sheet's name",
     };

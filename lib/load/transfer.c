@@ -72,7 +72,7 @@ static bool start(Transfer *transfer, GError **error)
     if (!planned || !(layout->is_sparse || drift_check(transfer->context, writer, transfer->file,
                                                        &transfer->lacking, error)))
         return false;
-    if (writer->plan->ignored)
+    if (writer->plan->ignored && writer->mapping->target->extra_columns != EXTRA_ADD)
         outcome_add_note(transfer->outcome, "ignored columns: %s", writer->plan->ignored);
 
     transfer->guard =

@@ -2,6 +2,7 @@
 
 #include "mapping/clock_changes.h"
 #include "mapping/constants.h"
+#include "mapping/extra.h"
 #include "mapping/nested.h"
 #include "mapping/nulls.h"
 #include "value/cursor.h"
@@ -33,6 +34,7 @@ struct Converter {
     Survey survey;
     Nulls nulls;
     NestedBuffers nested;
+    ExtraObject extra;
     PartName member;
     PartName sheet;
     bool noted_unnamed;
@@ -53,6 +55,7 @@ void converter_free(Converter *converter)
         g_clear_pointer(&converter->steps[i].clock_changes, clock_changes_free);
     }
     survey_clear(&converter->survey);
+    extra_object_clear(&converter->extra);
     part_name_clear(&converter->member);
     part_name_clear(&converter->sheet);
     nulls_clear(&converter->nulls);
@@ -68,6 +71,11 @@ static void restart_conventions(Mapping *mapping)
         if (mapping->bindings[i].typed_encoder)
             encoder_start_file(mapping->bindings[i].typed_encoder);
     }
+}
+
+static bool varies_by_record(Meta meta)
+{
+    return meta == META_LINE || meta == META_MEMBER || meta == META_SHEET || meta == META_EXTRA;
 }
 
 Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
@@ -87,11 +95,13 @@ Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
                                     ? FIELD_BARE
                                     : FIELD_QUOTED;
         step->binding = binding;
-        if (step->field == NO_FIELD && binding->settings->meta != META_LINE &&
-            binding->settings->meta != META_MEMBER && binding->settings->meta != META_SHEET &&
+        if (step->field == NO_FIELD && !varies_by_record(binding->settings->meta) &&
             !constant_encode(mapping, binding, file, &step->constant, error))
             return NULL;
     }
+
+    if (plan->extra)
+        extra_object_open(&converter->extra, plan->extra, reader_layout(reader));
 
     /* How a date is written in the file's name proves nothing about those inside it. */
     restart_conventions(mapping);
@@ -253,12 +263,14 @@ static Text name_text(PartName *name, const char *given)
     return (Text){name->text.data, name->text.length};
 }
 
-/* The line, the member or the sheet in which a record stands. Only a workbook has a sheet. */
-static Text place_text(Converter *converter, const Step *step, const Record *record,
-                       char digits[static 2 * TEXT_PADDING])
+/* The value of a `meta` that varies by record. Only a workbook has a sheet. */
+static Text meta_text(Converter *converter, const Step *step, const Record *record,
+                      char digits[static 2 * TEXT_PADDING])
 {
     const Reader *reader = converter->reader;
     Meta meta = step->binding->settings->meta;
+    if (meta == META_EXTRA)
+        return (Text){converter->extra.json.data, converter->extra.json.length};
     if (meta == META_LINE)
         return line_text(digits, place_line(record->place));
     return meta == META_MEMBER ? name_text(&converter->member, reader->member)
@@ -273,11 +285,12 @@ static bool has_unwanted_value(Converter *converter, const Record *record, RowPr
         size_t field = g_array_index(unnamed, size_t, i);
         if (record->fields[field].text.length == 0)
             continue;
-        if (converter->mapping->target->extra_columns == EXTRA_FAIL) {
+        ExtraColumns setting = converter->mapping->target->extra_columns;
+        if (setting == EXTRA_FAIL || setting == EXTRA_ADD) {
             *problem = (RowProblem){
                 NULL, NO_FIELD,
-                g_strdup_printf("field %zu has a value but no header, and extra_columns = \"fail\"",
-                                field + 1)};
+                g_strdup_printf("field %zu has a value but no header, and extra_columns = \"%s\"",
+                                field + 1, setting == EXTRA_ADD ? "add" : "fail")};
             return true;
         }
         g_autofree char *where = reader_describe(converter->reader, record->place, NO_FIELD);
@@ -288,14 +301,25 @@ static bool has_unwanted_value(Converter *converter, const Record *record, RowPr
     return false;
 }
 
+/* Deals with the record as a whole, and with the fields that no column takes for itself. */
+static inline bool admit(Converter *converter, const Record *record, RowProblem *problem)
+{
+    const Plan *plan = converter->plan;
+    if (G_UNLIKELY(record->problem)) {
+        *problem = (RowProblem){NULL, NO_FIELD, g_strdup(record->problem)};
+        return false;
+    }
+    char *why = G_UNLIKELY(plan->extra) ? extra_object_write(&converter->extra, record) : NULL;
+    if (G_UNLIKELY(why))
+        *problem = (RowProblem){NULL, NO_FIELD, why};
+    return !why &&
+           !(G_UNLIKELY(plan->unnamed->len) && has_unwanted_value(converter, record, problem));
+}
+
 RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
                         RowProblem *problem, GError **error)
 {
-    if (G_UNLIKELY(record->problem)) {
-        *problem = (RowProblem){NULL, NO_FIELD, g_strdup(record->problem)};
-        return ROW_BAD;
-    }
-    if (G_UNLIKELY(converter->plan->unnamed->len) && has_unwanted_value(converter, record, problem))
+    if (!admit(converter, record, problem))
         return ROW_BAD;
 
     char digits[2 * TEXT_PADDING];
@@ -329,7 +353,7 @@ RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
         } else if (step->constant.length) {
             buffer_append(out, step->constant.data, step->constant.length);
             continue;
-        } else if ((text = place_text(converter, step, record, digits)).length == 0) {
+        } else if ((text = meta_text(converter, step, record, digits)).length == 0) {
             row = put_null(step, out, problem);
             continue;
         }

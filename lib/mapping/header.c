@@ -115,6 +115,14 @@ bool header_find(const Mapping *mapping, const Binding *binding, const char *con
         quoted, binding->column->name);
 }
 
+bool header_fits_column(const char *header, const char *column)
+{
+    g_autofree char *folded_header = text_fold_name(text_of(header));
+    g_autofree char *folded_column = text_fold_name(text_of(column));
+    Binding binding = {.settings = &(ColumnSettings){0}, .header = column, .folded = folded_column};
+    return measure_fit(&binding, header, folded_header) > 0;
+}
+
 bool header_equal(const char *a, const char *b)
 {
     g_autofree char *folded_a = text_fold_name(text_of(a));

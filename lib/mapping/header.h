@@ -9,6 +9,9 @@ MUST_CHECK bool header_find(const Mapping *mapping, const Binding *binding,
                             const char *const *header, const GPtrArray *folded, size_t *field,
                             GError **error);
 
+/* Whether a column of this name, with no settings, could take the header. */
+bool header_fits_column(const char *header, const char *column);
+
 /* Whether two headers say the same, perhaps in another case or with other punctuation. */
 bool header_equal(const char *a, const char *b);
 

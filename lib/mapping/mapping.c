@@ -167,6 +167,7 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
                         !mapping->target->delete_when;
     binding->null_values =
         settings->null_values ? settings->null_values : mapping->target->null_values;
+    binding->spells_nested = settings->sql || mapping->target->extra_columns == EXTRA_ADD;
     binding->only_listed_nulls =
         settings->null_values || (binding->null_values && !binding->null_values[0]);
     binding->encoder = encoder_new(binding->type, settings, &mapping->conventions, error);
@@ -178,6 +179,14 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
                                             binding->origin == ORIGIN_POSITION ||
                                             binding->origin == ORIGIN_LINE;
     return true;
+}
+
+static bool bind_extra(Mapping *mapping, const Binding *binding, GError **error)
+{
+    mapping->keeps_extra = true;
+    return binding_takes_json(binding) || binding->type->oid == OID_TEXT ||
+           error_set(error, FAULT_SETUP, "column \"%s\" has meta = \"extra\", so make it jsonb",
+                     binding->column->name);
 }
 
 static bool bind_columns(Mapping *mapping, GError **error)
@@ -193,6 +202,8 @@ static bool bind_columns(Mapping *mapping, GError **error)
         if (binding->settings->meta == META_FILE_ID && !binding->settings->sql &&
             !binding->column->is_field)
             mapping->file_id = binding;
+        if (binding->settings->meta == META_EXTRA && !bind_extra(mapping, binding, error))
+            return false;
 
         bool unplaced = numbered && !binding->origin && takes_a_field(target, binding);
         bool optional = binding->settings == &UNLISTED &&

@@ -30,6 +30,7 @@ typedef struct {
     Encoder *typed_encoder;         /* for values that the format typed; made when first needed */
     const char *const *null_values; /* or NULL */
     bool only_listed_nulls;         /* as text, it takes NULL and \N for text */
+    bool spells_nested;             /* as text, it takes a nested value's JSON */
     bool required;                  /* NULL makes a bad row, whatever the server would do with it */
 } Binding;
 
@@ -69,6 +70,7 @@ typedef struct {
     Binding *bindings; /* one per column, in the table's order, and then per field */
     size_t key_count;
     const Binding *file_id; /* the column with meta = "file_id", or NULL */
+    bool keeps_extra;       /* a column has meta = "extra" */
     ReadOptions read;
     Conventions conventions;       /* the encoders', for one file at a time */
     Conventions typed_conventions; /* the typed encoders', which never change */

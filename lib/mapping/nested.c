@@ -108,7 +108,7 @@ static Field read_as_scalar(NestedBuffers *buffers, const Binding *binding, Fiel
 {
     if (field.kind == FIELD_MARKUP && xml_fragment_write_text(field.text, &buffers->text))
         return (Field){blanks_trim(padded_field(&buffers->text, FIELD_QUOTED).text), FIELD_QUOTED};
-    if (binding->settings->sql)
+    if (binding->spells_nested)
         return read_as_json(&buffers->json, field);
     if (field.kind == FIELD_MARKUP)
         return refuse("the element repeats or holds others: make the column an array, jsonb or "

@@ -25,6 +25,7 @@ void plan_free(Plan *plan)
     g_free(plan->ignored);
     g_free(plan->lacking);
     g_array_unref(plan->unnamed);
+    g_clear_pointer(&plan->extra, g_array_unref);
     g_strfreev(plan->header);
     g_free(plan);
 }
@@ -34,7 +35,7 @@ bool plan_fits(const Plan *plan, const Layout *layout)
     if (plan->is_sparse != layout->is_sparse)
         return false;
     if (!plan->header || !layout->header)
-        return !plan->header && !layout->header && layout->carried_count == 0;
+        return !plan->header && !layout->header && layout->carried_count == 0 && !plan->extra;
     size_t same = 0;
     while (same < layout->field_count && g_strcmp0(plan->header[same], layout->header[same]) == 0)
         same++;
@@ -132,7 +133,7 @@ static bool check_columns(Plan *plan, const Mapping *mapping, const Matching *ma
         if (!target_rules(target)->updates || lacks_key || lacks_field(matching) || extra)
             return error_fail(error, FAILURE_MISSING_COLUMNS, "%s", plan->lacking);
     }
-    if (extra && target->extra_columns == EXTRA_FAIL)
+    if (extra && target->extra_columns == EXTRA_FAIL && !mapping->keeps_extra)
         return error_fail(error, FAILURE_EXTRA_COLUMNS, "%s takes no column %s, and %s",
                           mapping->table->name, extra,
                           target->ignorable_columns ? "`extra_columns` does not list that name"
@@ -141,16 +142,30 @@ static bool check_columns(Plan *plan, const Mapping *mapping, const Matching *ma
         return error_fail(error, FAILURE_MISSING_COLUMNS,
                           "no field of the file fills a column of %s: see `header` and `columns`",
                           mapping->table->name);
-    plan->ignored = list_untaken(plan, NULL);
+    plan->ignored = mapping->keeps_extra ? NULL : list_untaken(plan, NULL);
     return true;
+}
+
+static void take_extra(Plan *plan, const Layout *layout)
+{
+    plan->extra = g_array_new(FALSE, FALSE, sizeof(size_t));
+    for (size_t field = 0; layout && field < layout->field_count; field++) {
+        size_t source = 0;
+        while (source < plan->count && plan->sources[source].field != field)
+            source++;
+        if (source == plan->count)
+            g_array_append_val(plan->extra, field);
+        if (layout->header)
+            plan->taken[field] = true;
+    }
 }
 
 static size_t rank(const ColumnSource *source)
 {
     if (source->binding->key_place)
         return source->binding->key_place;
-    return source->field != NO_FIELD && !source->binding->column->is_field ? SIZE_MAX - 1
-                                                                           : SIZE_MAX;
+    bool from_record = source->field != NO_FIELD || source->binding->settings->meta == META_EXTRA;
+    return from_record && !source->binding->column->is_field ? SIZE_MAX - 1 : SIZE_MAX;
 }
 
 static int compare_sources(const void *left, const void *right)
@@ -236,6 +251,8 @@ Plan *plan_new(const Mapping *mapping, const Layout *layout, GError **error)
             return NULL;
     if (!check_columns(plan, mapping, &matching, error))
         return NULL;
+    if (mapping->keeps_extra)
+        take_extra(plan, layout);
     for (size_t i = 0; i < header_count; i++)
         if (!plan->taken[i] && !plan->header[i][0])
             g_array_append_val(plan->unnamed, i);

@@ -26,7 +26,8 @@ typedef struct {
     GPtrArray *defaulted;  /* of Binding: not in the file, and so left to their defaults */
     char *lacking;         /* why an upsert of this file may update but not insert, or NULL */
     GArray *unnamed;       /* size_t: fields under an empty header, which no column takes */
-    char **header;         /* the one that the plan was made for, or NULL */
+    GArray *extra; /* size_t: fields that go to meta = "extra"; NULL without such a column */
+    char **header; /* the one that the plan was made for, or NULL */
 } Plan;
 
 /* Returns NULL with FAULT_FILE if the file's columns do not fit. Without a layout it plans for a

@@ -20,7 +20,7 @@ ModeRules feed_rules(const Feed *feed)
         any.deletes |= rules->deletes;
         any.accumulates |= rules->accumulates;
         any.overwrites |= rules->overwrites;
-        any.ordered |= rules->ordered;
+        any.ordered |= rules->ordered || feed->targets[i].extra_columns == EXTRA_ADD;
     }
     any.ordered |= feed->hold_on_failure;
     return any;

@@ -8,6 +8,7 @@ typedef enum {
     EXTRA_UNSET, /* ignores them, unless one may be a renamed column */
     EXTRA_IGNORE,
     EXTRA_FAIL,
+    EXTRA_ADD,
 } ExtraColumns;
 
 typedef enum {
@@ -25,6 +26,7 @@ typedef enum {
     META_LOADED_AT,
     META_MEMBER,
     META_SHEET,
+    META_EXTRA,
 } Meta;
 
 /* The suffix of an amount that means minus. */

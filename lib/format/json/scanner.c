@@ -260,15 +260,16 @@ void json_quote(Text text, Buffer *out)
 {
     buffer_append(out, "\"", 1);
     for (size_t i = 0; i < text.length; i++) {
-        unsigned char byte = (unsigned char)text.data[i];
-        char *to = buffer_reserve(out, sizeof "\\u0000");
-        const char *escaped = byte && byte != '/' ? strchr(ESCAPED_BYTES, byte) : NULL;
-        if (escaped)
-            out->length += (size_t)sprintf(to, "\\%c", ESCAPE_LETTERS[escaped - ESCAPED_BYTES]);
-        else if (byte < ' ')
-            out->length += (size_t)sprintf(to, "\\u%04x", byte);
-        else
+        char byte = text.data[i];
+        if (G_LIKELY((unsigned char)byte >= ' ' && byte != '"' && byte != '\\')) {
             buffer_append(out, &byte, 1);
+            continue;
+        }
+        char *to = buffer_reserve(out, sizeof "\\u0000");
+        const char *escaped = byte ? strchr(ESCAPED_BYTES, byte) : NULL;
+        out->length +=
+            (size_t)(escaped ? sprintf(to, "\\%c", ESCAPE_LETTERS[escaped - ESCAPED_BYTES])
+                             : sprintf(to, "\\u%04x", byte));
     }
     buffer_append(out, "\"", 1);
 }
