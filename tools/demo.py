@@ -22,6 +22,7 @@ SCRIPT: dict[str, list[tuple[list[str], int]]] = {
     "6-filter-and-compute": [(["files"], 1)],
     "7-change-files": [(["files"], 1), (["later"], 2)],
     "8-client-snapshots": [(["files"], 2), (["later"], 3)],
+    "9-workbooks": [(["files"], 1)],
 }
 
 

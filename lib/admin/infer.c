@@ -168,8 +168,8 @@ static void add_column(Inference *inference, const Pass *pass, size_t field)
     const Layout *layout = reader_layout(pass->reader);
     const char *header = layout->header ? layout->header[field] : NULL;
     const TypeGuess *guess = pass->guesses ? pass->guesses->pdata[field] : NULL;
-    /* A delimiter at the end of each line makes such a field. */
-    if (header && !*header && field > 0 && guess && type_guess_is_empty(guess))
+    /* A delimiter at the end of each line makes such a field, and so does a sheet's margin. */
+    if (header && !*header && (field > 0 || layout->sheet) && guess && type_guess_is_empty(guess))
         return;
     InferredColumn *column = g_new0(InferredColumn, 1);
     column->header = g_strdup(header);

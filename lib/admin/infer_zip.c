@@ -68,7 +68,7 @@ bool infer_from_zip(const Input *input, const Feed *feed, GPtrArray **kinds, GEr
 {
     const Dialect *dialect = &feed->targets->dialect;
     *kinds = NULL;
-    if (dialect->member || !input_has_members(input))
+    if (dialect->member || !input_has_members(input, NULL))
         return true;
     g_autoptr(GPtrArray) paths = zip_list(input, error);
     if (!paths || !signature_check_zip(paths, error))

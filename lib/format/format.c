@@ -17,55 +17,51 @@ static const Format *const FORMATS[] = {
     &FORMAT_TEXT,
 };
 
-static bool is_chosen(const Format *format, const Input *input, FileType type)
+/* Returns NULL if the file cannot be read. */
+static const Format *choose_format(const Input *input, FileType type, GError **error)
 {
-    return type ? type == format->type : format->recognizes(input);
-}
-
-/* The rejects file of a zip is named .csv, whatever its members were. */
-static FileType find_type_of_rejects(const Input *input)
-{
-    char start[sizeof "<?xml "] = "";
-    if (!name_is_of_rejects(input->name) || !name_has_extension(input->name, ".csv") ||
-        fd_read_at(input->fd, start, sizeof start - 1, 0, NULL) < 0)
-        return FILE_TYPE_UNKNOWN;
-    if ((*start == '{' && start[1] == '"') ||
-        (*start && strchr("{[", *start) && g_ascii_isspace(start[1])))
-        return FILE_TYPE_JSON;
-    return g_str_equal(start, "<?xml ") ? FILE_TYPE_XML : FILE_TYPE_UNKNOWN;
-}
-
-static const Format *choose_format(const Input *input, FileType type)
-{
-    type = type ? type : find_type_of_rejects(input);
-    const Format *const *format = FORMATS;
-    while ((*format)->recognizes && !is_chosen(*format, input, type))
-        format++;
-    return *format;
+    for (const Format *const *format = FORMATS;; format++) {
+        GError *cause = NULL;
+        if (!(*format)->recognizes ||
+            (type ? type == (*format)->type : (*format)->recognizes(input, &cause)))
+            return *format;
+        if (cause) {
+            g_propagate_error(error, cause);
+            return NULL;
+        }
+    }
 }
 
 /* A member whose name says nothing has the format that the zip's does, as in a.json.zip. */
 static Reader *open_member(const Input *member, const Input *zip, const ReadOptions *options,
                            GError **error)
 {
-    const Format *format = choose_format(member, options->dialect->file_type);
+    const Format *format = choose_format(member, options->dialect->file_type, error);
     if (format == &FORMAT_TEXT && !options->dialect->member)
-        format = choose_format(zip, options->dialect->file_type);
-    return format->open(member, options, error);
+        format = choose_format(zip, options->dialect->file_type, error);
+    return format ? format->open(member, options, error) : NULL;
 }
 
-bool input_has_members(const Input *input)
+bool input_has_members(const Input *input, GError **error)
 {
-    return zip_recognizes(input) && choose_format(input, FILE_TYPE_UNKNOWN)->type != FILE_TYPE_XLSX;
+    const Format *format =
+        zip_recognizes(input, error) ? choose_format(input, FILE_TYPE_UNKNOWN, error) : NULL;
+    return format && format != &FORMAT_XLSX;
 }
 
 Reader *reader_open(const Input *input, const ReadOptions *options, GError **error)
 {
-    if (input_has_members(input))
+    GError *cause = NULL;
+    if (input_has_members(input, &cause))
         return members_open(input, options, open_member, error);
-    if (!members_check_lone_file(input, options->dialect, error))
+    if (cause) {
+        g_propagate_error(error, cause);
         return NULL;
-    Reader *reader = choose_format(input, options->dialect->file_type)->open(input, options, error);
+    }
+    const Format *format = choose_format(input, options->dialect->file_type, error);
+    Reader *reader = format && members_check_lone_file(input, options->dialect, error)
+                         ? format->open(input, options, error)
+                         : NULL;
     if (reader)
         reader->member = input->name;
     return reader;

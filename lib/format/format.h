@@ -151,7 +151,9 @@ struct RejectsWriter {
 struct Format {
     bool is_grid; /* rows and columns as people read them, so perhaps with totals and notes */
     FileType type;
-    bool (*recognizes)(const Input *input); /* NULL for text, which takes what no other does */
+    /* Sets the error only if the file cannot be read. NULL for text, which takes what no other
+     * does. */
+    bool (*recognizes)(const Input *input, GError **error);
     Reader *(*open)(const Input *input, const ReadOptions *options, GError **error);
     ReadStep (*next)(Reader *reader, Record *record, GError **error); /* leaves out the ordinal */
     uint64_t (*position)(const Reader *reader);
@@ -160,8 +162,8 @@ struct Format {
     void (*free)(Reader *reader);
 };
 
-/* Whether it is a zip, and no workbook. */
-bool input_has_members(const Input *input);
+/* Whether it is a zip, and no workbook. False with the error set if it cannot be read. */
+bool input_has_members(const Input *input, GError **error);
 
 /* Picks the format, and reads as far as the first record. Errors, here and in reader_next, are
  * FAULT_FILE unless the read itself failed. */

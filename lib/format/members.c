@@ -3,13 +3,11 @@
 #include "base/fd.h"
 #include "base/name.h"
 #include "format/joined_layout.h"
-#include "input/scratch.h"
-#include "input/stream.h"
+#include "input/extract.h"
 #include "input/zip.h"
 
 #include <inttypes.h>
 
-#define EXTRACT_STEP_BYTES 65536
 #define FIRST_PART ((Place)1 << PLACE_LINE_BITS)
 
 typedef struct {
@@ -108,26 +106,10 @@ static bool pick_members(MembersReader *reader, GError **error)
                       reader->members->len);
 }
 
-/* A workbook is read from its end, and a decompressor reads only stored files. */
 static bool needs_extracting(const char *path)
 {
     return name_length_uncompressed(path) < strlen(path) || name_has_suffix(path, ".xlsx") ||
            name_has_suffix(path, ".xlsm");
-}
-
-static bool extract(Input *input, Member *member, GError **error)
-{
-    member->scratch_fd = scratch_open(error);
-    g_autoptr(Stream) stream = member->scratch_fd < 0 ? NULL : stream_open(input, error);
-    g_autofree char *bytes = g_malloc(EXTRACT_STEP_BYTES);
-    Sink sink = {member->scratch_fd, input->max_bytes, "decompressed"};
-    for (ssize_t count = EXTRACT_STEP_BYTES; count == EXTRACT_STEP_BYTES;)
-        if (!stream || (count = stream_read(stream, bytes, EXTRACT_STEP_BYTES, error)) < 0 ||
-            !sink_write(&sink, (Text){bytes, (size_t)count}, error) ||
-            !fd_check_stop(input->stop_fd, error))
-            return false;
-    *input = (Input){sink.fd, sink.size, input->name, input->max_bytes, input->stop_fd};
-    return true;
 }
 
 static void member_close(Member *member)
@@ -168,7 +150,7 @@ static bool member_open(MembersReader *reader, Member *member, GError **error)
     input.cursor = &reader->cursor;
     GError *cause = NULL;
     if (fd_check_stop(input.stop_fd, &cause) &&
-        (!needs_extracting(input.name) || extract(&input, member, &cause)))
+        (!needs_extracting(input.name) || input_extract(&input, &member->scratch_fd, &cause)))
         member->reader = reader->open(&input, &reader->zip, reader->options, &cause);
     return member->reader || tolerate(reader, member, cause, error);
 }

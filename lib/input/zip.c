@@ -194,12 +194,12 @@ static bool next_file(Libarchive *archive, GPtrArray *paths, GError **error)
                       ZIP_MAX_ENTRIES);
 }
 
-bool zip_recognizes(const Input *input)
+bool zip_recognizes(const Input *input, GError **error)
 {
     char head[4];
-    ssize_t count = stored_read(&(StoredFile){*input}, head, sizeof head, NULL);
-    return input->member == 0 && count > 0 &&
-           signature_compression((Text){head, (size_t)count}) == COMPRESSION_ZIP;
+    ssize_t count =
+        input->member ? 0 : stored_read(&(StoredFile){*input}, head, sizeof head, error);
+    return count > 0 && signature_compression((Text){head, (size_t)count}) == COMPRESSION_ZIP;
 }
 
 GPtrArray *zip_list(const Input *zip, GError **error)

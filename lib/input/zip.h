@@ -3,8 +3,9 @@
 
 #include "input/decompress.h"
 
-/* Whether the content is a zip, by its first bytes. One inside another does not count. */
-bool zip_recognizes(const Input *input);
+/* Whether the content is a zip, by its first bytes. One inside another does not count. False with
+ * the error set if the read fails. */
+bool zip_recognizes(const Input *input, GError **error);
 
 /* The paths of a zip's files, in the order in which they are stored, without folders and what macOS
  * and Windows add. They are composed UTF-8, with slashes. Fails if they add up to more than

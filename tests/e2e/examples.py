@@ -19,6 +19,7 @@ JOBS = {
     "6-filter-and-compute": ("till_sale", "till/incoming"),
     "7-change-files": ("product", "products/incoming"),
     "8-client-snapshots": ("client_stock", "stock/incoming"),
+    "9-workbooks": ("monthly_sale", "monthly/incoming"),
 }
 
 

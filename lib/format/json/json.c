@@ -389,7 +389,7 @@ static const Syntax SYNTAX = {
     .write_trail = write_trail,
 };
 
-static bool json_recognizes(const Input *input)
+static bool json_recognizes(const Input *input, G_GNUC_UNUSED GError **error)
 {
     return name_has_extension(input->name, ".json") || is_named_lines(input->name);
 }

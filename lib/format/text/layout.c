@@ -157,7 +157,7 @@ static bool pass_to_own_line(const Splitter *splitter, const Footer *footer, boo
             return true;
         if (!row_is_blank(&row, true))
             return row.owner == LINE_OWN || splitter->options->dialect->header ||
-                   filter_refuse(line, splitter->window->line, error);
+                   layout_refuse_untaken(splitter->window, line, error);
         if (row.owner != LINE_OTHERS)
             continue;
         splitter->filter->others_count++;
@@ -490,4 +490,10 @@ bool layout_read(TextLayout *layout, const Splitter *splitter, const Footer *foo
         !pass_to_own_line(splitter, footer, &over, error))
         return false;
     return over || read_header(layout, options, footer, error);
+}
+
+bool layout_refuse_untaken(const Window *window, Text line, GError **error)
+{
+    g_autofree char *place = g_strdup_printf("line %" G_GINT64_FORMAT, window->line);
+    return filter_refuse(line, place, error);
 }

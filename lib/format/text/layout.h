@@ -25,3 +25,6 @@ typedef struct {
 MUST_CHECK bool layout_read(TextLayout *layout, const Splitter *splitter, const Footer *footer,
                             GError **error);
 void layout_clear(TextLayout *layout);
+
+/* filter_refuse, for the window's first line. */
+bool layout_refuse_untaken(const Window *window, Text line, GError **error);

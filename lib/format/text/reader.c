@@ -52,7 +52,7 @@ static bool start(TextReader *reader, const Input *input, GError **error)
                 options->buffer_bytes ? options->buffer_bytes : step, input->stop_fd);
     reader->decoder.allows_nul = options->span_count == 0;
     Splitter splitter = splitter_new(&reader->window, options);
-    splitter.filter = reader->filter = filter_new(dialect, input->name);
+    splitter.filter = reader->filter = filter_new(dialect, input->name, NULL);
     splitter.carried = reader->carried = carried_new(options);
     return layout_read(&reader->layout, &splitter, &reader->footer, error);
 }
@@ -370,9 +370,7 @@ static bool finish(TextReader *reader, RecordKind kind, GError **error)
         return false;
     bool picks = reader->filter && reader->filter->own;
     return !picks || reader->base.record_count > 0 || reader->layout.names ||
-           error_fail(
-               error, FAILURE_NOT_FOUND,
-               "no line matches `only_lines`: set `optional = true` if a file may have none");
+           filter_refuse_none(error);
 }
 
 /* Deals with a record that is not a row. */
@@ -381,7 +379,7 @@ static bool pass(TextReader *reader, RecordKind kind, const Extent *extent, GErr
     if (kind == KIND_FOOTER || kind == KIND_END)
         return reader->ended = finish(reader, kind, error);
     if (kind == KIND_UNTAKEN)
-        return filter_refuse(extent_text(extent), reader->window.line, error);
+        return layout_refuse_untaken(&reader->window, extent_text(extent), error);
     if (kind == KIND_PASSED_OVER)
         reader->window.blank_bytes = 0;
     else if (!window_count_blank(&reader->window, extent_bytes(extent), error))

@@ -4,7 +4,7 @@
 #include "base/bytes.h"
 #include "format/carried.h"
 #include "format/cells.h"
-#include "format/text/filter.h"
+#include "format/filter.h"
 #include "format/text/window.h"
 
 /* As wide as a spreadsheet. Further fields are counted, but not kept. */

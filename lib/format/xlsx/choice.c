@@ -2,8 +2,6 @@
 
 #include "base/name.h"
 
-#include <fnmatch.h>
-
 #define LISTED_SHEETS 8
 
 static const SheetEntry *entry_at(const Workbook *workbook, guint index)
@@ -36,12 +34,9 @@ static char *list_all_names(const Workbook *workbook)
 static GPtrArray *choose_by_name(const Workbook *workbook, const char *glob, GError **error)
 {
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    g_autofree char *folded_glob = name_fold(glob);
-    for (guint i = 0; i < workbook->sheets->len; i++) {
-        g_autofree char *name = name_fold(entry_at(workbook, i)->name);
-        if (fnmatch(folded_glob, name, 0) == 0)
+    for (guint i = 0; i < workbook->sheets->len; i++)
+        if (name_matches(glob, entry_at(workbook, i)->name))
             g_ptr_array_add(chosen, (void *)entry_at(workbook, i));
-    }
     if (chosen->len > 0)
         return g_steal_pointer(&chosen);
     g_autofree char *wanted = text_quote(text_of(glob));

@@ -16,7 +16,7 @@ void grid_free(Grid *grid)
     g_free(grid->fields);
     g_ptr_array_unref(grid->top);
     g_ptr_array_unref(grid->footer_rows);
-    g_ptr_array_unref(grid->skip_lines);
+    filter_free(grid->filter);
     g_queue_clear_full(&grid->ahead, free_row);
     g_clear_pointer(&grid->row, sheet_row_free);
     g_clear_pointer(&grid->above, sheet_row_free);
@@ -48,6 +48,11 @@ static void recycle(Grid *grid, SheetRow *row)
     grid->spare = row;
 }
 
+LineOwner grid_line_owner(const Grid *grid, Text line)
+{
+    return grid->filter ? filter_owner(grid->filter, line) : LINE_OWN;
+}
+
 static bool begins_footer(const Grid *grid, Text line)
 {
     return grid->footer.pattern && pattern_matches(grid->footer.first_line, line);
@@ -64,8 +69,9 @@ static bool read_head(Grid *grid, GPtrArray *candidates, GError **error)
         SheetRow *row = g_queue_peek_tail(&grid->ahead);
         Text line = sheet_row_line(row, row->count);
         bytes += sizeof *row + row->text.capacity + row->capacity * sizeof(Field);
-        if (row->number <= grid->options->dialect->skip_rows ||
-            patterns_match(grid->skip_lines, line))
+        LineOwner owner = grid_line_owner(grid, line);
+        if (row->number <= grid->options->dialect->skip_rows || owner == LINE_SKIPPED ||
+            owner == LINE_OTHERS)
             continue;
         if (begins_footer(grid, line))
             break;
@@ -127,15 +133,29 @@ static void find_header(Grid *grid, const GPtrArray *rows)
         keep_header(grid, rows->pdata[found.index]);
 }
 
+char **grid_take_carried_lines(Grid *grid)
+{
+    static const char NOT_IN_UTF8[] = "\xff";
+    g_auto(Buffer) lines = {0};
+    size_t count =
+        grid->carried ? carried_write_lines(grid->carried, NOT_IN_UTF8, true, &lines) : 0;
+    g_autofree char *joined = count > 0 ? g_strndup(lines.data, lines.length - 1) : NULL;
+    return g_strsplit(joined ? joined : "", NOT_IN_UTF8, -1);
+}
+
 /* Moves the rows down to the header, or those that `skip_rows` covers, to `top`. */
 static void pass_top(Grid *grid)
 {
     int64_t last = MAX(grid->layout.header_line, grid->options->dialect->skip_rows);
     for (SheetRow *row; (row = g_queue_peek_head(&grid->ahead)) && row->number <= last;) {
+        Text line = sheet_row_line(row, row->count);
         if (grid->carried)
-            carried_note(grid->carried, sheet_row_line(row, row->count), false);
+            carried_note(grid->carried, line, false);
+        grid->row_count += row->number > grid->options->dialect->skip_rows &&
+                           grid_line_owner(grid, line) == LINE_OTHERS;
         g_ptr_array_add(grid->top, g_queue_pop_head(&grid->ahead));
     }
+    g_strfreev(grid_take_carried_lines(grid));
 }
 
 Grid *grid_open(const Workbook *workbook, const SheetEntry *entry, const ReadOptions *options,
@@ -151,7 +171,7 @@ Grid *grid_open(const Workbook *workbook, const SheetEntry *entry, const ReadOpt
         .footer_rows = g_ptr_array_new_with_free_func(free_row),
         .options = options,
         .sheet = sheet_open(workbook, entry, dialect->trim, error),
-        .skip_lines = patterns_new(dialect->skip_lines),
+        .filter = filter_new(dialect, workbook->package.input.name, entry->name),
     };
     g_autoptr(GPtrArray) candidates = g_ptr_array_new();
     if (!grid->sheet || !read_head(grid, candidates, error))
@@ -229,7 +249,6 @@ static bool take_row(Grid *grid, SheetRow *row, Record *record, GError **error)
     recycle(grid, grid->above);
     grid->above = grid->row;
     grid->row = row;
-    grid->row_count++;
     sheet_row_widen(row, grid->layout.field_count);
     if (g_queue_is_empty(&grid->ahead) && !read_row(grid, error))
         return false;
@@ -259,14 +278,20 @@ ReadStep grid_next(Grid *grid, Record *record, GError **error)
                 return READ_ERROR;
             continue;
         }
-        bool is_data = row->number != grid->totals_row && !repeats_header(grid, row) &&
-                       row->number > grid->options->dialect->skip_rows &&
-                       !patterns_match(grid->skip_lines, line);
+        bool is_passed = row->number == grid->totals_row || repeats_header(grid, row) ||
+                         row->number <= grid->options->dialect->skip_rows;
+        LineOwner owner = is_passed ? LINE_SKIPPED : grid_line_owner(grid, line);
+        grid->row_count += owner != LINE_SKIPPED;
         if (grid->carried)
-            carried_note(grid->carried, line, is_data);
-        if (is_data)
+            carried_note(grid->carried, line, owner == LINE_OWN);
+        if (owner == LINE_OWN)
             return take_row(grid, row, record, error) ? READ_RECORD : READ_ERROR;
-        recycle(grid, row);
+        recycle(grid, row); /* which keeps it until the next is read */
+        if (owner == LINE_UNTAKEN) {
+            g_autofree char *place = sheet_describe(grid->entry, row->number, NO_FIELD);
+            filter_refuse(line, place, error);
+            return READ_ERROR;
+        }
     }
     return merges_finish(grid->merges, grid->sheet, error) ? READ_END : READ_ERROR;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "format/carried.h"
+#include "format/filter.h"
 #include "format/footer.h"
 #include "format/header.h"
 #include "format/xlsx/merges.h"
@@ -33,10 +34,10 @@ typedef struct {
     GQueue ahead; /* of SheetRow, read but not yet looked at */
     SheetRow *above;
     SheetRow *spare;
-    GPtrArray *skip_lines;
+    LineFilter *filter; /* or NULL */
     Merges *merges;
     int64_t totals_row; /* that a table declares, or 0 */
-    int64_t row_count;
+    int64_t row_count;  /* of those that any table takes */
 } Grid;
 
 /* Reads as far as it takes to find the header. Borrows its arguments. */
@@ -47,6 +48,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Grid, grid_free)
 
 /* Fails if the grid has a `header_problem`. */
 MUST_CHECK bool grid_check_header(const Grid *grid, GError **error);
+
+/* The lines other than titles from which the latest row's `from_line` values come, unless they were
+ * given for an earlier row. The caller frees them. */
+char **grid_take_carried_lines(Grid *grid);
+
+LineOwner grid_line_owner(const Grid *grid, Text line);
 
 /* A record's place is its row's number. After READ_END, the footer is yet to be finished. */
 MUST_CHECK ReadStep grid_next(Grid *grid, Record *record, GError **error);

@@ -118,6 +118,20 @@ static bool next_sheet(XlsxReader *reader, GError **error)
     return reader->grid != NULL;
 }
 
+static bool finish(XlsxReader *reader, GError **error)
+{
+    const Dialect *dialect = reader->options.dialect;
+    if (reader->sheets->len == 0) {
+        Footer missing = footer_new(dialect->footer);
+        bool is_whole = footer_finish(&missing, &reader->base, error);
+        footer_clear(&missing);
+        if (!is_whole)
+            return false;
+    }
+    return !dialect->only_lines || reader->base.record_count > 0 || reader->joined.layout.header ||
+           filter_refuse_none(error);
+}
+
 static ReadStep xlsx_next(Reader *base, Record *record, GError **error)
 {
     XlsxReader *reader = (XlsxReader *)base;
@@ -133,12 +147,7 @@ static ReadStep xlsx_next(Reader *base, Record *record, GError **error)
         if (step == READ_ERROR || !next_sheet(reader, error))
             return READ_ERROR;
     }
-    if (reader->sheets->len > 0)
-        return READ_END;
-    Footer missing = footer_new(reader->options.dialect->footer);
-    bool is_whole = footer_finish(&missing, base, error);
-    footer_clear(&missing);
-    return is_whole ? READ_END : READ_ERROR;
+    return finish(reader, error) ? READ_END : READ_ERROR;
 }
 
 static uint64_t xlsx_position(const Reader *base)

@@ -69,10 +69,24 @@ static void copy_footer(XlsxRejects *rejects, const Grid *grid, int64_t number, 
     }
 }
 
+/* Each goes in one cell, since only its text is read. Returns how many count as rows. */
+static int64_t copy_carried_lines(XlsxRejects *rejects, Grid *grid, int64_t *number)
+{
+    g_auto(GStrv) lines = grid_take_carried_lines(grid);
+    g_autofree Field *fields = g_new0(Field, grid->margin + 1);
+    int64_t count = 0;
+    for (char **line = lines; *line; line++) {
+        fields[grid->margin] = (Field){text_of(*line), FIELD_BARE};
+        workbook_writer_add_row(rejects->writer, ++*number, (Cells){fields, grid->margin + 1});
+        count += grid_line_owner(grid, text_of(*line)) == LINE_OTHERS;
+    }
+    return count;
+}
+
 static bool copy_sheet(XlsxRejects *rejects, const SheetEntry *entry, GError **error)
 {
     g_autoptr(Grid) grid = grid_open(rejects->workbook, entry, rejects->options, error);
-    int64_t top = 0;
+    int64_t number = 0;
     int64_t count = 0;
     Record record;
     ReadStep step = grid ? READ_RECORD : READ_ERROR;
@@ -80,12 +94,13 @@ static bool copy_sheet(XlsxRejects *rejects, const SheetEntry *entry, GError **e
         if (!is_rejected(rejects, ++rejects->ordinal))
             continue;
         if (count++ == 0)
-            top = copy_top(rejects, grid);
+            number = copy_top(rejects, grid);
+        count += copy_carried_lines(rejects, grid, &number);
         Cells cells = {grid->row->fields, MAX(grid->row->count, grid->width)};
-        workbook_writer_add_row(rejects->writer, top + count, cells);
+        workbook_writer_add_row(rejects->writer, ++number, cells);
     }
     if (step == READ_END && count > 0)
-        copy_footer(rejects, grid, top + count, count);
+        copy_footer(rejects, grid, number, count);
     return step == READ_END;
 }
 

@@ -1,17 +1,94 @@
 #include "format/xlsx/workbook.h"
 
+#include "base/name.h"
+#include "input/extract.h"
 #include "input/zip.h"
 
+#include <unistd.h>
+
 #define USUAL_PATH "xl/workbook.xml"
+#define OLE_MAGIC "\xd0\xcf\x11\xe0"
+#define MAX_OLE_SEARCH_BYTES (64 << 20)
 #define MAX_SHEET_NAME_BYTES 256
 #define MAX_STYLES (1 << 20)
 #define MAX_STRINGS (1 << 24)
 #define MAX_STRINGS_MB 256
 
-bool workbook_recognizes(const Input *input)
+/* What a file with a workbook's name turns out to be. */
+typedef enum {
+    DISGUISE_NONE,
+    DISGUISE_COMPRESSED,
+    DISGUISE_MARKUP,
+    DISGUISE_PASSWORD,
+} Disguise;
+
+/* A workbook with a password is an OLE file, as an .xls is, with a stream of this name. The entries
+ * that name streams are aligned, so none lies across two steps. */
+static bool has_encrypted_package(Stream *stream, GError **error)
 {
-    g_autoptr(GPtrArray) paths = zip_recognizes(input) ? zip_list(input, NULL) : NULL;
+    static const char NAME[] = "E\0n\0c\0r\0y\0p\0t\0e\0d\0P\0a\0c\0k\0a\0g\0e";
+    char step[8192];
+    for (size_t steps = 0; steps < MAX_OLE_SEARCH_BYTES / sizeof step; steps++) {
+        ssize_t count = stream_read(stream, step, sizeof step, error);
+        if (count <= 0 || memmem(step, (size_t)count, NAME, sizeof NAME))
+            return count > 0;
+    }
+    return false;
+}
+
+static Disguise find_disguise(const Input *input, GError **error)
+{
+    bool is_named = name_has_extension(input->name, ".xlsx") ||
+                    name_has_extension(input->name, ".xlsm") ||
+                    name_has_extension(input->name, ".xls");
+    g_autoptr(Stream) stream = is_named ? stream_open(input, error) : NULL;
+    if (!stream)
+        return DISGUISE_NONE;
+    Text head = stream_head(stream);
+    if (signature_compression(head) == COMPRESSION_ZIP)
+        return DISGUISE_COMPRESSED;
+    g_autofree char *start = g_strndup(head.data, head.length);
+    if (g_regex_match_simple("^(?:\\xef\\xbb\\xbf)?\\s*<[a-z?!]", start,
+                             G_REGEX_RAW | G_REGEX_CASELESS, 0))
+        return DISGUISE_MARKUP;
+    return g_str_has_prefix(start, OLE_MAGIC) && has_encrypted_package(stream, error)
+               ? DISGUISE_PASSWORD
+               : DISGUISE_NONE;
+}
+
+bool workbook_recognizes(const Input *input, GError **error)
+{
+    if (!zip_recognizes(input, error))
+        return !*error && find_disguise(input, error) != DISGUISE_NONE;
+    g_autoptr(GPtrArray) paths = zip_list(input, error);
     return paths && (zip_find(paths, "_rels/.rels", NULL) || zip_find(paths, USUAL_PATH, NULL));
+}
+
+/* Makes the package's input a zip. */
+static bool unwrap(Workbook *workbook, GError **error)
+{
+    Input *input = &workbook->package.input;
+    GError *cause = NULL;
+    if (zip_recognizes(input, &cause))
+        return true;
+    Disguise disguise = cause ? DISGUISE_NONE : find_disguise(input, &cause);
+    if (cause) {
+        g_propagate_error(error, cause);
+        return false;
+    }
+    if (disguise == DISGUISE_COMPRESSED)
+        return input_extract(input, &workbook->scratch_fd, error);
+    if (disguise == DISGUISE_MARKUP)
+        return error_fail(error, FAILURE_UNSUPPORTED_FORMAT,
+                          "the file is HTML or XML with a workbook's name: have it saved as .xlsx, "
+                          "or set `convert`");
+    if (disguise == DISGUISE_PASSWORD)
+        return error_fail(
+            error, FAILURE_UNSUPPORTED_FORMAT,
+            "the workbook has a password: have it saved without one, or set `convert`");
+    return error_fail(error, FAILURE_UNSUPPORTED_FORMAT,
+                      "the file is not an .xlsx workbook, as `file_type` says: for an .xls, or one "
+                      "with a password, set `convert`");
 }
 
 void workbook_free(Workbook *workbook)
@@ -21,6 +98,8 @@ void workbook_free(Workbook *workbook)
     g_array_unref(workbook->formats);
     g_array_unref(workbook->string_ends);
     buffer_clear(&workbook->strings);
+    if (workbook->scratch_fd >= 0)
+        close(workbook->scratch_fd);
     g_free(workbook);
 }
 
@@ -201,8 +280,11 @@ Workbook *workbook_open(const Input *input, uint64_t max_record_bytes, GError **
     g_array_set_clear_func(workbook->sheets, sheet_entry_clear);
     workbook->formats = g_array_new(FALSE, FALSE, sizeof(NumberFormat));
     workbook->string_ends = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    workbook->package = (Package){*input, zip_list(input, error), max_record_bytes};
-    GPtrArray *paths = workbook->package.paths;
+    workbook->package = (Package){*input, NULL, max_record_bytes};
+    workbook->scratch_fd = -1;
+    if (!unwrap(workbook, error))
+        return NULL;
+    GPtrArray *paths = workbook->package.paths = zip_list(&workbook->package.input, error);
     return paths && signature_check_zip(paths, error) && read_parts(workbook, error)
                ? g_steal_pointer(&workbook)
                : NULL;

@@ -12,6 +12,7 @@ typedef struct {
 
 typedef struct {
     Package package;
+    int scratch_fd; /* which holds it, if it came compressed; or -1 */
     GArray *sheets; /* of SheetEntry: the worksheets in the order of their tabs, without charts */
     bool is_1904;
     bool is_uncalculated; /* its writer asks Excel to work out every formula on opening it */
@@ -20,8 +21,9 @@ typedef struct {
     GArray *string_ends;  /* of uint32_t */
 } Workbook;
 
-/* Whether the input is a zip of Office's kind. */
-bool workbook_recognizes(const Input *input);
+/* Whether the input is a zip of Office's kind, or for workbook_open to unpack or refuse. `error` is
+ * not NULL. */
+bool workbook_recognizes(const Input *input, GError **error);
 
 /* Refuses by name any Office file that is not .xlsx or .xlsm. */
 Workbook *workbook_open(const Input *input, uint64_t max_record_bytes, GError **error);

@@ -367,7 +367,7 @@ static const Syntax SYNTAX = {
     .write_trail = write_trail,
 };
 
-static bool xml_recognizes(const Input *input)
+static bool xml_recognizes(const Input *input, G_GNUC_UNUSED GError **error)
 {
     return name_has_extension(input->name, ".xml");
 }

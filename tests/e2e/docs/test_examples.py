@@ -141,6 +141,14 @@ def test_a_clients_snapshot_replaces_only_its_own_rows(site):
         ("north", "Nut", 85), ("north", "Rivet", 200), ("south", "Bolt", 15)]
 
 
+def test_a_workbook_s_regions_fill_one_table(site):
+    start(site, "9-workbooks").send("files")
+    site.wait_for_files(1)
+    assert site.psql("TABLE monthly_sale ORDER BY 1").splitlines() == [
+        "2024-03-04|Tea|120.10|Region North", "2024-03-05|Tea|1310.58|Region South",
+        "2024-03-11|Jam|64.20|Region North"]
+
+
 def test_the_demo_shows_rows_statuses_and_folders_and_cleans_up(monkeypatch):
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from harness import gnupg
+from harness.workbook import workbook
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,8 @@ SCENARIOS = [
     replace(REJECTS, name="encrypted", settings=f"max_rejects = 1; {gnupg.DECRYPT} {gnupg.VERIFY}",
             prepare=gnupg.install_keys, sample=8,
             files={"a.csv.gpg": lambda: gnupg.encrypt(BLEMISHED, signer="bank")}),
+    replace(REJECTS, name="workbook", settings='max_rejects = 1; match = "*.xlsx";', sample=5,
+            files={"a.xlsx": workbook([["k", "v"], [1, "a"], ["one", "x"], [2, "b"]])}),
     replace(REJECTS, name="converted", settings='max_rejects = 1; convert = ["tr", "#", ","];',
             sample=5, files={"a.csv": BLEMISHED.replace(",", "#")}),
     Scenario("undo", "loaded undone", GOOD_ROWS, FILE_ID, WITH_FILE_ID,

@@ -1,10 +1,8 @@
-#include "format/text/filter.h"
+#include "format/filter.h"
 
 #include "base/name.h"
 
-#include <inttypes.h>
-
-LineFilter *filter_new(const Dialect *dialect, const char *file_name)
+LineFilter *filter_new(const Dialect *dialect, const char *file_name, const char *sheet)
 {
     if (!dialect->skip_lines && !dialect->only_lines)
         return NULL;
@@ -12,7 +10,7 @@ LineFilter *filter_new(const Dialect *dialect, const char *file_name)
     *filter = (LineFilter){patterns_new(dialect->skip_lines), pattern_new(dialect->only_lines),
                            patterns_new(NULL)};
     for (const Dialect *const *other = dialect->others; other && *other; other++) {
-        if ((*other)->member && !name_matches((*other)->member, file_name))
+        if (((*other)->member && !name_matches((*other)->member, file_name)) || (sheet && (*other)->sheet && !name_matches((*other)->sheet, sheet)))
             continue;
         LinePattern *theirs = pattern_new((*other)->only_lines);
         filter->others_take_all |= !theirs;
@@ -49,11 +47,17 @@ bool filter_picks(const LineFilter *filter, Text line)
            (pattern_matches(filter->own, line) || patterns_match(filter->others, line));
 }
 
-bool filter_refuse(Text line, int64_t number, GError **error)
+bool filter_refuse(Text line, const char *place, GError **error)
 {
     g_autofree char *shown = text_quote(line);
     return error_fail(error, FAILURE_LAYOUT,
-                      "line %" PRId64 ", %s, matches no `only_lines`: give such lines a table, or "
+                      "%s, %s, matches no `only_lines`: give such lines a table, or "
                       "leave them out with `skip_lines`",
-                      number, shown);
+                      place, shown);
+}
+
+bool filter_refuse_none(GError **error)
+{
+    return error_fail(error, FAILURE_NOT_FOUND,
+                      "no line matches `only_lines`: set `optional = true` if a file may have none");
 }

@@ -19,8 +19,8 @@ typedef struct {
     int64_t others_count; /* of the records that were passed as theirs */
 } LineFilter;
 
-/* Returns NULL if every line is the dialect's own. Borrows its regexes. */
-LineFilter *filter_new(const Dialect *dialect, const char *file_name);
+/* Returns NULL if every line is the dialect's own. Borrows its regexes. `sheet` is NULL for text. */
+LineFilter *filter_new(const Dialect *dialect, const char *file_name, const char *sheet);
 void filter_free(LineFilter *filter);
 
 LineOwner filter_owner(const LineFilter *filter, Text line);
@@ -28,5 +28,8 @@ LineOwner filter_owner(const LineFilter *filter, Text line);
 /* Whether some table's `only_lines` asks for the line, and no `skip_lines` is in the way. */
 bool filter_picks(const LineFilter *filter, Text line);
 
+/* Sets the error for a file that has no line for `only_lines`, and returns false. */
+bool filter_refuse_none(GError **error);
+
 /* Sets the error for a LINE_UNTAKEN, and returns false. */
-bool filter_refuse(Text line, int64_t number, GError **error);
+bool filter_refuse(Text line, const char *place, GError **error);
