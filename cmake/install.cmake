@@ -9,7 +9,7 @@ install(FILES packaging/completion.bash
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME pgchute)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY docs conf/examples conf/notify TYPE DOC)
+install(DIRECTORY docs conf/examples conf/notify TYPE DOC USE_SOURCE_PERMISSIONS)
 
 # The units and the configuration depend on the prefix, which `cmake --install --prefix` can change.
 install(CODE "set(source \"${PROJECT_SOURCE_DIR}\")

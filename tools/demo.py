@@ -23,6 +23,7 @@ SCRIPT: dict[str, list[tuple[list[str], int]]] = {
     "7-change-files": [(["files"], 1), (["later"], 2)],
     "8-client-snapshots": [(["files"], 2), (["later"], 3)],
     "9-workbooks": [(["files"], 1)],
+    "10-hold-and-notify": [(["files"], 2), (["later"], 4)],
 }
 
 

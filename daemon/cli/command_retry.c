@@ -65,7 +65,10 @@ static bool retry_one(Loader *loader, const RetryLock *lock, int64_t id, GError 
     if (!outcome)
         return false;
     g_autofree char *summary = outcome_summary(outcome);
+    g_autofree char *drift = outcome->drift ? outcome_drift_summary(outcome) : NULL;
     (void)puts(summary);
+    if (drift)
+        (void)puts(drift);
     (void)fflush(stdout);
     return outcome->status == STATUS_LOADED;
 }

@@ -55,16 +55,18 @@ static void pass(Runner *runner, CheckJob *job)
     runner->last_load_usec = MAX(runner->last_load_usec, job->summary.last_load_usec);
     runner_set_hold(runner, g_steal_pointer(&job->hold));
     runner_set_check_state(runner, CHECK_PASSED);
-    if (!runner->load_pause.from_load)
-        runner_resume(runner, &runner->load_pause);
+    if (runner->load_pause.from_load)
+        return;
+    runner->locked_since_usec = 0;
+    runner_resume(runner, &runner->load_pause);
 }
 
 static void conclude(Runner *runner, CheckJob *job)
 {
-    if (runner_wait_if_locked(runner, job->error))
-        return;
     if (!job->connected)
         runner_pause_unconnected(runner, job->error);
+    else if (error_is(job->error, FAULT_LOCKED))
+        runner_wait_for_lock(runner, job->error);
     else if (error_is(job->error, FAULT_BUSY))
         runner->check_due_usec = g_get_monotonic_time() + BUSY_RETRY_USEC;
     else if (job->error)

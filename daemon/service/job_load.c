@@ -351,10 +351,13 @@ static void handle_batch(const BatchResult *result, const LoadJob *job)
     Runner *runner = result->runner;
     FeedPause *pause = &runner->load_pause;
     const GError *fault = job->error ? job->error : result->setup;
-    if (runner_wait_if_locked(runner, fault))
-        return;
+    if (!error_is(fault, FAULT_LOCKED))
+        runner->locked_since_usec = 0;
     if (!job->connected) {
         runner_pause_unconnected(runner, job->error);
+    } else if (error_is(fault, FAULT_LOCKED)) {
+        runner_wait_for_lock(runner, fault);
+        pause->from_load = true;
     } else if (fault) {
         runner_require_check(runner, runner_pause(runner, pause, fault, result->cost_usec));
         pause->from_load = !job->error;

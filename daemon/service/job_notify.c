@@ -117,13 +117,23 @@ static void run(Job *base, void **kept)
                             &job->db_error);
 }
 
-static void plan_next(Notifications *notifications, const NotifyJob *job)
+/* A database that is away is not the program's fault, and the events will keep. */
+static void log_failure(Notifications *notifications, const NotifyJob *job, const GError *error)
 {
-    const GError *error = job->failure ? job->failure : job->db_error;
-    if (error && !error_is(error, FAULT_STOPPED) && notifications->failures == 0)
+    if (error_is(error, FAULT_STOPPED) || (!job->failure && error_is(error, FAULT_PASSING)))
+        return;
+    guint logged = notifications->logged;
+    notifications->logged = error ? g_str_hash(error->message) : 0;
+    if (error && notifications->logged != logged)
         journal_write(EVENT_NOTIFY_FAILED, job->feed->name, NULL,
                       "`notify` failed, and will be tried again%s: %s",
                       job->once ? " by the next run" : "", error->message);
+}
+
+static void plan_next(Notifications *notifications, const NotifyJob *job)
+{
+    const GError *error = job->failure ? job->failure : job->db_error;
+    log_failure(notifications, job, error);
     notifications->failures = error ? notifications->failures + 1 : 0;
     int64_t now = g_get_monotonic_time();
     if (job->once)

@@ -146,29 +146,24 @@ void runner_pause_unconnected(Runner *runner, const GError *error)
     runtime->misconfigured = error_is(error, FAULT_USAGE);
 }
 
-bool runner_wait_if_locked(Runner *runner, const GError *error)
+void runner_wait_for_lock(Runner *runner, const GError *error)
 {
     int64_t now = g_get_monotonic_time();
-    if (!error_is(error, FAULT_LOCKED)) {
-        runner->locked_since_usec = 0;
-        return false;
-    }
     if (!runner->locked_since_usec)
         runner->locked_since_usec = now;
     bool persists = now - runner->locked_since_usec > LOCKED_PAUSE_USEC;
     runner_require_check(runner, persists ? runner_pause(runner, &runner->load_pause, error, 0)
                                           : now + LOCKED_RETRY_USEC);
-    return true;
 }
 
 void runner_resume(Runner *runner, FeedPause *pause)
 {
-    if (!pause->reason || runner->state == RUNNER_GIVEN_UP)
+    if (runner->state == RUNNER_GIVEN_UP)
         return;
     bool announced = pause->announced;
+    runner->changed |= pause->reason != NULL;
     g_free(pause->reason);
     *pause = (FeedPause){0};
-    runner->changed = true;
     if (!announced || runner->folder_pause.announced || runner->load_pause.announced)
         return;
     journal_write(EVENT_RESUMED, runner->scope.feed->name, NULL, "resumed");
@@ -365,14 +360,12 @@ Need runner_need(Runner *runner, int64_t now_usec)
         bool has_folders = runner->spool || (runner->scan && !runner->folder_pause.reason);
         return has_folders && runner->check_due_usec <= now_usec ? NEED_WORKER : NEED_NOTHING;
     }
-    if (runner->listing_state != LISTING_CURRENT ||
-        (runner->load_pause.announced && runner->loads->len > 0))
+    bool one_at_a_time = runner->load_pause.announced || runner->hold;
+    if (runner->listing_state != LISTING_CURRENT || (one_at_a_time && runner->loads->len > 0))
         return NEED_NOTHING;
     const QueueEntry *next = queue_peek(runner->queue, now_usec);
-    if (!next) {
-        bool asks_after_hold = runner->hold && runner->hold_due_usec <= now_usec;
-        return asks_after_hold && runner->loads->len == 0 ? NEED_WORKER : NEED_NOTHING;
-    }
+    if (!next)
+        return runner->hold && runner->hold_due_usec <= now_usec ? NEED_WORKER : NEED_NOTHING;
     bool may_wait = now_usec - runner->runtime->started_usec < SUSPECT_MAX_WAIT_USEC;
     return queue_is_suspect(next->candidate.claim) && may_wait ? NEED_QUIET : NEED_WORKER;
 }

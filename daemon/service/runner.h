@@ -102,6 +102,7 @@ typedef struct {
     Job *job;           /* the one under way, or NULL */
     int64_t due_usec;
     unsigned failures;
+    guint logged; /* a hash of the last failure that the journal was given, or 0 */
 } Notifications;
 
 typedef struct {
@@ -177,9 +178,8 @@ void runner_give_up(Runner *runner);
  * the feed pauses once no other worker is left to try. */
 void runner_pause_unconnected(Runner *runner, const GError *error);
 
-/* Given a job's error, or NULL: returns whether that is FAULT_LOCKED, and if so has the feed ask
- * again shortly. It pauses only if the table stays locked. */
-bool runner_wait_if_locked(Runner *runner, const GError *error);
+/* After FAULT_LOCKED: the feed asks again shortly, and pauses only if the lock stays. */
+void runner_wait_for_lock(Runner *runner, const GError *error);
 
 /* For a passing fault of one load: `status` shows it, but the feed goes on. */
 void runner_note_fault(Runner *runner, FeedPause *pause, const GError *error);

@@ -20,6 +20,7 @@ JOBS = {
     "7-change-files": ("product", "products/incoming"),
     "8-client-snapshots": ("client_stock", "stock/incoming"),
     "9-workbooks": ("monthly_sale", "monthly/incoming"),
+    "10-hold-and-notify": ("price", "prices/incoming"),
 }
 
 

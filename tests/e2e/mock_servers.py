@@ -37,6 +37,8 @@ class Mail(socketserver.StreamRequestHandler):
 
 
 class MockServer(socketserver.TCPServer):
+    allow_reuse_address = True
+
     def __init__(self, handler, keep, port=0):
         super().__init__(("127.0.0.1", port), handler)
         self.keep = keep

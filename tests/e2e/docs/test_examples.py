@@ -32,7 +32,7 @@ def names(folder):
 
 
 def test_every_example_is_a_job():
-    assert sorted(path.name for path in EXAMPLES.iterdir() if path.is_dir()) == list(JOBS)
+    assert sorted(path.name for path in EXAMPLES.iterdir() if path.is_dir()) == sorted(JOBS)
 
 
 @pytest.mark.servers
@@ -157,3 +157,14 @@ def test_the_demo_shows_rows_statuses_and_folders_and_cleans_up(monkeypatch):
         shown = subprocess.check_output([sys.executable, PROJECT / "tools/demo.py"], text=True)
         assert list(Path(scratch).iterdir()) == []
     assert "Sukhjeet" in shown and "| duplicate" in shown and "rejected/" in shown
+
+
+def test_a_failed_file_is_told_of_and_holds_the_next_until_it_is_sent_again(site):
+    example = start(site, "10-hold-and-notify")
+    example.send("files")
+    events = example.folder / "events.jsonl"
+    wait_for(lambda: events.exists() and "prices-2.csv failed" in events.read_text(), "the event")
+    assert names(example.incoming) == ["prices-3.csv"]
+    example.send("later")
+    site.wait_for_files(4)
+    assert site.psql("TABLE price ORDER BY 1") == "coffee|4.30\ntea|3.60"

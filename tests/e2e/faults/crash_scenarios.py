@@ -102,6 +102,10 @@ SCENARIOS = [
             files={"a.xlsx": workbook([["k", "v"], [1, "a"], ["one", "x"], [2, "b"]])}),
     replace(REJECTS, name="converted", settings='max_rejects = 1; convert = ["tr", "#", ","];',
             sample=5, files={"a.csv": BLEMISHED.replace(",", "#")}),
+    Scenario("hold", "failed loaded loaded", [(1, "a"), (2, "c"), (3, "e")],
+             'mode = "upsert"; hold_on_failure = true;',
+             "CREATE TABLE t (k int PRIMARY KEY, v text)",
+             earlier={"b.csv": BAD}, files={"a.csv": CHANGES, "b.csv": GOOD}),
     Scenario("undo", "loaded undone", GOOD_ROWS, FILE_ID, WITH_FILE_ID,
              earlier={"a.csv": GOOD, "b.csv": CHANGES}, command="undo"),
 ]

@@ -51,6 +51,17 @@ def test_a_table_that_stays_locked_pauses_its_feed(site):
     assert keys(site) == [1]
 
 
+@pytest.mark.slow
+def test_run_once_gives_up_on_a_lock_that_only_its_load_meets(site):
+    prepare(site)
+    site.load(csv(1))
+    site.drop("b.csv", csv(2))
+    with locked(site, "pgchute.feed_layout"):
+        result = site.run_once()
+    assert result.returncode == 3 and result.stderr.count("another session holds a lock") == 1
+    assert site.run_once().returncode == 0 and keys(site) == [1, 2]
+
+
 @pytest.mark.parametrize("marker", ["a.csv.done", "a.done"])
 def test_a_marker_wakes_its_file_without_the_regular_scan(site, marker):
     prepare(site, 'done_file = ".done";')

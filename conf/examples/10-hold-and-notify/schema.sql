@@ -1,0 +1,1 @@
+CREATE TABLE price (product text PRIMARY KEY, price numeric NOT NULL);
