@@ -31,16 +31,22 @@ static void free_guess(void *guess)
     type_guess_free(guess);
 }
 
-static bool pass_open(Pass *pass, const Input *input, GError **error)
+static bool check_not_fixed_width(const Target *target, GError **error)
 {
-    const Target *target = pass->feed->targets;
     for (size_t i = 0; i < target->column_count; i++)
         if (target->columns[i].start)
             return error_set(error, FAULT_USAGE,
                              "no table is inferred from fixed-width text: create it yourself");
+    return true;
+}
+
+static bool pass_open(Pass *pass, const Input *input, GError **error)
+{
+    const Target *target = pass->feed->targets;
     pass_clear(pass);
     pass->options = (ReadOptions){.dialect = &target->dialect};
-    pass->reader = reader_open(input, &pass->options, error);
+    if (check_not_fixed_width(target, error))
+        pass->reader = reader_open(input, &pass->options, error);
     if (!pass->reader)
         return false;
     pass->guard = row_guard_new(input, &pass->options, pass->reader);

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import probes
-from contenders import COPY, Pgchute, Psql, ServerLimit
+from contenders import COPY, Pgchute, PgchuteLoad, Psql, ServerLimit
 from contest import Contest
 from dataset import Column, Dataset
 from layouts import INTEGERS, ORDERS, SHORT, TEXT, TYPED, changed, employees, shuffled_key
@@ -52,6 +52,8 @@ def targets(scale: float) -> list[Case]:
         Contest("small-files", "2,000 files of 50 rows", Work(small_files(2000, scale)),
                 ONE_SESSION, 2, memory_mb=128),
         Contest("one-file", "One file of 1,000 rows", Work(Dataset(ORDERS, 1000)), target=0.8),
+        Contest("load", "The same with `pgchute load`", Work(Dataset(ORDERS, 1000)), target=0.8,
+                own=PgchuteLoad()),
         Contest("unique", "2M rows, 45% repeats, `unique`, empty table", unique, ANTI_JOIN, 2,
                 limit=ServerLimit("SELECT * FROM t ORDER BY id"), memory_mb=256),
         Contest("unique-half", "The same, with half the keys already there",

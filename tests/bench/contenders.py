@@ -44,6 +44,14 @@ class Pgchute:
 
 
 @dataclass(frozen=True)
+class PgchuteLoad:
+    label: str = "`pgchute load`"
+
+    def command(self, site: Site, work: Work, paths: list[Path]) -> Command:
+        return [BINARY, "load", "-d", site.conninfo, "--table", "t", *paths]
+
+
+@dataclass(frozen=True)
 class Psql:
     """Runs `script` for each file. The files are shared among so many sessions at once."""
 

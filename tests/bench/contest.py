@@ -36,6 +36,7 @@ class Contest:
     suits_pgloader: bool = False
     memory_mb: int = 64
     tcp: bool = False
+    own: Contender = Pgchute()
 
     def run(self, postgres: Postgres, options: Options) -> list[ContestResult]:
         if not options.against:
@@ -50,7 +51,7 @@ class Contest:
                 theirs = stack.enter_context(Stage(postgres, self.rival_work, options.synced,
                                                    options.against or BINARY))
             entries: dict[str, tuple[Contender, Stage]] = {
-                "ours": (Pgchute(), ours), "rival": (self.rival, theirs)}
+                "ours": (self.own, ours), "rival": (self.rival, theirs)}
             if self.limit:
                 entries["limit"] = (self.limit, ours)
             if self.suits_pgloader and options.pgloader:

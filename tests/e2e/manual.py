@@ -21,6 +21,12 @@ def commands(page, heading):
     return "".join(blocks)
 
 
+def first_settings(page):
+    """The page's first block that names no language, which is settings of a feed."""
+    blocks = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", (PROJECT / page).read_text())
+    return next(text for language, text in blocks if not language)
+
+
 def set_up_commands():
     """From an installed package to a first file. The system test runs these."""
     return commands("docs/install.md", "The database") + commands("docs/install.md", "A first feed")

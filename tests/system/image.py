@@ -9,7 +9,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 CACHE = HERE.parents[1] / "build-system"
 TOOLS = ["systemd", "systemd-sysv", "udev", "dbus", "postgresql", "openssh-server", "sudo", "kmod",
-         "bash-completion", "curl", "jq", "python3"]
+         "bash-completion", "curl", "jq", "python3", "gnupg", "csvkit", "python3-xlwt"]
 
 
 def dependencies(package):

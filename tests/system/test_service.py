@@ -11,7 +11,7 @@ import pytest
 from machine import Machine
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
-from manual import PROJECT, commands, section, set_up_commands  # noqa: E402
+from manual import PROJECT, commands, first_settings, section, set_up_commands  # noqa: E402
 
 SALES = "/var/lib/pgchute/sales"
 EXAMPLE = "/usr/share/doc/pgchute/examples/1-reject-repeats"
@@ -199,6 +199,38 @@ def test_a_password_comes_from_a_credential(guest):
     guest.run(commands("docs/install.md", "A password"))
     assert_loads(guest, SALES, "password")
     guest.run("sudo -u pgchute pgchute check; systemctl reload pgchute")
+
+
+def test_an_encrypted_workbook_is_opened_by_credentials_and_converted_in_the_sandbox(guest):
+    guest.run("""install -d -m 700 ~/.gnupg
+        printf 'batch\\npinentry-mode loopback\\npassphrase the passphrase\\n' > ~/.gnupg/gpg.conf
+        gpg --quick-gen-key loader@example.org future-default
+        gpg --quick-gen-key bank@example.com future-default""")
+    guest.run(commands("docs/encryption.md", "Installing the keys"))
+    folder = "/var/lib/pgchute/bank"
+    add_feed(guest, "bank", folder, settings=FILE_ID + first_settings("docs/encryption.md")
+             + first_settings("docs/converting.md"))
+    guest.wait_for(f"test -d {folder}/incoming")
+    guest.run(f"""python3 - <<'END'
+import xlwt
+book = xlwt.Workbook()
+sheet = book.add_sheet("Sales")
+for number, row in enumerate([("Region", "Sold on", "Amount"), ("bank", "2024-03-02", 5)]):
+    for column, value in enumerate(row):
+        sheet.write(number, column, value)
+book.save("/run/bank.xls")
+END
+        gpg -u bank@example.com -r loader@example.org --sign --encrypt /run/bank.xls
+        cp /run/bank.xls.gpg {folder}/incoming/""")
+    wait_for_archive(guest, f"{folder}/processed", "bank.xls.gpg")
+    assert guest.sql("SELECT count(*) FROM sales WHERE region = 'bank'") == "1"
+    guest.run("sudo -u pgchute pgchute check --feed bank")
+
+
+def test_any_user_with_a_database_can_load_a_file(guest):
+    guest.run(f"""sudo -u postgres createuser alice; sudo -u postgres createdb -O alice mydb
+                  {sale('mine')} | sudo -u alice pgchute load -d mydb --create --table sales -""")
+    assert guest.run("sudo -u alice psql -XAt mydb -c 'SELECT region FROM sales'") == "mine"
 
 
 def test_power_cuts_lose_and_double_nothing(guest):

@@ -3,7 +3,6 @@
 import datetime
 import io
 import json
-import re
 from decimal import Decimal
 from pathlib import Path
 
@@ -12,7 +11,7 @@ import xlwt
 
 from harness import wait_for
 from harness.gnupg import DECRYPT, encrypt, install_keys
-from manual import section
+from manual import first_settings
 from running import keys, wait_for_feed
 
 HASHES_TO_COMMAS = 'convert = ["tr", "#", ","];'
@@ -41,9 +40,7 @@ def old_workbook(rows):
 
 def test_the_documented_converter_loads_an_old_workbook(site):
     site.sql("CREATE TABLE sales (id bigint, name text, amount numeric, day date, code text)")
-    example = section("docs/converting.md", "An example: .xls workbooks")
-    settings = re.search(r"(?ms)^```\n(.*?)^```", example)[1]
-    site.configure(feeds=[site.feed(table="sales", settings=settings)])
+    site.configure(feeds=[site.feed(table="sales", settings=first_settings("docs/converting.md"))])
     day = datetime.date(2024, 3, 1)
     book = old_workbook([("Id", "Name", "Amount", "Day", "Code"),
                          (123456789012, 'Zoë "Z", Łódź', 1234567.89, day, "007")])
