@@ -76,6 +76,10 @@ char *name_of_rejects(const char *name, const char *table_tag)
     g_autofree char *plain = g_strndup(name, unencrypted);
     g_autofree char *inner = g_strndup(plain, name_length_uncompressed(plain));
     const char *extension = name_extension(inner);
+    /* What follows the last dot in a.2024.zip says nothing of the members' format. */
+    if (name_has_suffix(plain, ".zip") && *extension &&
+        (!g_ascii_isalpha(extension[1]) || strlen(extension) > strlen(".ndjson")))
+        extension = "";
     g_autofree char *stem = table_tag ? g_strconcat(plain, ".", table_tag, NULL) : g_strdup(inner);
     return g_strconcat(stem, REJECTS_TAG, *extension ? extension : ".csv", name + unencrypted,
                        NULL);

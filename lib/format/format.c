@@ -17,9 +17,23 @@ static const Format *const FORMATS[] = {
     &FORMAT_TEXT,
 };
 
+/* The rejects file of a zip is named .csv, whatever its members were. */
+static FileType find_type_of_rejects(const Input *input)
+{
+    char start[sizeof "<?xml "] = "";
+    if (!name_is_of_rejects(input->name) || !name_has_extension(input->name, ".csv") ||
+        fd_read_at(input->fd, start, sizeof start - 1, 0, NULL) < 0)
+        return FILE_TYPE_UNKNOWN;
+    if ((*start == '{' && start[1] == '"') ||
+        (*start && strchr("{[", *start) && g_ascii_isspace(start[1])))
+        return FILE_TYPE_JSON;
+    return g_str_equal(start, "<?xml ") ? FILE_TYPE_XML : FILE_TYPE_UNKNOWN;
+}
+
 /* Returns NULL if the file cannot be read. */
 static const Format *choose_format(const Input *input, FileType type, GError **error)
 {
+    type = type ? type : find_type_of_rejects(input);
     for (const Format *const *format = FORMATS;; format++) {
         GError *cause = NULL;
         if (!(*format)->recognizes ||

@@ -44,8 +44,10 @@ static bool fits(const Feed *feed, const char *pattern, const char *name)
         return false;
     if (tag)
         *tag = '\0';
-    g_autofree char *origin = g_strconcat(stem, *name_extension(name_base(stem)) ? "" : ".zip",
-                                          name + name_length_unencrypted(name), NULL);
+    const char *own = name_extension(name_base(stem));
+    bool was_zip = !tag && !(*own && name_has_extension(name, own));
+    g_autofree char *origin =
+        g_strconcat(stem, was_zip ? ".zip" : "", name + name_length_unencrypted(name), NULL);
     return fits(feed, pattern, origin);
 }
 

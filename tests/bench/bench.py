@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import cases
+import cases_documents
 import cases_wide
 from contest import Options
 from harness import Postgres
@@ -21,7 +22,8 @@ from work import Failure
 
 GROUPS = {"targets": cases.targets, "modes": cases.modes, "rejects": cases.rejects,
           "footprint": cases.footprint, "scaling": cases.scaling, "wide": cases_wide.wide,
-          "wide-small": cases_wide.wide_small}
+          "wide-small": cases_wide.wide_small,
+          "documents": cases_documents.documents}
 
 
 def parse_arguments() -> argparse.Namespace:

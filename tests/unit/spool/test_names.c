@@ -39,6 +39,7 @@ static void test_rejected_lines_are_named_like_their_file_uncompressed(void)
     assert_name(name_of_rejects("a.tsv", NULL), "a.tsv.rejected.tsv");
     assert_name(name_of_rejects("a.txt.zst", NULL), "a.txt.rejected.txt");
     assert_name(name_of_rejects("a.zip", NULL), "a.rejected.csv");
+    assert_name(name_of_rejects("a.2024.zip", NULL), "a.2024.rejected.csv");
     assert_name(name_of_rejects("a.zip.gpg", "t"), "a.zip.t.rejected.csv.gpg");
     const char *const tables[] = {"Shop.\"Orders/EU\"", "t", "T"};
     assert_name(name_table_tag(tables, 0), "shop_orders_eu");
