@@ -41,11 +41,12 @@ add_layer(write mapping)
 add_layer(ledger db PkgConfig::libcrypto)
 add_layer(load write ledger)
 add_layer(admin load spool)
+add_layer(ssis config format)
 
 file(GLOB_RECURSE daemon_sources CONFIGURE_DEPENDS daemon/*.c)
 add_executable(pgchute ${daemon_sources})
 target_include_directories(pgchute PRIVATE daemon)
-target_link_libraries(pgchute config admin
+target_link_libraries(pgchute admin ssis
                       PkgConfig::libsystemd PkgConfig::smartcols PkgConfig::jansson)
 
 enable_testing()
@@ -69,7 +70,7 @@ file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/fuzz_*.c)
 foreach(source ${fuzz_sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
-  target_link_libraries(${name} format value)
+  target_link_libraries(${name} ssis)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   add_dependencies(fuzzers ${name})
 endforeach()

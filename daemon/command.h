@@ -49,6 +49,7 @@ bool command_wait_if_busy(int64_t *waited_usec, GError **error);
 
 extern const Command COMMAND_LOAD;
 extern const Command COMMAND_INIT;
+extern const Command COMMAND_IMPORT;
 extern const Command COMMAND_CHECK;
 extern const Command COMMAND_RUN;
 extern const Command COMMAND_STATUS;

@@ -6,7 +6,6 @@
 
 #include <inttypes.h>
 
-#define FOLDER_ROOT "/var/lib/pgchute/"
 #define UNNAMED "sample"
 
 static char *table_name(const Proposal *proposal)
@@ -86,7 +85,7 @@ static void add_places(const Proposal *proposal, SettingList *settings)
     g_autofree char *ascii = g_str_to_ascii(table, "C");
     g_autofree char *plain = infer_name(ascii);
     const char *feed = *plain ? plain : UNNAMED;
-    g_autofree char *folder = g_strconcat(FOLDER_ROOT, feed, NULL);
+    g_autofree char *folder = g_strconcat(FEED_FOLDER_ROOT, feed, NULL);
     setting_list_set_text(settings, NULL, "name", feed);
     setting_list_set_text(settings, NULL, "folder", folder);
     if (!proposal->kinds)

@@ -23,3 +23,12 @@ GRegex *arena_keep_regex(Arena *arena, GRegex *regex)
     g_ptr_array_add(arena->regexes, regex);
     return regex;
 }
+
+char *arena_printf(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return arena_keep(arena, text);
+}

@@ -102,6 +102,7 @@ static const Setting FEED_SETTINGS[] = {
     {"max_file", parse_size, FEED(max_file_bytes), .max = GIB(1 << 20)},
 
     {"null_values", parse_strings, TARGET(null_values)},
+    {"empty_text", parse_choice, TARGET(empty_text), CHOICES("null", "empty")},
     {"decimal_mark", parse_choice, TARGET(decimal_mark), .choices = DECIMAL_MARK_NAMES},
     {"date_order", parse_choice, TARGET(date_order), .choices = DATE_ORDER_NAMES},
     {"first_year", parse_integer, TARGET(first_year), .min = 1000, .max = 9900},

@@ -4,6 +4,9 @@
 #include "config/parse.h"
 #include "model/feed.h"
 
+/* Where the feeds that commands propose have their folders. */
+#define FEED_FOLDER_ROOT "/var/lib/pgchute/"
+
 typedef enum {
     SCOPE_TOP,    /* fills a Config */
     SCOPE_FEED,   /* fills a FeedDraft */

@@ -183,7 +183,10 @@ static bool check_replacement(const Application *application, const Writer *writ
     int64_t loaded = outcome->rows_loaded - before->rows_loaded;
     int64_t rejected = outcome->rows_rejected - before->rows_rejected;
     g_autoptr(GError) cause = NULL;
-    if (!loaded && target_rules(target)->deletes && (!target->optional || rejected))
+    /* Of several tables, `where` may rightly leave one without rows. */
+    bool may_be_empty = target->optional || (application->context->feed->target_count > 1 &&
+                                             outcome->rows_skipped > before->rows_skipped);
+    if (!loaded && target_rules(target)->deletes && (!may_be_empty || rejected))
         refuse_only_deleting("mode", &cause);
     else if (deletion_check_rejects(writer, rejected, &cause) &&
              (application->file->delivery->force || deletion_check_shrink(writer, loaded, &cause)))

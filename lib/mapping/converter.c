@@ -14,6 +14,7 @@ typedef struct {
     size_t field;
     Encoder *encoder;
     bool has_null_values;
+    bool keeps_empty;
     FieldKind last_plain_kind; /* those above it are not simply the encoder's to read */
     const Binding *binding;
     Buffer constant;             /* without a field: the value, unless it varies */
@@ -94,6 +95,8 @@ Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
         step->last_plain_kind = reader_layout(reader)->records && binding_takes_nested(binding)
                                     ? FIELD_BARE
                                     : FIELD_QUOTED;
+        step->keeps_empty =
+            binding->encoder->is_text && mapping->target->empty_text == EMPTY_TEXT_KEPT;
         step->binding = binding;
         if (step->field == NO_FIELD && !varies_by_record(binding->settings->meta) &&
             !constant_encode(mapping, binding, file, &step->constant, error))
@@ -189,6 +192,8 @@ static bool put_if_null(Converter *converter, const Step *step, const Record *re
                         RowProblem *problem, RowResult *row, GError **error)
 {
     const Field *field = &record->fields[step->field];
+    if (G_UNLIKELY(step->keeps_empty) && field->text.length == 0 && field->kind <= FIELD_QUOTED)
+        return false;
     NullMeaning meaning = MEANS_NULL;
     if ((field->text.length || field->kind == FIELD_QUOTED) &&
         !nulls_read(&converter->nulls, converter->plan, reader_layout(converter->reader),

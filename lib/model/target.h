@@ -18,6 +18,11 @@ typedef enum {
 } MissingColumns;
 
 typedef enum {
+    EMPTY_TEXT_NULL,
+    EMPTY_TEXT_KEPT,
+} EmptyText;
+
+typedef enum {
     META_NONE,
     META_FILE_NAME,
     META_FILE_PATH,
@@ -69,6 +74,7 @@ typedef struct {
 
     Dialect dialect;
     const char *const *null_values;
+    EmptyText empty_text;
     DecimalMark decimal_mark;
     DateOrder date_order;
     int64_t first_year;

@@ -1,0 +1,373 @@
+#include "ssis/control_flow.h"
+
+#include "ssis/data_flow.h"
+#include "ssis/tsql.h"
+
+#define LOG_TABLE "log|audit|track|histor|fileinfo|file_info|file_?load|loaded_?file"
+
+/* The values of a precedence constraint's Value and EvalOp. */
+enum {
+    ON_FAILURE = 1
+};
+enum {
+    BY_OUTCOME = 2
+};
+
+typedef struct {
+    Import import;
+    GPtrArray *feeds;       /* the package's own */
+    GPtrArray *name_checks; /* the variables that say whether a file's name was loaded before */
+} ControlFlow;
+
+static bool is_container(const Element *task)
+{
+    return task_is(task, "STOCK:") && (task_is(task, "LOOP") || task_is(task, "SEQUENCE"));
+}
+
+/* Those that are enabled and are no containers, in the order in which they run. */
+static void collect_tasks(const Element *container, GPtrArray *tasks)
+{
+    for (const Element *task = element_first(container, "Executable"); task;
+         task = element_next(task)) {
+        if (element_is_set(task, "Disabled"))
+            continue;
+        collect_tasks(task, tasks);
+        guint place = 0;
+        while (place < tasks->len && !task_runs_before(task, tasks->pdata[place]))
+            place++;
+        if (!is_container(task))
+            g_ptr_array_insert(tasks, (gint)place, (void *)task);
+    }
+    for (const Element *handler = element_first(container, "EventHandler"); handler;
+         handler = element_next(handler))
+        if (!element_is_set(handler, "Disabled"))
+            collect_tasks(handler, tasks);
+}
+
+static bool is_inside(const Element *task, const Element *container)
+{
+    while (task && task != container)
+        task = task_container(task);
+    return task != NULL;
+}
+
+/* Whether the task runs only when something has failed, or on some other event. */
+static bool is_exceptional(const Element *task)
+{
+    for (; task; task = task_container(task)) {
+        if (g_str_equal(task->name, "EventHandler"))
+            return true;
+        for (const Element *constraint =
+                 element_first(task_container(task), "PrecedenceConstraint");
+             constraint; constraint = element_next(constraint))
+            if (element_number(constraint, "Value") == ON_FAILURE &&
+                constraint_end(constraint, false) == task)
+                return true;
+    }
+    return false;
+}
+
+static bool runs_after_loads(const Element *task, const ImportedFeed *feed)
+{
+    for (guint i = 0; i < feed->loads->len; i++)
+        if (!task_runs_before(((const ImportedLoad *)feed->loads->pdata[i])->task, task))
+            return is_exceptional(task);
+    return true;
+}
+
+static void comment_all(const ControlFlow *flow, const Element *task, const char *words)
+{
+    for (guint i = 0; i < flow->feeds->len; i++)
+        import_comment(&flow->import, flow->feeds->pdata[i], "\"%s\": %s", element_title(task),
+                       words);
+}
+
+/* Whether a loop repeats the load, but not the task. */
+static bool precedes_loop(const Element *task, const ImportedLoad *load)
+{
+    for (const Element *loop = task_container(load->task); loop; loop = task_container(loop))
+        if (task_is(loop, "LOOP") && !is_inside(task, loop))
+            return true;
+    return false;
+}
+
+static void empty_table(const ControlFlow *flow, const Element *task, const char *table,
+                        ImportedFeed *feed, bool is_shared)
+{
+    const Import *import = &flow->import;
+    for (guint i = 0; i < feed->loads->len; i++) {
+        ImportedLoad *load = feed->loads->pdata[i];
+        if (!tsql_same_name(load->table->name, table))
+            continue;
+        if (!task_runs_before(task, load->task))
+            import_obstruct(import, feed, task, "it empties %s, but not before it is loaded",
+                            table);
+        else if (precedes_loop(task, load))
+            import_remark(
+                import, REMARK_DIFFERENCE, task,
+                "it empties %s once for all files, so the feed appends and never empties it",
+                table);
+        else if (is_shared)
+            import_obstruct(import, feed, task,
+                            "it empties %s once for several feeds: give each its own rows with "
+                            "`replace_by`, or let them append",
+                            table);
+        else
+            load->empties = true;
+        if (load->empties)
+            import_comment(import, feed, "\"%s\": each file takes the place of the rows of %s.",
+                           element_title(task), load->table->name);
+    }
+}
+
+static bool uses_file_name(const ControlFlow *flow, const Element *task, const Element *settings)
+{
+    Package *package = flow->import.package;
+    bool uses = package_property(package, task, task, "SqlStatementSource", "").uses_file;
+    for (const Element *binding = element_first(settings, "ParameterBinding"); binding;
+         binding = element_next(binding))
+        uses |= package_variable(package, task, element_get(binding, "DtsVariableName")).uses_file;
+    return uses;
+}
+
+/* NULL if it is in a file, or made as the package runs. */
+static const char *read_script(const ControlFlow *flow, const Element *task,
+                               const Element *settings)
+{
+    Package *package = flow->import.package;
+    const char *stored = element_get(settings, "SqlStatementSource");
+    if (element_has(settings, "SqlStmtSourceType", "FileConnection"))
+        return NULL;
+    if (element_has(settings, "SqlStmtSourceType", "Variable"))
+        return package_variable(package, task, stored).constant;
+    const char *computed =
+        package_property(package, task, task, "SqlStatementSource", stored).constant;
+    return computed ? computed : stored;
+}
+
+/* Returns whether any of the tables is one that a feed loads. */
+static bool obstruct_changed(const ControlFlow *flow, const Element *task, const GPtrArray *tables)
+{
+    bool any = false;
+    for (guint i = 0; i < tables->len; i++) {
+        g_autoptr(GPtrArray) feeds = import_feeds_of_table(&flow->import, tables->pdata[i]);
+        for (guint j = 0; j < feeds->len; j++)
+            import_obstruct(&flow->import, feeds->pdata[j], task,
+                            "its T-SQL works on %s: put it in `before_sql` or `after_sql`",
+                            (const char *)tables->pdata[i]);
+        any |= feeds->len > 0;
+    }
+    return any;
+}
+
+static bool writes_only_logs(const TsqlEffects *effects)
+{
+    for (guint i = 0; i < effects->written->len; i++)
+        if (!g_regex_match_simple(LOG_TABLE, effects->written->pdata[i], 0, 0))
+            return false;
+    return effects->written->len > 0;
+}
+
+/* Returns whether every table that it empties is one that a feed loads. */
+static bool translate_emptying(const ControlFlow *flow, const Element *task,
+                               const GPtrArray *tables)
+{
+    bool all = true;
+    for (guint i = 0; i < tables->len; i++) {
+        g_autoptr(GPtrArray) feeds = import_feeds_of_table(&flow->import, tables->pdata[i]);
+        for (guint j = 0; j < feeds->len; j++)
+            empty_table(flow, task, tables->pdata[i], feeds->pdata[j], feeds->len > 1);
+        all = all && feeds->len > 0;
+    }
+    return all;
+}
+
+static void translate_sql(const ControlFlow *flow, const Element *task)
+{
+    const Import *import = &flow->import;
+    const Element *settings = element_find(task, "SqlTaskData");
+    const Element *result = element_first(settings, "ResultBinding");
+    const char *script = read_script(flow, task, settings);
+    g_auto(TsqlEffects) effects;
+    tsql_read_script(import->arena, script ? script : "", &effects);
+    bool of_file = uses_file_name(flow, task, settings);
+    if (!script || effects.calls) {
+        for (guint i = 0; i < MAX(flow->feeds->len, 1); i++)
+            import_obstruct(
+                import, flow->feeds->len && !is_exceptional(task) ? flow->feeds->pdata[i] : NULL,
+                task, "it runs T-SQL that the package does not show, such as a procedure");
+    } else if (writes_only_logs(&effects) && effects.emptied->len == 0 &&
+               !obstruct_changed(flow, task, effects.written)) {
+        comment_all(flow, task, "file_load_status records each file, its counts and its errors.");
+    } else if (obstruct_changed(flow, task, effects.changed)) {
+        return;
+    } else if (of_file && result && effects.changed->len == 0) {
+        g_ptr_array_add(flow->name_checks, (void *)element_get(result, "DtsVariableName"));
+        comment_all(flow, task, "dedupe knows which names have been loaded.");
+    } else if (!translate_emptying(flow, task, effects.emptied) || effects.changed->len ||
+               (effects.emptied->len == 0 && !effects.creates)) {
+        import_obstruct(import, NULL, task, "its T-SQL does more than prepare the loaded tables");
+    }
+}
+
+static void translate_file_task(const ControlFlow *flow, const Element *task)
+{
+    const Element *settings = element_find(task, "FileSystemData");
+    if (element_has(settings, "TaskOperationType", "CreateDirectory"))
+        comment_all(flow, task, "folders are made as they are needed.");
+    else if (is_exceptional(task))
+        comment_all(flow, task,
+                    "a file that fails goes to failed/; `failed` names another folder.");
+    else
+        for (guint i = 0; i < flow->feeds->len; i++)
+            if (runs_after_loads(task, flow->feeds->pdata[i]))
+                import_comment(
+                    &flow->import, flow->feeds->pdata[i],
+                    "\"%s\": a loaded file goes to processed/; `processed` names another "
+                    "folder.",
+                    element_title(task));
+            else
+                import_obstruct(&flow->import, NULL, task, "it moves files before they are loaded");
+}
+
+/* A script or a program may change the file, or what is done with it. */
+static void translate_other(const ControlFlow *flow, const Element *task)
+{
+    bool is_code = task_is(task, "Script") || task_is(task, "ExecuteProcess") ||
+                   task_is(task, "ExecutePackage") || task_is(task, "BulkInsert");
+    const char *words =
+        is_code ? "it runs code that is not translated" : "this kind of task has no setting here";
+    import_obstruct(&flow->import, NULL, task, "%s", words);
+    for (guint i = 0; is_code && i < flow->feeds->len; i++)
+        if (!runs_after_loads(task, flow->feeds->pdata[i]))
+            import_obstruct(&flow->import, flow->feeds->pdata[i], task, "%s", words);
+}
+
+static void translate_task(const ControlFlow *flow, const Element *task)
+{
+    if (task_is(task, "Pipeline"))
+        data_flow_list_other_sources(&flow->import, task);
+    else if (task_is(task, "ExecuteSQL"))
+        translate_sql(flow, task);
+    else if (task_is(task, "FileSystem"))
+        translate_file_task(flow, task);
+    else if (task_is(task, "SendMail"))
+        comment_all(flow, task,
+                    "to tell someone of a file, set `notify` to a program that sends mail.");
+    else if (task_is(task, "EventWatcher") || task_is(task, "FileWatcher"))
+        comment_all(flow, task, "the service loads each file as it arrives.");
+    else
+        translate_other(flow, task);
+}
+
+static bool tests_file_name(const ControlFlow *flow, const char *expression)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^[\\s(]*@\\[?([\\w:]+)]?\\s*(==\\s*0|<\\s*1)[\\s)]*$", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *variable =
+        g_regex_match(pattern, expression, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    for (guint i = 0; variable && i < flow->name_checks->len; i++)
+        if (g_str_has_suffix(flow->name_checks->pdata[i], variable))
+            return true;
+    return false;
+}
+
+/* What decides whether a load happens at all: conditions on the way to it, and loops around it. */
+static void check_conditions(const ControlFlow *flow, ImportedFeed *feed, const Element *task)
+{
+    const Import *import = &flow->import;
+    for (const Element *step = task; task_container(step); step = task_container(step)) {
+        if (task_is(step, "LOOP") && !*loop_setting(step, "FileSpec"))
+            import_obstruct(import, NULL, step,
+                            "it loops over something other than a folder's files");
+        if (step != task && element_with(step, "PropertyExpression", "Name", "Disable"))
+            import_obstruct(import, feed, step, "an expression disables it");
+        for (const Element *constraint =
+                 element_first(task_container(step), "PrecedenceConstraint");
+             constraint; constraint = element_next(constraint)) {
+            const Element *to = constraint_end(constraint, false);
+            const char *expression = element_get(constraint, "Expression");
+            if (!to || (to != step && !task_runs_before(to, step)) || !*expression ||
+                !*element_get(constraint, "EvalOp") ||
+                element_number(constraint, "EvalOp") == BY_OUTCOME)
+                continue;
+            if (tests_file_name(flow, expression))
+                setting_list_set_text(feed->settings, NULL, "dedupe", "name");
+            else
+                import_obstruct(import, feed, to, "it runs only under a condition");
+        }
+    }
+    if (is_exceptional(task))
+        import_obstruct(import, feed, task, "it runs only after a failure or another event");
+}
+
+static bool has_feed(const Translation *translation, const char *name)
+{
+    for (guint i = 0; i < translation->feeds->len; i++)
+        if (g_strcmp0(((const ImportedFeed *)translation->feeds->pdata[i])->name, name) == 0)
+            return true;
+    return false;
+}
+
+/* A feed is named after its first table, since many a package is called Package. */
+static void name_feed(const Import *import, ImportedFeed *feed)
+{
+    const int max_stem = 56;
+    const ImportedLoad *load = feed->loads->pdata[0];
+    g_autofree char *ascii = g_str_to_ascii(load->table->name, "C");
+    const char *stem = tsql_column_name(import->arena, ascii, "feed");
+    const char *name = stem;
+    for (unsigned number = 2; has_feed(import->translation, name); number++)
+        name = arena_printf(import->arena, "%.*s_%u", max_stem, stem, number);
+    feed->name = name;
+    feed->title = arena_printf(import->arena, "From the package %s, connection \"%s\"%s%s%s.",
+                               import->package->name, element_title(feed->connection),
+                               feed->loop ? ", in the loop \"" : "", element_title(feed->loop),
+                               feed->loop ? "\"" : "");
+}
+
+static void keep_feeds_with_tables(ControlFlow *flow)
+{
+    const Import *import = &flow->import;
+    GPtrArray *feeds = import->translation->feeds;
+    for (guint i = import->first_feed; i < feeds->len;) {
+        ImportedFeed *feed = feeds->pdata[i];
+        if (feed->loads->len == 0) {
+            import_obstruct(import, NULL, feed->connection, "no table gets its rows");
+            g_ptr_array_remove_index(feeds, i);
+            continue;
+        }
+        name_feed(import, feed);
+        g_ptr_array_add(flow->feeds, feed);
+        i++;
+    }
+    if (flow->feeds->len == 0)
+        import_obstruct(import, NULL, import->package->root, "it loads no file into a table");
+}
+
+bool control_flow_translate(Translation *translation, const char *path, GError **error)
+{
+    g_auto(Package) package;
+    if (!package_open(&package, &translation->arena, path, error))
+        return false;
+    g_autoptr(GPtrArray) tasks = g_ptr_array_new();
+    g_autoptr(GPtrArray) feeds = g_ptr_array_new();
+    g_autoptr(GPtrArray) name_checks = g_ptr_array_new();
+    ControlFlow flow = {
+        {translation, &package, package.arena, translation->feeds->len}, feeds, name_checks};
+
+    collect_tasks(package.root, tasks);
+    for (guint i = 0; i < tasks->len; i++)
+        if (task_is(tasks->pdata[i], "Pipeline"))
+            data_flow_translate(&flow.import, tasks->pdata[i]);
+    keep_feeds_with_tables(&flow);
+    for (guint i = 0; i < tasks->len; i++)
+        translate_task(&flow, tasks->pdata[i]);
+    for (guint i = 0; i < feeds->len; i++) {
+        ImportedFeed *feed = feeds->pdata[i];
+        for (guint j = 0; j < feed->loads->len; j++)
+            check_conditions(&flow, feed, ((const ImportedLoad *)feed->loads->pdata[j])->task);
+    }
+    return true;
+}

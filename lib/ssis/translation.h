@@ -1,0 +1,91 @@
+/* What packages come to: tables, a feed for each file that they read, and remarks.
+ *
+ *   element > package > control_flow > data_flow > translation > listing
+ *                       (tsql)         (file_source, lookup, expression > term)
+ */
+#pragma once
+
+#include "config/setting_list.h"
+#include "ssis/package.h"
+
+typedef struct {
+    const char *name;
+    DataType type;
+} ImportedColumn;
+
+typedef struct {
+    const char *name; /* as SQL reads it */
+    GArray *columns;  /* of ImportedColumn */
+} ImportedTable;
+
+/* One way by which rows get from a file to a table: a group of `tables`. */
+typedef struct {
+    const Element *task; /* the data flow */
+    const char *title;   /* the components on the way */
+    const ImportedTable *table;
+    Term *values;   /* for each column; one without `sql` is not filled */
+    Term condition; /* without `sql` if every row passes */
+    GArray *checks; /* of Term: fields that must be readable, though nothing else may use them */
+    GPtrArray *key; /* names of columns, if only one row of each key is stored */
+    bool empties;   /* the table's rows are deleted first */
+} ImportedLoad;
+
+typedef struct {
+    const char *name;
+    const char *title; /* where in which package it comes from */
+    const Element
+        *connection;     /* with `loop` and `sheet`, what tells it from the package's others */
+    const Element *loop; /* the Foreach that finds its files, or NULL */
+    const char *sheet;
+    SettingList *settings;
+    GPtrArray *loads;        /* of ImportedLoad */
+    GPtrArray *source_names; /* of a sheet's columns, which would match the table's by themselves */
+    GPtrArray *comments;
+    GPtrArray *obstacles; /* the names of what would change its rows, and is not translated */
+} ImportedFeed;
+
+typedef enum {
+    REMARK_DIFFERENCE, /* translated, but users should know how */
+    REMARK_UNTRANSLATED,
+} RemarkKind;
+
+typedef struct {
+    RemarkKind kind;
+    const char *text; /* begins with the package's name, and then the task's or component's */
+} Remark;
+
+typedef struct {
+    Arena arena;
+    GPtrArray *tables;
+    GPtrArray *feeds;
+    GArray *remarks;
+} Translation;
+
+Translation *translation_new(void);
+void translation_free(Translation *translation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Translation, translation_free)
+
+/* A package on its way into a Translation. */
+typedef struct {
+    Translation *translation;
+    Package *package;
+    Arena *arena;
+    guint first_feed; /* those from here on are this package's */
+} Import;
+
+ImportedFeed *import_add_feed(const Import *import);
+ImportedLoad *import_add_load(const Import *import, ImportedFeed *feed, const ImportedTable *table);
+
+/* Each distinct remark is kept once. */
+void import_remark(const Import *import, RemarkKind kind, const Element *about, const char *format,
+                   ...) G_GNUC_PRINTF(4, 5);
+
+/* Remarks that something is not translated, and stops the feed, which may be NULL, from loading. */
+void import_obstruct(const Import *import, ImportedFeed *feed, const Element *about,
+                     const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+void import_comment(const Import *import, ImportedFeed *feed, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* The package's feeds that load this table, which may be NULL. The caller frees the list. */
+GPtrArray *import_feeds_of_table(const Import *import, const char *table);
