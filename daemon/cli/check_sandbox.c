@@ -127,8 +127,25 @@ static void print_drop_in(const SystemdUnit *unit, const GPtrArray *wanted)
                    wanted->pdata[i]);
 }
 
+/* Files that are only read are better moved than let in. */
+static void check_read_files(const SystemdUnit *unit, const Feed *feed)
+{
+    const char *const files[] = {feed->decrypt_key, feed->passphrase_file, feed->verify_key,
+                                 feed->convert ? feed->convert[0] : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *path = files[i] && *files[i] == '/' ? resolve(files[i]) : NULL;
+        if (path && reach_of(unit, path) == REACH_HIDDEN)
+            finding_advice("%s: the sandbox of %s hides %s. Keep keys in /etc/pgchute, and "
+                           "programs in /usr/local/bin",
+                           feed->name, unit->name, path);
+    }
+}
+
 void check_sandbox(const SystemdUnit *unit, const Config *config, const Feed *only)
 {
+    for (const Feed *feed = config->feeds; feed < config->feeds + config->feed_count; feed++)
+        if (!only || only == feed)
+            check_read_files(unit, feed);
     g_autoptr(GPtrArray) wanted = find_wanted(unit, config, only);
     for (guint i = 0; i < wanted->len; i++)
         finding_advice("the sandbox of %s %s %s", unit->name,

@@ -225,7 +225,14 @@ static ExitStatus load_for_table(GArray *sources, GError **error)
     g_autoptr(Config) config = source_open(first, stated->feeds, error)
                                    ? table_feed_prepare(loader_db(loader), &request, error)
                                    : NULL;
-    return config ? load_all(loader, config->feeds, sources, error) : EXIT_UNUSABLE;
+    ExitStatus status = config ? load_all(loader, config->feeds, sources, error) : EXIT_UNUSABLE;
+    if (error_is(*error, FAULT_FILE)) {
+        status = command_report(*error);
+        g_clear_error(error);
+    }
+    if (status == EXIT_FILE)
+        (void)fputs("To give a setting here, use --set 'SETTING = VALUE'.\n", stderr);
+    return status;
 }
 
 static bool check_options(GError **error)

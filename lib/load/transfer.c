@@ -111,8 +111,12 @@ static bool put_record(Transfer *transfer, const Record *record, GError **error)
 static bool tick(const Transfer *transfer, GError **error)
 {
     const LoadHooks *hooks = transfer->context->hooks;
+    const FileLoad *file = transfer->file;
+    /* What is read may be larger than what was delivered, once decrypted or converted. */
+    double scale = (double)file->delivery->size / (double)MAX(file->input.size, 1);
     if (hooks->progress)
-        hooks->progress(hooks->context, transfer->file->delivery, reader_position(transfer->reader),
+        hooks->progress(hooks->context, file->delivery,
+                        (uint64_t)(scale * (double)reader_position(transfer->reader)),
                         transfer->outcome->rows_read);
     return fd_check_stop(transfer->writer->stop_fd, error);
 }

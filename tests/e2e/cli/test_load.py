@@ -14,6 +14,7 @@ from harness import BINARY, gnupg, wait_for
 from harness.daemon import assert_no_sanitizer_report
 from harness.inject import Injection
 from harness.postgres import unprivileged
+from harness.workbook import Sheet, workbook
 from running import GATED, Gate, csv, keys
 
 SALES = "Report\n\nRegion;Sold on;Amount;#\nEU;13.03.2024;1,5;7\n"
@@ -61,6 +62,18 @@ def test_an_ordinary_user_creates_and_loads_a_table_with_nothing_set_up(site):
     assert (row.feed, row.file_path, row.archive_path) == ("sales", str(path), None)
     assert site.rows("sales") == [("EU", date(2024, 3, 13), 1.5, 7, row.id)]
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_workbook_makes_its_own_table_and_may_have_bad_rows_later(site):
+    def book(name, *rows):
+        return write(site, name, workbook({"Sales": Sheet([["Region", "Amount"], *rows])}))
+
+    assert load(site, "--create", "--table", "sales", book("a.xlsx", ["EU", 1.5])).returncode == 0
+    later = book("b.xlsx", ["US", 2], ["AS", "many"])
+    result = load(site, "--table", "sales", later)
+    assert result.returncode == 1 and "Sales!B3" in result.stdout and "--set" in result.stderr
+    assert load(site, "--table", "sales", "--set", "max_rejects=1", later).returncode == 0
+    assert [row[:2] for row in site.rows("sales")] == [("EU", 1.5), ("US", 2)]
 
 
 def test_a_second_run_adds_nothing_however_the_table_is_spelled(site):

@@ -13,6 +13,7 @@ from harness.gnupg import (DECRYPT, IN_2020, PASSPHRASE, VERIFY, decrypt, encryp
                            install_keys, key, public_key, secret_key, sign)
 from harness.inject import Injection
 from harness.process import under_cap
+from harness.workbook import Sheet, pack, workbook
 from running import csv, keys, wait_for_feed
 
 FILE_ID = 'columns = ({ name = "file_id"; meta = "file_id"; });'
@@ -244,6 +245,36 @@ def test_rejected_lines_are_decrypted_mended_signed_and_dropped(site):
     mended = decrypt(rejects.read_bytes()).replace(b"two", b"2")
     assert site.load(encrypt(mended, signer="us"), rejects.name).status == "loaded"
     assert keys(site) == [1, 2]
+
+
+def test_any_format_may_be_inside_and_has_its_rejected_rows_encrypted(site):
+    site.sql("CREATE TABLE u (k int, v text)")
+    members = 'tables = ({ table = "t"; member = "t.csv"; }, { table = "u"; member = "u.csv"; });'
+    settings = DECRYPT + 'match = ["*.xlsx", "*.jsonl", "*.xml", "*.zip"]; max_rejects = 2;'
+    site.configure(settings)
+    load_all(site, {
+        "a.xlsx.gpg": encrypt(workbook({"S": Sheet([["k", "v"], [1, "x"], ["SECRET", "x"]])})),
+        "b.jsonl.gz.pgp": encrypt(gzip.compress(b'{"k": 2, "v": "x"}\n{"k": "SECRET", "v": 0}\n')),
+        "c.xml.asc": encrypt('<r><t k="3" v="x"/><t k="SECRET" v="x"/></r>', "--armor"),
+    })
+    site.configure(settings + members)
+    site.load(encrypt(pack({"t.csv": csv(4, "SECRET"), "u.csv": csv("SECRET")})), "d.zip.gpg")
+    assert keys(site) == [1, 2, 3, 4] and len(site.rejects()) == 5
+
+    rejects = [path for path in site.files("processed") if ".rejected." in path.name]
+    plain = [decrypt(path.read_bytes()) for path in rejects]
+    assert len(plain) == 5 and not any(b"SECRET" in path.read_bytes() for path in rejects)
+    site.load(encrypt(plain[-1].replace(b"SECRET", b"5")), rejects[-1].name)
+    site.configure(settings)
+    for number in 1, 2:
+        site.load(encrypt(plain[number].replace(b"SECRET", b"6")), rejects[number].name)
+    assert site.load(encrypt(plain[0]), rejects[0].name).rows_rejected == 1
+    assert (keys(site), keys(site, "u")) == ([1, 2, 3, 4, 6, 6], [5])
+
+
+def test_check_says_when_the_sandbox_would_hide_a_key(site):
+    site.configure('verify_key = "/home/someone/bank.asc";')
+    assert "hides /home/someone/bank.asc" in site.command("check").stdout
 
 
 def test_check_retry_and_undo_work_on_the_encrypted_file(site):
