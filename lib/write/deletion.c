@@ -177,10 +177,11 @@ static bool delete_scope(Writer *writer, const char *nulls, GError **error)
         if (!(writer->uses[i] & USE_SCOPE))
             continue;
         bool is_null = *nulls++ == '1';
-        g_string_append_printf(having, " AND v%zu IS %sNULL", i, is_null ? "" : "NOT ");
+        g_string_append_printf(having, " AND v%zu IS %sDISTINCT FROM NULL", i,
+                               is_null ? "NOT " : "");
         g_string_append(in_scope, " AND ");
         if (is_null)
-            g_string_append_printf(in_scope, "t.%s IS NULL",
+            g_string_append_printf(in_scope, "t.%s IS NOT DISTINCT FROM NULL",
                                    writer->plan->sources[i].binding->column->quoted);
         else
             statement_append_equal(in_scope, writer, i, "scope");

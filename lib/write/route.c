@@ -5,6 +5,7 @@
 #include "value/copy_text.h"
 #include "write/merge.h"
 #include "write/stage.h"
+#include "write/statement.h"
 
 bool route_is_staged(const Writer *writer)
 {
@@ -26,6 +27,10 @@ static Text spell_as_text(const Plan *plan, Text tuples, Buffer *rows)
 bool route_copy(Route *route, const Chunk *chunk, size_t from, size_t to, GError **error)
 {
     Writer *writer = route->writer;
+    if (!writer->copy_sql)
+        writer->copy_sql = STATEMENT(
+            writer, "COPY {table} ({stored: $column}) FROM STDIN (FORMAT {format}) {where}",
+            "format", writer->plan->copies_text ? "text" : "binary");
     route->counts.loaded += (int64_t)(to - from);
     route->counts.inserted += (int64_t)(to - from);
     g_auto(Buffer) text = {0};

@@ -193,13 +193,14 @@ static void append_same_key(GString *sql, const Writer *writer)
         }
 }
 
-/* One column is enough, and is the form in which the planner knows an anti-join. */
+/* The planner knows an anti-join by one column. IS NULL would also hold for a composite of NULLs.
+ */
 static void append_key_missing(GString *sql, const Writer *writer)
 {
     size_t first = 0;
     while (!(writer->uses[first] & USE_KEY))
         first++;
-    append_for_source(sql, writer, first, "t.$column IS NULL");
+    append_for_source(sql, writer, first, "t.$column IS NOT DISTINCT FROM NULL");
 }
 
 static void append_table(GString *sql, const Writer *writer)

@@ -2,7 +2,6 @@
 
 #include "mapping/zone_rules.h"
 #include "write/sql.h"
-#include "write/statement.h"
 
 static bool is_mapped_key(const Mapping *mapping, const UniqueKey *key)
 {
@@ -97,8 +96,8 @@ bool writer_lock(Writer *writer, GError **error)
         return error_set(error, FAULT_BUSY, "another load is changing the table");
     if (!rules->keyed || writer->has_arbiter || !(table->privileges & MAY_LOCK))
         return true;
-    if (writer_execute(writer, STATEMENT(writer, "LOCK TABLE {table} IN SHARE ROW EXCLUSIVE MODE"),
-                       NULL, error))
+    char *lock = g_strdup_printf("LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE", table->name);
+    if (writer_execute(writer, lock, NULL, error))
         return true;
     g_prefix_error(error,
                    "cannot lock %s against other writers, for want of a unique index on "
@@ -179,9 +178,6 @@ bool writer_plan(Writer *writer, const Layout *layout, GError **error)
     if (!writer->plan)
         return false;
     writer->uses = find_uses(writer);
-    writer->copy_sql =
-        STATEMENT(writer, "COPY {table} ({stored: $column}) FROM STDIN (FORMAT {format}) {where}",
-                  "format", writer->plan->copies_text ? "text" : "binary");
     return true;
 }
 

@@ -50,7 +50,7 @@ typedef struct {
     /* The latest file's. */
     Plan *plan;
     unsigned *uses; /* for each of the plan's sources, a mask of SourceUse */
-    char *copy_sql;
+    char *copy_sql; /* made when first needed */
     Stage stage;
     bool collects_keys;    /* the deletion step is reading ahead: nothing goes to the table */
     bool updates_in_place; /* that step has left the rows whose keys the file has */

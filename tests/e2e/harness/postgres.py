@@ -40,11 +40,11 @@ def new_folder():
 
 
 @functools.cache
-def empty_cluster():
+def empty_cluster(programs):
     """Copying a data folder takes a fifth of the time that making one does."""
     folder = new_folder()
     atexit.register(shutil.rmtree, folder)
-    subprocess.run([find_bin() / "initdb", "-D", folder / "data", "-U", "postgres", "-A", "trust",
+    subprocess.run([programs / "initdb", "-D", folder / "data", "-U", "postgres", "-A", "trust",
                     "-E", "UTF8", "--locale=C.UTF-8", "--no-sync"],
                    check=True, stdout=subprocess.DEVNULL, cwd=folder, **unprivileged())
     return folder / "data"
@@ -57,8 +57,8 @@ QUICK = {"fsync": "off", "full_page_writes": "off", "wal_level": "minimal", "max
 class Postgres:
     """Keyword arguments are server settings. A durable server has stock settings otherwise."""
 
-    def __init__(self, durable=False, **settings):
-        self.bin = find_bin()
+    def __init__(self, durable=False, programs=None, **settings):
+        self.bin = programs or find_bin()
         self.folder = new_folder()
         self.data = self.folder / "data"
         self.log = self.folder / "log"
@@ -67,7 +67,7 @@ class Postgres:
                          "port": 5432, "timezone": "UTC", **({} if durable else QUICK), **settings}
 
     def __enter__(self):
-        subprocess.run(["cp", "-a", empty_cluster(), self.data], check=True)
+        subprocess.run(["cp", "-a", empty_cluster(self.bin), self.data], check=True)
         self.start()
         return self
 
