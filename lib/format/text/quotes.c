@@ -15,6 +15,9 @@
 #define SWALLOWED_MAX_LINES 32
 #define SWALLOWED_MIN_SIGNS 3
 
+/* After so many good records of several lines, another is no longer in doubt for that alone. */
+#define MULTILINE_ROWS_DOUBTED 16
+
 enum {
     COST_FAMILIAR_INCH = 2, /* an inch mark, in a file that has had others */
     COST_INCH = 6,
@@ -110,7 +113,8 @@ bool quotes_swallow_rows(const Expectation *expected, const Row *row)
 {
     if (!row_fits(row, expected->width) || row->quoting.bare > 0)
         return has_rows_for_lines(expected, row, 1, false);
-    return row->quoting.opened == 1 && !row->quoting.has_escapes &&
+    return expected->multiline_rows < MULTILINE_ROWS_DOUBTED && row->quoting.opened == 1 &&
+           !row->quoting.has_escapes &&
            has_rows_for_lines(expected, row, expected->has_quoted ? SWALLOWED_FEW_LINES : 1, true);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     uint64_t number_columns; /* a bit for each that has no words in the first rows */
     bool has_inches;         /* the file has already had inch marks outside quotes */
     bool has_quoted;         /* and quoted fields in good rows */
+    int64_t multiline_rows;  /* good ones */
 } Expectation;
 
 typedef enum {
@@ -39,3 +40,13 @@ static inline bool quotes_leave_doubt(const Expectation *expected, const Row *ro
 
 /* Settles that doubt, and gives the record's true extent. Check the window's `starved`. */
 Damage quotes_assess(const Expectation *expected, const Row *row, Extent *extent);
+
+/* Learns from a good row how the file's writer uses quotes. */
+static inline void quotes_learn(Expectation *expected, const Row *row)
+{
+    if (G_LIKELY(row->quoting.opened == 0 && row->quoting.bare == 0))
+        return;
+    expected->has_inches |= row->quoting.inches > 0;
+    expected->has_quoted |= row->quoting.opened > 0;
+    expected->multiline_rows += row->extent.lines > expected->splitter->row_end_lines;
+}

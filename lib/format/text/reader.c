@@ -156,6 +156,22 @@ static inline void split_ahead(TextReader *reader)
         splitter_split(&reader->layout.splitter, ahead->extent.next, ahead);
 }
 
+/* A footer's first line is first a row, if this table's `only_lines` asks for it. It is then not
+ * passed, so that it comes again as the footer. */
+static RecordKind examine_footer(TextReader *reader, Extent *extent, Damage *damage)
+{
+    const Row *row = reader->row;
+    if (reader->gave_footer || reader->window.starved ||
+        footer_ends_rows(&reader->footer, &reader->layout.splitter, row))
+        return KIND_FOOTER;
+    reader->gave_footer = true;
+    reader->ahead->extent = (Extent){0};
+    *extent = (Extent){row->extent.start, row->extent.stop, row->extent.start, 0};
+    if (!row_fits(row, reader->layout.rows.width))
+        *damage = row_is_broken(row) ? DAMAGE_QUOTE : DAMAGE_COUNT;
+    return KIND_ROW;
+}
+
 /* Says what the window's first record is and where it ends, unless the window is starved. */
 static inline RecordKind examine(TextReader *reader, Extent *extent, Damage *damage)
 {
@@ -169,7 +185,7 @@ static inline RecordKind examine(TextReader *reader, Extent *extent, Damage *dam
          (reader->layout.base.field_count > 1 && repeats_header(reader, row))))
         return KIND_NOTHING;
     if (reader->footer.pattern && footer_begins(&reader->footer, &reader->layout.splitter, row))
-        return KIND_FOOTER;
+        return examine_footer(reader, extent, damage);
     if (G_UNLIKELY(row->owner != LINE_OWN))
         return row_is_passed_over(row) ? KIND_PASSED_OVER : KIND_UNTAKEN;
     if (!row->overlong)
@@ -327,28 +343,11 @@ static inline bool take_row(TextReader *reader, const Extent *extent, Damage dam
         return false;
     if (G_UNLIKELY(reader->carried))
         add_carried(reader, record);
-    reader->layout.rows.has_inches |= !record->problem && row->quoting.inches > 0;
-    reader->layout.rows.has_quoted |= !record->problem && row->quoting.opened > 0;
+    if (!record->problem)
+        quotes_learn(&reader->layout.rows, row);
     reader->window.blank_bytes = 0;
     splitter_pass_as(&layout->splitter, extent, true);
     return true;
-}
-
-/* A footer's first line is also a row, if this table's `only_lines` asks for it. */
-static bool is_footer_wanted(const TextReader *reader)
-{
-    return !reader->gave_footer &&
-           !footer_ends_rows(&reader->footer, &reader->layout.splitter, reader->row);
-}
-
-static bool take_footer_as_row(TextReader *reader, Record *record, GError **error)
-{
-    const Row *row = reader->row;
-    Extent unpassed = {row->extent.start, row->extent.stop, row->extent.start, 0};
-    Damage damage = row->count == reader->layout.rows.width ? DAMAGE_NONE : DAMAGE_COUNT;
-    reader->gave_footer = true;
-    reader->ahead->extent = (Extent){0};
-    return take_row(reader, &unpassed, row_is_broken(row) ? DAMAGE_QUOTE : damage, record, error);
 }
 
 /* The footer counts the lines that any table takes. */
@@ -402,8 +401,6 @@ static ReadStep text_next(Reader *base, Record *record, GError **error)
             fine = window_extend(&reader->window, error);
         } else if (G_LIKELY(kind == KIND_ROW)) {
             return take_row(reader, &extent, damage, record, error) ? READ_RECORD : READ_ERROR;
-        } else if (kind == KIND_FOOTER && is_footer_wanted(reader)) {
-            return take_footer_as_row(reader, record, error) ? READ_RECORD : READ_ERROR;
         } else {
             fine = pass(reader, kind, &extent, error);
         }

@@ -552,23 +552,6 @@ static inline void check_margin(const Splitter *splitter, const Extent *extent)
         window->starved = true;
 }
 
-static void split_record(const Splitter *splitter, const char *at, QuoteFix fix, Row *row)
-{
-    if (splitter->record_width > 0)
-        take_fixed_record(splitter, at, row);
-    else
-        split_delimited(splitter, at, fix, row);
-
-    row->overlong = extent_text(&row->extent).length > splitter->max_record_bytes;
-    if (G_UNLIKELY(row->overlong))
-        cut_overlong(splitter, row);
-    else if (splitter->fixed)
-        cut_fixed_fields(splitter, row);
-    else
-        finish_fields(splitter, row);
-    check_margin(splitter, &row->extent);
-}
-
 /* The line at `at`, as splitter_line finds it but sooner, and whether its record could go on. */
 static Extent scan_line(const Splitter *splitter, const char *at, bool *may_go_on)
 {
@@ -607,26 +590,48 @@ static void apply_filter(const Splitter *splitter, const char *at, Row *row)
         return;
     row->owner = filter_owner(splitter->filter, extent_text(&extent));
     if (row->owner == LINE_OTHERS && may_go_on && splitter->delimiter.length > 0) {
-        split_record(splitter, at, (QuoteFix){0}, row);
+        Splitter unfiltered = *splitter;
+        unfiltered.filter = NULL;
+        splitter_split(&unfiltered, at, row);
+        row->owner = LINE_OTHERS;
         extent = row_is_broken(row) ? extent : row->extent;
     }
     if (row_is_passed_over(row))
         pass_over(splitter, extent, row);
 }
 
+/* Returns whether the record is passed over, and so is complete. */
+G_GNUC_NO_INLINE static bool find_owner(const Splitter *splitter, const char *at, Row *row)
+{
+    /* Files that were joined end to end may each bring a byte-order mark. */
+    if (token_is_at(text_of(BYTE_ORDER_MARK), at, splitter->window->end)) {
+        row->owner = LINE_SKIPPED;
+        pass_over(splitter, (Extent){at, at, at + strlen(BYTE_ORDER_MARK), 0}, row);
+    } else if (splitter->filter) {
+        apply_filter(splitter, at, row);
+    }
+    return row_is_passed_over(row);
+}
+
 void splitter_split_with_fix(const Splitter *splitter, const char *at, QuoteFix fix, Row *row)
 {
     row->owner = LINE_OWN;
     row->has_nul = false;
-    /* Files that were joined end to end may each bring a byte-order mark. */
-    if (G_UNLIKELY(token_is_at(text_of(BYTE_ORDER_MARK), at, splitter->window->end))) {
-        row->owner = LINE_SKIPPED;
-        pass_over(splitter, (Extent){at, at, at + strlen(BYTE_ORDER_MARK), 0}, row);
-    } else if (G_UNLIKELY(splitter->filter)) {
-        apply_filter(splitter, at, row);
-    }
-    if (G_LIKELY(!row_is_passed_over(row)))
-        split_record(splitter, at, fix, row);
+    if (G_UNLIKELY(splitter->filter || *at == BYTE_ORDER_MARK[0]) && find_owner(splitter, at, row))
+        return;
+    if (splitter->record_width > 0)
+        take_fixed_record(splitter, at, row);
+    else
+        split_delimited(splitter, at, fix, row);
+
+    row->overlong = extent_text(&row->extent).length > splitter->max_record_bytes;
+    if (G_UNLIKELY(row->overlong))
+        cut_overlong(splitter, row);
+    else if (splitter->fixed)
+        cut_fixed_fields(splitter, row);
+    else
+        finish_fields(splitter, row);
+    check_margin(splitter, &row->extent);
 }
 
 void splitter_split(const Splitter *splitter, const char *at, Row *row)
