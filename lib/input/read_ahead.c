@@ -1,29 +1,28 @@
 #include "input/read_ahead.h"
 
+#include <pthread.h>
+
+#define STACK_BYTES (512 << 10)
 #define BLOCK_BYTES (128 << 10)
 #define BLOCK_COUNT 8
 
 typedef struct {
-    ssize_t length; /* less than BLOCK_BYTES in the last block; -1 with `error` */
-    GError *error;
+    size_t length;
+    bool is_last;
+    GError *error; /* what follows its bytes */
     uint64_t position;
     char data[BLOCK_BYTES];
 } Block;
 
-struct ReadAhead {
-    Stream *stream;
-    Block *lent;     /* NULL before the first */
-    GThread *thread; /* started for the second block, which most streams do not have */
+typedef struct {
+    Decompressor base;
+    Decompressor *inner; /* the thread's alone, until it is joined */
+    pthread_t thread;
     GAsyncQueue *empty;
     GAsyncQueue *full;
-};
-
-static Block *block_new(void)
-{
-    Block *block = g_new(Block, 1);
-    block->error = NULL;
-    return block;
-}
+    Block *current; /* NULL before the first */
+    size_t used;
+} ReadAhead;
 
 static void block_free(void *block)
 {
@@ -31,10 +30,15 @@ static void block_free(void *block)
     g_free(block);
 }
 
-static void block_fill(Block *block, Stream *stream)
+static void block_fill(Block *block, Decompressor *inner)
 {
-    block->length = stream_read(stream, block->data, BLOCK_BYTES, &block->error);
-    block->position = stream_position(stream);
+    for (block->length = 0; block->length < BLOCK_BYTES && !block->is_last;) {
+        ssize_t count = inner->read(inner, block->data + block->length, BLOCK_BYTES - block->length,
+                                    &block->error);
+        block->length += (size_t)MAX(count, 0);
+        block->is_last = count <= 0;
+    }
+    block->position = inner->file.position;
 }
 
 /* Being handed the ReadAhead itself in place of a block is the sign to stop. */
@@ -45,69 +49,71 @@ static void *fill_blocks(void *data)
     for (void *item; (item = g_async_queue_pop(ahead->empty)) != ahead;) {
         Block *block = item;
         if (!ended)
-            block_fill(block, ahead->stream);
-        ended = ended || block->length < BLOCK_BYTES;
+            block_fill(block, ahead->inner);
+        ended |= block->is_last;
         g_async_queue_push(ahead->full, block);
     }
     return NULL;
 }
 
-ReadAhead *read_ahead_open(const Input *input, GError **error)
+static ssize_t ahead_read(Decompressor *base, char *data, size_t length, GError **error)
 {
-    ReadAhead ahead = {.stream = stream_open(input, error)};
-    if (!ahead.stream)
-        return NULL;
-    ahead.empty = g_async_queue_new_full(block_free);
-    ahead.full = g_async_queue_new_full(block_free);
-    return g_memdup2(&ahead, sizeof ahead);
+    ReadAhead *ahead = (ReadAhead *)base;
+    Block *block = ahead->current;
+    if (!block || (ahead->used == block->length && !block->is_last)) {
+        if (block)
+            g_async_queue_push(ahead->empty, block);
+        block = ahead->current = g_async_queue_pop(ahead->full);
+        ahead->used = 0;
+        base->file.position = block->position;
+    }
+    length = MIN(length, block->length - ahead->used);
+    if (length == 0 && block->error) {
+        g_propagate_error(error, g_error_copy(block->error));
+        return -1;
+    }
+    memcpy(data, block->data + ahead->used, length);
+    ahead->used += length;
+    return (ssize_t)length;
 }
 
-void read_ahead_free(ReadAhead *ahead)
+static void release(ReadAhead *ahead)
 {
-    if (ahead->thread) {
-        g_async_queue_push_front(ahead->empty, ahead);
-        g_thread_join(ahead->thread);
-    }
     g_async_queue_unref(ahead->empty);
     g_async_queue_unref(ahead->full);
-    g_clear_pointer(&ahead->lent, block_free);
-    stream_free(ahead->stream);
+    g_clear_pointer(&ahead->current, block_free);
     g_free(ahead);
 }
 
-static bool start_thread(ReadAhead *ahead, GError **error)
+static void ahead_free(Decompressor *base)
 {
-    g_autoptr(GError) cause = NULL;
-    ahead->thread = g_thread_try_new("read-ahead", fill_blocks, ahead, &cause);
-    if (!ahead->thread)
-        return error_set(error, FAULT_PASSING, "%s", cause->message);
-    for (int i = 1; i < BLOCK_COUNT; i++)
-        g_async_queue_push(ahead->empty, block_new());
-    return true;
+    ReadAhead *ahead = (ReadAhead *)base;
+    g_async_queue_push_front(ahead->empty, ahead);
+    pthread_join(ahead->thread, NULL);
+    ahead->inner->free(ahead->inner);
+    release(ahead);
 }
 
-bool read_ahead_next(ReadAhead *ahead, Text *bytes, GError **error)
+bool read_ahead_start(Decompressor **decompressor, GError **error)
 {
-    if (!ahead->lent) {
-        ahead->lent = block_new();
-        block_fill(ahead->lent, ahead->stream);
-    } else if (ahead->lent->length < BLOCK_BYTES) {
-        ahead->lent->length = 0;
-    } else {
-        if (!ahead->thread && !start_thread(ahead, error))
-            return false;
-        g_async_queue_push(ahead->empty, ahead->lent);
-        ahead->lent = g_async_queue_pop(ahead->full);
+    ReadAhead *ahead = g_new(ReadAhead, 1);
+    *ahead = (ReadAhead){
+        .base = {ahead_read, ahead_free, (*decompressor)->file},
+        .inner = *decompressor,
+        .empty = g_async_queue_new_full(block_free),
+        .full = g_async_queue_new_full(block_free),
+    };
+    for (int i = 0; i < BLOCK_COUNT; i++)
+        g_async_queue_push(ahead->empty, g_new0(Block, 1));
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    int result = pthread_create(&ahead->thread, &attributes, fill_blocks, ahead);
+    pthread_attr_destroy(&attributes);
+    if (result != 0) {
+        release(ahead);
+        return error_set(error, FAULT_PASSING, "cannot start a thread: %s", g_strerror(result));
     }
-    if (ahead->lent->error) {
-        g_propagate_error(error, g_error_copy(ahead->lent->error));
-        return false;
-    }
-    *bytes = (Text){ahead->lent->data, (size_t)ahead->lent->length};
+    *decompressor = &ahead->base;
     return true;
-}
-
-uint64_t read_ahead_position(const ReadAhead *ahead)
-{
-    return ahead->lent ? ahead->lent->position : 0;
 }

@@ -1,10 +1,13 @@
 #include "input/stream.h"
 
+#include "input/read_ahead.h"
 #include "input/zip.h"
 
 #include <inttypes.h>
 
 #define HEAD_BYTES 4096
+/* A reader that gets this far is not just looking at the header. */
+#define READ_AHEAD_AFTER_BYTES (192 << 10)
 #define CHECK_AHEAD_BYTES (32 << 20)
 
 struct Stream {
@@ -12,6 +15,7 @@ struct Stream {
     Compression compression;
     Decompressor *decompressor; /* or NULL */
     uint64_t total_bytes;
+    bool reads_ahead;
     bool ended;
     size_t head_length; /* the first bytes are read early, to see what the file is */
     size_t head_used;
@@ -87,6 +91,10 @@ void stream_free(Stream *stream)
 
 ssize_t stream_read(Stream *stream, char *data, size_t length, GError **error)
 {
+    if (stream->decompressor && !stream->reads_ahead && !stream->ended &&
+        stream->total_bytes >= READ_AHEAD_AFTER_BYTES &&
+        !(stream->reads_ahead = read_ahead_start(&stream->decompressor, error)))
+        return -1;
     size_t early = MIN(length, stream->head_length - stream->head_used);
     memcpy(data, stream->head + stream->head_used, early);
     stream->head_used += early;

@@ -10,6 +10,7 @@
 #define UNPACKED_FREE_MB 256
 
 #define MAX_DEPTH 64
+#define FEED_BYTES (128 << 10)
 #define MIN_TAG_LIMIT_BYTES ((uint64_t)1 << 20)
 #define MAX_RELATIONSHIPS 10000
 #define MAX_PATH_BYTES 1024
@@ -88,22 +89,24 @@ bool part_open(Part *part, const Package *package, const char *path, const PartH
     Input member = zip_member(&package->input, package->paths, index);
     *part = (Part){.handlers = handlers, .package = package, .path = member.name};
     xml_parser_open(&part->parser, &(XmlOptions){on_start, on_end, on_text});
-    part->bytes = read_ahead_open(&member, error);
-    return part->bytes != NULL;
+    part->stream = stream_open(&member, error);
+    part->bytes = g_malloc(FEED_BYTES);
+    return part->stream != NULL;
 }
 
 void part_close(Part *part)
 {
     xml_parser_close(&part->parser);
-    g_clear_pointer(&part->bytes, read_ahead_free);
+    g_clear_pointer(&part->stream, stream_free);
+    g_clear_pointer(&part->bytes, g_free);
 }
 
 static bool feed(Part *part, GError **error)
 {
     const Package *package = part->package;
-    Text bytes;
-    if (!fd_check_stop(package->input.stop_fd, error) ||
-        !read_ahead_next(part->bytes, &bytes, error) ||
+    ssize_t count = stream_read(part->stream, part->bytes, FEED_BYTES, error);
+    Text bytes = {part->bytes, (size_t)count};
+    if (count < 0 || !fd_check_stop(package->input.stop_fd, error) ||
         !package_check_unpacked(package, part->fed_bytes + bytes.length, error))
         return false;
 

@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 #include "format/xml/parser.h"
-#include "input/read_ahead.h"
+#include "input/stream.h"
 
 typedef struct {
     Input input;
@@ -30,7 +30,8 @@ struct Part {
     const PartHandlers *handlers;
     const Package *package;
     const char *path;
-    ReadAhead *bytes;
+    Stream *stream;
+    char *bytes; /* the last that were fed, which a paused parser still needs */
     uint64_t fed_bytes;
     uint64_t parsed_bytes;
     bool ended;

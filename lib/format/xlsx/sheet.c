@@ -380,7 +380,7 @@ ReadStep sheet_next(Sheet *sheet, SheetRow *row, GError **error)
 
 uint64_t sheet_position(const Sheet *sheet)
 {
-    return read_ahead_position(sheet->part.bytes);
+    return stream_position(sheet->part.stream);
 }
 
 GArray *sheet_merged_ranges(const Sheet *sheet)
