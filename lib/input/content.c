@@ -4,6 +4,7 @@
 #include "base/name.h"
 #include "base/program.h"
 #include "input/encoding.h"
+#include "input/extract.h"
 
 #define HEAD_BYTES 256
 
@@ -152,6 +153,27 @@ bool content_convert(Content *content, const Feed *feed, GError **error)
         return false;
     move_on(content, &sink, g_strconcat(content->input.name, ending, NULL));
     return true;
+}
+
+bool content_decompress(Content *content, const Feed *feed, GError **error)
+{
+    size_t readers = 0;
+    for (size_t i = 0; i < feed->target_count; i++)
+        readers += feed->targets[i].dialect.only_lines != NULL;
+    if (readers < 2)
+        return true;
+    char room[HEAD_BYTES];
+    Text head;
+    if (!read_head(content->input.fd, room, &head, error))
+        return false;
+    Compression compression = signature_compression(head);
+    if (compression == COMPRESSION_NONE || compression == COMPRESSION_ZIP)
+        return true;
+    int fd = -1;
+    bool extracted = input_extract(&content->input, &fd, error);
+    if (fd >= 0)
+        content->scratch_fds[content->scratch_count++] = fd;
+    return extracted;
 }
 
 bool content_open(Content *content, const Feed *feed, GError **error)

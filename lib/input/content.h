@@ -9,7 +9,7 @@
 /* All zeros is a valid, empty one. */
 typedef struct {
     Input input; /* the result of the latest step; earlier ones stay open until the clearing */
-    int scratch_fds[3]; /* for two layers of OpenPGP, and a converter */
+    int scratch_fds[4]; /* for two layers of OpenPGP, a converter, and decompression */
     size_t scratch_count;
     char *name;
 } Content;
@@ -29,7 +29,10 @@ MUST_CHECK bool content_decrypt(Content *content, const Feed *feed, Keyring **ke
 /* A rejects file is left as it is, since its rows have been converted once. */
 MUST_CHECK bool content_convert(Content *content, const Feed *feed, GError **error);
 
-/* Both steps. */
+/* Decompresses a file of several types of record, which each of its tables reads whole. */
+MUST_CHECK bool content_decompress(Content *content, const Feed *feed, GError **error);
+
+/* Decrypts and converts. */
 MUST_CHECK bool content_open(Content *content, const Feed *feed, GError **error);
 
 /* For bytes that came with no name: ".json", ".xml" or ".csv", by how they begin. */

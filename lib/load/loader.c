@@ -92,7 +92,8 @@ static bool open_content(LoadContext *context, FileLoad *file, GError **error)
         return error_fail(error, FAILURE_TOO_LARGE, "the file is larger than `max_file` allows");
     return start_fingerprint(file, error) && check_checksum(file, error) &&
            (!feed_has_keys(feed) || decrypt(context, file, error)) &&
-           content_convert(&file->content, feed, error);
+           content_convert(&file->content, feed, error) &&
+           content_decompress(&file->content, feed, error);
 }
 
 /* Leaves the file ready to read, or with a refusal, or its delivery with an error. */
