@@ -17,6 +17,8 @@ KEYS = {
     "locked": ((), [("rsa2048", "sign", "never"), ("rsa2048", "encr", "never")]),
     "bank": ((), [("ed25519", "cert", "never"), ("ed25519", "sign", "never")]),
     "stranger": ((), MODERN),
+    # GnuPG 2.3 and later use AEAD, whatever they are told, for a key that asks for it.
+    "old": (("--default-preference-list", "AES256 SHA256 ZLIB"), MODERN),
     "expired": (IN_2020, [("ed25519", "sign", "1y"), ("cv25519", "encr", "1y")]),
 }
 

@@ -106,6 +106,7 @@ def test_a_marker_has_the_checksum_of_what_was_delivered(site):
 
 def test_what_is_damaged_or_not_for_us_fails_and_loads_no_row(site):
     site.configure(DECRYPT + 'max_rejects = "100%"; max_file = "1M";')
+    (site.root / "us.key").write_bytes(secret_key("us") + secret_key("old"))
     whole, packed = encrypt(long_csv(), "-z0"), encrypt(long_csv(), signer="stranger")
     armoured = encrypt(csv(1), "--armor")
     assert_all_fail(site, {
@@ -114,7 +115,7 @@ def test_what_is_damaged_or_not_for_us_fails_and_loads_no_row(site):
         "cut.gpg": (whole[:-30], "decryption", "cut short"),
         "cut-packed.gpg": (packed[:100000], "decryption", "cut short"),
         "cut.asc": (armoured[:-60], "decryption", "cut short"),
-        "no-mdc.gpg": (encrypt(csv(1), "--rfc2440"), "decryption", "integrity check"),
+        "no-mdc.gpg": (encrypt(csv(1), "--rfc2440", to="old"), "decryption", "integrity check"),
         "other.gpg": (encrypt(csv(1), to="stranger"), "decryption", "another key"),
         "hidden.gpg": (encrypt(csv(1), "--throw-keyids"), "decryption", "hidden recipient"),
         "password.gpg": (gpg("--symmetric", data=csv(1)), "decryption", "with a password"),
