@@ -110,6 +110,7 @@ static bool read_columns(Db *db, Table *table, const char *name, GError **error)
 
     char kind = rows_text(rows, 0, "kind")[0];
     table->is_plain = kind == 'r';
+    table->is_distributed = rows_bool(rows, 0, "is_distributed");
     table->has_rules = rows_bool(rows, 0, "has_rules");
     table->needs_insert = table->is_view || table->has_rules || rows_bool(rows, 0, "row_security");
     table->may_withhold = table->needs_insert || rows_bool(rows, 0, "has_user_triggers");

@@ -39,10 +39,11 @@ typedef struct {
     int64_t oid;
     bool is_plain; /* neither partitioned nor a view */
     bool is_view;
-    bool has_rules;    /* for INSERT, UPDATE or DELETE */
-    bool needs_insert; /* COPY cannot fill it, or would pass its rules by */
-    bool has_triggers; /* also those of foreign keys */
-    bool may_withhold; /* a row that it is given may be dropped without an error */
+    bool is_distributed; /* by Citus, also as a reference table */
+    bool has_rules;      /* for INSERT, UPDATE or DELETE */
+    bool needs_insert;   /* COPY cannot fill it, or would pass its rules by */
+    bool has_triggers;   /* also those of foreign keys */
+    bool may_withhold;   /* a row that it is given may be dropped without an error */
     unsigned privileges;
     const char *role;      /* quoted */
     const char *database;  /* quoted */

@@ -33,6 +33,11 @@ void db_set_schema_ready(Db *db, bool ready);
 /* Connects if need be, and starts a transaction at READ COMMITTED whose commit will be durable. */
 MUST_CHECK bool db_begin(Db *db, GError **error);
 
+/* Gives Citus's workers the transaction's settings, and lifts its limit on the size of staged rows.
+ * `sequential` uses one connection to each, without which a reference table cannot be changed after
+ * a table that refers to it. */
+MUST_CHECK bool db_prepare_citus(Db *db, bool sequential, GError **error);
+
 /* Notes that the transaction is about to keep a savepoint's changes, and says how often it has. */
 unsigned db_count_subtransaction(Db *db);
 

@@ -97,6 +97,11 @@ bool refusal_may_be_of_a_value(const Db *db)
            !has_state(result, "55");
 }
 
+bool refusal_is_internal(const Db *db)
+{
+    return has_state(db->refusal, "XX000");
+}
+
 void refusal_forget(Db *db)
 {
     g_clear_pointer(&db->refusal, PQclear);

@@ -9,6 +9,10 @@ void refusal_forget(Db *db);
  * error. This is whether an error that did not sort as FAULT_FILE could be one of those. */
 bool refusal_may_be_of_a_value(const Db *db);
 
+/* Whether it has the code of an internal error, which Citus also gives to whatever a worker has
+ * answered to a COPY. */
+bool refusal_is_internal(const Db *db);
+
 /* Which row of the COPY statement, from 1, or 0. Only a hint: an earlier row may be bad too. */
 size_t refusal_row(const Db *db);
 

@@ -56,6 +56,18 @@ void db_stop_yielding(Db *db)
     db->yielding = false;
 }
 
+/* Citus forwards the whole text of a message that has a SET LOCAL, so ours go in one by themselves,
+ * and the user's not at all. */
+bool db_prepare_citus(Db *db, bool sequential, GError **error)
+{
+    if (sequential)
+        db_defer(db, "SET LOCAL citus.multi_shard_modify_mode = 'sequential'");
+    db_defer(db, "SET LOCAL citus.max_intermediate_result_size = -1");
+    return db_execute(db, "SET LOCAL citus.propagate_set_commands = 'local'", error) &&
+           db_execute(db, SQL_WORKER_SETTINGS, error) &&
+           db_execute(db, "SET LOCAL citus.propagate_set_commands = 'none'", error);
+}
+
 unsigned db_count_subtransaction(Db *db)
 {
     return ++db->subtransactions;

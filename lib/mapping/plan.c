@@ -184,12 +184,13 @@ static bool has_subquery(const char *condition)
            g_regex_match_simple("\\b(select|table|values)\\b", condition, G_REGEX_CASELESS, 0);
 }
 
-/* COPY takes a WHERE, but no subquery, and reads its literals by the session's conventions. */
+/* COPY takes a WHERE, but no subquery, and reads its literals by the session's conventions.
+ * Citus's takes none. */
 static bool copy_can_filter(const Plan *plan, const Mapping *mapping)
 {
     const Target *target = mapping->target;
     return !plan->queries && !plan->key_count && !mapping->table->may_withhold &&
-           !target->timezone && !target->date_order;
+           !mapping->table->is_distributed && !target->timezone && !target->date_order;
 }
 
 /* Whether COPY's text format can carry the value, with no need of the feed's conventions. */

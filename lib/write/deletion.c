@@ -189,7 +189,7 @@ static bool delete_scope(Writer *writer, const char *nulls, GError **error)
     g_autofree char *scope = STATEMENT(
         writer,
         writer_uses(writer, USE_SCOPE)
-            ? "(SELECT DISTINCT {scope: v$n} FROM pg_temp.pgchute_keys WHERE {having}) AS scope"
+            ? "(SELECT DISTINCT {scope: v$n} FROM {noted_rows} AS noted WHERE {having}) AS scope"
             : "(SELECT) AS scope",
         "having", having->str);
 

@@ -10,7 +10,8 @@
 
 /* Each leaves out of an INSERT the staged rows that must not be inserted. */
 static const char ALL_ROWS[] = "WHERE true";
-static const char UNLESS_STORED[] = "LEFT JOIN {table} AS t ON {same_key} WHERE {key_missing}";
+static const char UNLESS_STORED[] =
+    "LEFT JOIN {stored_rows} AS t ON {same_key} WHERE {key_missing}";
 static const char UNLESS_UPDATED[] =
     "LEFT JOIN updated AS u ON u.line = s.line WHERE u.line IS NULL";
 static const char UNLESS_MATCHED[] =
@@ -74,22 +75,31 @@ static char *update_sql(const Writer *writer)
     return set->len ? STATEMENT(writer, template, "set", set->str) : NULL;
 }
 
+static bool insert_rows(Writer *writer, const char *unless, int64_t *inserted, GError **error)
+{
+    /* Without RETURNING, Citus inserts by COPY, and loses the code of a worker's error. */
+    bool needs_code = writer->table->is_distributed && writer->bisection != BISECT_OFF;
+    g_autofree char *insert = insert_sql(writer, unless);
+    return writer_execute(writer, g_strconcat(insert, needs_code ? " RETURNING 1" : NULL, NULL),
+                          inserted, error);
+}
+
 static bool insert_unstored(Writer *writer, int64_t *inserted, GError **error)
 {
     if (!writer->table->has_rules)
-        return writer_execute(writer, insert_sql(writer, UNLESS_STORED), inserted, error);
+        return insert_rows(writer, UNLESS_STORED, inserted, error);
 
     /* A rule runs the INSERT's query again, by when the table has every key. */
     return writer_execute(writer, STATEMENT(writer, SQL_CREATE_MATCHED), NULL, error) &&
            writer_execute(writer, STATEMENT(writer, SQL_MATCH_STAGED), NULL, error) &&
-           writer_execute(writer, insert_sql(writer, UNLESS_MATCHED), inserted, error);
+           insert_rows(writer, UNLESS_MATCHED, inserted, error);
 }
 
 static bool merge_append(Writer *writer, RowCounts *counts, GError **error)
 {
     const Stage *stage = &writer->stage;
     int64_t inserted = 0;
-    if (!writer_execute(writer, insert_sql(writer, ALL_ROWS), &inserted, error))
+    if (!insert_rows(writer, ALL_ROWS, &inserted, error))
         return false;
     counts->loaded += inserted;
     *(writer->table->may_withhold ? &counts->withheld : &counts->skipped) +=
@@ -158,9 +168,8 @@ static bool update_and_insert(Writer *writer, const char *update, int64_t *updat
 {
     if (!update || writer->table->has_rules || writer->table->is_view)
         return (!update || writer_execute(writer, g_strdup(update), updated, error)) &&
-               (writer->updates_in_place
-                    ? writer_execute(writer, insert_sql(writer, UNLESS_MATCHED), inserted, error)
-                    : insert_unstored(writer, inserted, error));
+               (writer->updates_in_place ? insert_rows(writer, UNLESS_MATCHED, inserted, error)
+                                         : insert_unstored(writer, inserted, error));
 
     g_autofree char *insert = insert_sql(writer, unless_present(writer));
     g_autoptr(Rows) result = writer_query(

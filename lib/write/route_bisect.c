@@ -231,6 +231,9 @@ static bool try_range(Bisector *bisector, const RowSearch *search, const Chunk *
     refusal_forget(writer->db);
     db_defer(writer->db, BEGIN_RANGE);
     bool passed = search->attempt(bisector, chunk, from, to, refusal);
+    if (!passed && search->writes && writer->table->is_distributed &&
+        refusal_is_internal(writer->db))
+        return error_set(error, FAULT_PASSING, "%s", (*refusal)->message);
     if (!passed && !error_is(*refusal, FAULT_FILE)) {
         g_propagate_error(error, g_steal_pointer(refusal));
         return false;
@@ -377,7 +380,8 @@ Route *route_bisect_new(Writer *writer, GError **error)
     const Target *target = writer->mapping->target;
     Bisector bisector = {
         .route = {.send = send, .finish = finish, .clear = clear, .hold = hold, .writer = writer},
-        .staged = route_is_staged(writer) || writer->plan->key_count || target->where,
+        .staged = route_is_staged(writer) || writer->plan->key_count || target->where ||
+                  writer->table->is_distributed,
         .counts_keys = target_rules(target)->updates && !writer->collects_keys,
         .conversion = {.attempt = convert_range, .gap = SIZE_MAX},
         .writing = {.attempt = write_range, .writes = true, .gap = SIZE_MAX},

@@ -146,16 +146,33 @@ static void append_evaluation(GString *sql, const Writer *writer)
     append_where(sql, writer);
 }
 
+/* Citus 14 fails to plan an UPDATE or DELETE that joins a reference table with a temporary one,
+ * unless a function beside the latter makes it read that first. */
+static void append_citus_fence(GString *sql, const Writer *writer)
+{
+    if (writer->table->is_distributed)
+        g_string_append(sql, ", generate_series(1, 1) AS fence");
+}
+
+static void append_noted_rows(GString *sql, const Writer *writer)
+{
+    g_string_append(sql, "(SELECT s.* FROM pg_temp.pgchute_keys AS s");
+    append_citus_fence(sql, writer);
+    g_string_append_c(sql, ')');
+}
+
 /* The planner takes a small table that was never analyzed for one of ten pages, and would rather
  * scan the target than look so many rows up. LIMIT tells it the truth at no cost. */
 static void append_rows(GString *sql, const Writer *writer)
 {
     const Stage *stage = &writer->stage;
-    g_string_append_c(sql, '(');
+    g_string_append(sql, "(SELECT s.* FROM (");
     if (stage->converted)
-        g_string_append(sql, "SELECT * FROM pg_temp.pgchute_converted");
+        g_string_append(sql, "TABLE pg_temp.pgchute_converted");
     else
         append_evaluation(sql, writer);
+    g_string_append(sql, ") AS s");
+    append_citus_fence(sql, writer);
     if (stage->count > 0 && stage->count < ANALYZE_FROM_ROWS)
         g_string_append_printf(sql, " LIMIT %" PRId64, stage->count);
     g_string_append_c(sql, ')');
@@ -208,6 +225,17 @@ static void append_table(GString *sql, const Writer *writer)
     g_string_append(sql, writer->table->name);
 }
 
+/* For an outer join Citus would fetch the whole table. An inner one runs on the workers. */
+static void append_stored_rows(GString *sql, const Writer *writer)
+{
+    g_autofree char *rows = STATEMENT(
+        writer,
+        writer->table->is_distributed
+            ? "(SELECT {stored: t.$column} FROM {table} AS t JOIN {winners} AS s ON {same_key})"
+            : "{table}");
+    g_string_append(sql, rows);
+}
+
 /* Named for the target, since it lasts while others use the stage. */
 static void append_matched(GString *sql, const Writer *writer)
 {
@@ -218,10 +246,11 @@ static const struct {
     const char *name;
     void (*append)(GString *sql, const Writer *writer);
 } PARTS[] = {
-    {"table", append_table},       {"rows", append_rows},
-    {"winners", append_winners},   {"winner_first", append_winner_first},
-    {"same_key", append_same_key}, {"key_missing", append_key_missing},
-    {"where", append_where},       {"matched", append_matched},
+    {"table", append_table},           {"rows", append_rows},
+    {"winners", append_winners},       {"winner_first", append_winner_first},
+    {"same_key", append_same_key},     {"key_missing", append_key_missing},
+    {"noted_rows", append_noted_rows}, {"stored_rows", append_stored_rows},
+    {"where", append_where},           {"matched", append_matched},
 };
 
 static void append_placeholder(GString *sql, const Writer *writer, const char *placeholder,

@@ -5,6 +5,8 @@
  *   {rows}          the staged rows that pass `where`: a value for each stored source, named v0, v1
  *                   and so on, then the row's `line` and whether it `deletes`
  *   {winners}       the same, with one row for each key
+ *   {noted_rows}    what stage_note_keys has noted
+ *   {stored_rows}   the target, or at least its rows with staged keys, for an outer join
  *   {winner_first}  an ORDER BY item that puts the row which wins its key before the others
  *   {same_key}      that the table's row `t` has the key of the staged row `s`
  *   {key_missing}   that an outer join found no `t`

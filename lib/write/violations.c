@@ -48,7 +48,7 @@ static char *query_sql(const Violations *violations)
     g_autofree char *unless_stored =
         STATEMENT(writer, target_rules(writer->mapping->target)->updates
                               ? "WHERE true"
-                              : "LEFT JOIN {table} AS t ON {same_key} WHERE {key_missing}");
+                              : "LEFT JOIN {stored_rows} AS t ON {same_key} WHERE {key_missing}");
     return STATEMENT(writer, SQL_VIOLATIONS_OF_WINNERS, "violations", all, "unless_stored",
                      unless_stored);
 }

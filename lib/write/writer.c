@@ -44,7 +44,10 @@ bool writer_open(Writer *writer, const Target *target, GHashTable *zones, GError
 {
     writer->stream.db = writer->db;
     writer->table = catalog_open_table(writer->db, target->table, error);
-    return writer->table && map_table(writer, target, zones, error);
+    return writer->table &&
+           (!writer->table->is_distributed ||
+            db_prepare_citus(writer->db, writer->deletes_ahead, error)) &&
+           map_table(writer, target, zones, error);
 }
 
 static void forget_plan(Writer *writer)

@@ -11,6 +11,11 @@ SELECT c.oid, c.relkind AS kind, c.relpersistence = 'p' AS logged,
                SELECT inhrelid FROM part JOIN pg_inherits ON inhparent = part.oid)
            SELECT FROM pg_trigger WHERE NOT tgisinternal AND tgrelid = ANY (ARRAY(TABLE part))
        ) AS has_user_triggers,
+       -- Citus's own catalog may not be there to ask, but it gives each of its tables this trigger.
+       c.relhastriggers AND EXISTS (
+           SELECT FROM pg_trigger WHERE tgrelid = to_regclass($1)
+              AND tgfoid = to_regproc('pg_catalog.citus_truncate_trigger')
+       ) AS is_distributed,
        a.attname AS name, quote_ident(a.attname) AS quoted, t.oid AS type_oid, base.typmod,
        format_type(a.atttypid, a.atttypmod) AS type_name,
        format_type(t.oid, CASE WHEN t.typcategory IN ('N', 'D', 'T') THEN base.typmod ELSE -1 END)

@@ -2,7 +2,10 @@
 -- read more than $3 bytes is still being fed.
 WITH backend AS (
     SELECT pid, bytes_processed,
-           wait_event_type = 'Client' AND coalesce(bytes_processed, 0) <= $3::bigint AS waits_for_us,
+           wait_event_type = 'Client' AND coalesce(bytes_processed, 0) <= $3::bigint
+               -- Citus reports a wait for its workers as one for the client.
+               AND NOT (state = 'active' AND wait_event = 'ClientRead' AND bytes_processed IS NULL
+                        AND current_setting('citus.version', true) IS NOT NULL) AS waits_for_us,
            extract(epoch FROM xact_start) = $2::numeric AS still_ours
     FROM pg_stat_activity LEFT JOIN pg_stat_progress_copy USING (pid)
     WHERE pid = $1::int

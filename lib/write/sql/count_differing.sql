@@ -1,7 +1,7 @@
--- The staged rows whose values the table does not have under their key. *= compares what is stored,
--- so it works for types without equality, such as json.
+-- The staged rows whose values the table does not have under their key. Comparing what is stored
+-- also works for types without equality, such as json.
 SELECT count(*), min(s.line) AS line
-FROM {rows} AS s LEFT JOIN {table} AS t
+FROM {rows} AS s LEFT JOIN {stored_rows} AS t
     ON {same_key}
-   AND ROW({compared: t.$column::$base})::record *= ROW({compared: s.v$n})::record
+   AND record_image_eq(ROW({compared: t.$column::$base}), ROW({compared: s.v$n}))
 WHERE {key_missing}
