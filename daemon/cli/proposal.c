@@ -1,5 +1,6 @@
 #include "cli/proposal.h"
 
+#include "base/identifier.h"
 #include "base/name.h"
 #include "base/text.h"
 #include "config/settings.h"
@@ -13,7 +14,7 @@ static char *table_name(const Proposal *proposal)
     const char *file = proposal->sample_name;
     g_autofree char *stem = g_strndup(file, (size_t)(name_extension(file) - file));
     g_autofree char *lower = g_ascii_strdown(proposal->name ? proposal->name : stem, -1);
-    g_autofree char *name = infer_name(lower);
+    g_autofree char *name = identifier_from_text(lower);
     return g_strdup(*name ? name : UNNAMED);
 }
 
@@ -83,7 +84,7 @@ static void add_places(const Proposal *proposal, SettingList *settings)
 {
     g_autofree char *table = table_name(proposal);
     g_autofree char *ascii = g_str_to_ascii(table, "C");
-    g_autofree char *plain = infer_name(ascii);
+    g_autofree char *plain = identifier_from_text(ascii);
     const char *feed = *plain ? plain : UNNAMED;
     g_autofree char *folder = g_strconcat(FEED_FOLDER_ROOT, feed, NULL);
     setting_list_set_text(settings, NULL, "name", feed);
@@ -108,6 +109,8 @@ static void add_match(const Proposal *proposal, SettingList *settings)
 /* The next file may lack what proved these. */
 static void add_conventions(const Inference *inference, bool has_header, SettingList *settings)
 {
+    if (inference->records && !g_str_equal(inference->records, "."))
+        setting_list_set_text(settings, NULL, "records", inference->records);
     if (!has_header)
         setting_list_set_text(settings, NULL, "delimiter", inference->delimiter);
     const char *mark = DECIMAL_MARK_NAMES[inference->decimal_mark];

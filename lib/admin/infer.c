@@ -177,6 +177,9 @@ static void add_column(Inference *inference, const Pass *pass, size_t field)
     /* A delimiter at the end of each line makes such a field, and so does a sheet's margin. */
     if (header && !*header && (field > 0 || layout->sheet) && guess && type_guess_is_empty(guess))
         return;
+    /* No `from` can name an empty key. */
+    if (layout->records && !*header)
+        return;
     InferredColumn *column = g_new0(InferredColumn, 1);
     column->header = g_strdup(header);
     column->position = field + 1;
@@ -189,7 +192,8 @@ static void add_column(Inference *inference, const Pass *pass, size_t field)
     const char *const *given = column->null_values->len ? pass->feed->targets->null_values : NULL;
     for (; given && *given; given++)
         g_ptr_array_add(column->null_values, g_strdup(*given));
-    if (header && g_ascii_isdigit(*header) && !g_str_equal(column->type, "text"))
+    if (header && !layout->records && g_ascii_isdigit(*header) &&
+        !g_str_equal(column->type, "text"))
         inference->header_looks_like_data = true;
 }
 
@@ -199,6 +203,7 @@ static Inference *conclude(const Pass *pass, const Conventions *conventions)
     Inference *inference = g_new0(Inference, 1);
     inference->columns = g_ptr_array_new_with_free_func(free_column);
     inference->delimiter = g_strdup(layout->delimiter);
+    inference->records = g_strdup(layout->records);
     inference->header_line = layout->header_line;
     inference->row_count = pass->row_count;
     inference->decimal_mark = conventions->decimal_mark;
@@ -237,5 +242,6 @@ void inference_free(Inference *inference)
     g_ptr_array_unref(inference->columns);
     g_free(inference->file_id_name);
     g_free(inference->delimiter);
+    g_free(inference->records);
     g_free(inference);
 }

@@ -20,6 +20,7 @@ typedef struct {
     GPtrArray *columns; /* of InferredColumn */
     char *file_id_name; /* "file_id", unless the file has such a column */
     char *delimiter;    /* or NULL */
+    char *records;      /* the path to the rows of JSON or XML, or NULL */
     int64_t header_line;
     bool header_looks_like_data;
     int64_t row_count;
@@ -36,10 +37,6 @@ Inference *infer_from_header(const Input *input, const Feed *feed, GError **erro
 
 void inference_free(Inference *inference);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inference, inference_free)
-
-/* Any text as a name in lower case with underscores, short enough for PostgreSQL. It may be empty.
- * The caller frees it. */
-char *infer_name(const char *text);
 
 /* Names the columns, which have their headers and positions, and the column for the file's id. */
 void infer_column_names(Inference *inference);

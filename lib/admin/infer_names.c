@@ -35,7 +35,7 @@ static char *take_free_name(GHashTable *taken, const char *wanted)
     return name;
 }
 
-static void name_column(InferredColumn *column, GHashTable *taken)
+static void name_column(InferredColumn *column, bool has_positions, GHashTable *taken)
 {
     g_autofree char *plain = identifier_for_header(column->header ? column->header : "");
     g_autofree char *wanted =
@@ -48,8 +48,8 @@ static void name_column(InferredColumn *column, GHashTable *taken)
         return;
     }
     column->name = take_free_name(taken, wanted);
-    column->by_header = distinct;
-    column->by_position = !distinct;
+    column->by_header = distinct || !has_positions;
+    column->by_position = !column->by_header;
 }
 
 void infer_column_names(Inference *inference)
@@ -59,12 +59,7 @@ void infer_column_names(Inference *inference)
     for (guint i = 0; i < inference->columns->len; i++)
         take(taken, columns[i]->header);
     for (guint i = 0; i < inference->columns->len; i++)
-        name_column(columns[i], taken);
+        name_column(columns[i], !inference->records, taken);
     inference->file_id_name =
         take_free_name(taken, uses(taken, "file_id") ? "pgchute_file_id" : "file_id");
-}
-
-char *infer_name(const char *text)
-{
-    return identifier_from_text(text);
 }

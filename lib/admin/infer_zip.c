@@ -1,5 +1,6 @@
 #include "admin/infer_zip.h"
 
+#include "base/identifier.h"
 #include "base/name.h"
 #include "format/format.h"
 #include "input/zip.h"
@@ -40,7 +41,7 @@ static MemberKind *kind_new(GPtrArray *others, const char *path)
     g_autofree char *file = g_strdup(name_base(path));
     g_autofree char *stem = g_ascii_strdown(file, name_extension(file) - file);
     g_autofree char *words = replace_numbers(stem, " ");
-    g_autofree char *name = infer_name(words);
+    g_autofree char *name = identifier_from_text(words);
     MemberKind *kind = g_new0(MemberKind, 1);
     kind->glob = replace_numbers(g_strdelimit(file, "[]*\\", '?'), "[0-9]*");
     bool usable = *name && !g_ptr_array_find_with_equal_func(others, name, has_name, NULL);

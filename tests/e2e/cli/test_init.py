@@ -255,3 +255,25 @@ def test_a_wordy_header_is_still_one(tmp_path, header):
     result = init(sample_of(tmp_path, f"{header}\n{row}\n{row}\n"))
 
     assert "2 rows below a header on line 1" in result.stdout, result.stderr
+
+
+def test_json_and_xml_samples(site):
+    samples = {
+        "api.json": '{"links": [{"a": 1}], "data": [{"id": 1, "price": 1.500, "zip": "007", '
+                    '"at": {"day": "2024-01-31"}, "tags": ["x"], "ok": true}, '
+                    '{"id": 2, "2024": 5}]}',
+        "events.ndjson": '{"n": 1}\n{"n": 2, "a": {"b": "x"}, "a_b": "y"}\n',
+        "books.xml": '<shelf><book id="1"><id>a</id><tag>x</tag><tag>y</tag></book>'
+                     '<book id="2"><Amt Ccy="EUR">5</Amt></book></shelf>'}
+    (sql, feed), _, (_, xml_feed) = (adopt(site, site.drop(name, content, site.root))
+                                     for name, content in samples.items())
+    assert re.findall(r'^ +"(\w+)" (\w+)', sql, re.MULTILINE) == [
+        ("id", "bigint"), ("price", "numeric"), ("zip", "text"), ("at_day", "date"),
+        ("tags", "jsonb"), ("ok", "boolean"), ("2024", "bigint"), ("file_id", "bigint")]
+    assert 'match = "*.json";' in feed and 'records = "data";' in feed
+    assert "decimal_mark" not in feed and 'records = "shelf/book";' in xml_feed
+
+    load_samples(site, 3)
+    assert [row[:-1] for row in site.rows("events")] == [(1, None, None), (2, "x", "y")]
+    assert [row[:-1] for row in site.rows("books")] == [(1, "a", ["x", "y"], None, None),
+                                                        (2, None, None, 5, "EUR")]

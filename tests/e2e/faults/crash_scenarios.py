@@ -53,6 +53,14 @@ RETRY = Scenario("retry", "loaded", GOOD_ROWS, "max_rejects = 1;",
                  earlier={"a.csv": BLEMISHED}, mend="ALTER TABLE t DROP CONSTRAINT small",
                  command="retry")
 
+TABLES = Scenario(
+    "tables", "loaded", [(1, "a"), (2, "b")],
+    'match = "*.json"; max_rejects = 2; '
+    'tables = ({ table = "t"; records = "t"; }, { table = "u"; records = "u"; });',
+    "CREATE TABLE t (k int, v text); CREATE TABLE u (LIKE t)", "TABLE t UNION ALL TABLE u", sample=15,
+    files={"a.json": '{"t": [{"k": 1, "v": "a"}, {"k": "x"}], '
+                     '"u": [{"k": 2, "v": "b"}, {"k": "y"}]}'})
+
 
 def changes(mode, rows):
     return Scenario(mode, "loaded loaded", rows, f'mode = "{mode}";',
@@ -106,6 +114,13 @@ SCENARIOS = [
              'mode = "upsert"; hold_on_failure = true;',
              "CREATE TABLE t (k int PRIMARY KEY, v text)",
              earlier={"b.csv": BAD}, files={"a.csv": CHANGES, "b.csv": GOOD}),
+    TABLES,
+    replace(TABLES, name="tables-retry", earlier=TABLES.files, files={}, command="retry", sample=8,
+            schema=TABLES.schema + "; ALTER TABLE u ADD CONSTRAINT small CHECK (k < 2)",
+            mend="ALTER TABLE u DROP CONSTRAINT small"),
+    Scenario("added-column", "loaded", GOOD_ROWS, 'extra_columns = "add";',
+             "CREATE TABLE t (k int)", "SELECT k, to_jsonb(t) ->> 'v' FROM t",
+             files={"a.csv": GOOD}),
     Scenario("undo", "loaded undone", GOOD_ROWS, FILE_ID, WITH_FILE_ID,
              earlier={"a.csv": GOOD, "b.csv": CHANGES}, command="undo"),
 ]
