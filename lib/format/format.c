@@ -9,12 +9,11 @@
 #include "format/xml/xml.h"
 #include "input/zip.h"
 
-/* Unless `file_type` is set, the first that recognizes a file reads it. */
+/* Unless `file_type` is set, the first that recognizes a file reads it. The rest is text. */
 static const Format *const FORMATS[] = {
     &FORMAT_XLSX,
     &FORMAT_JSON,
     &FORMAT_XML,
-    &FORMAT_TEXT,
 };
 
 /* The rejects file of a zip is named .csv, whatever its members were. */
@@ -34,16 +33,16 @@ static FileType find_type_of_rejects(const Input *input)
 static const Format *choose_format(const Input *input, FileType type, GError **error)
 {
     type = type ? type : find_type_of_rejects(input);
-    for (const Format *const *format = FORMATS;; format++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
         GError *cause = NULL;
-        if (!(*format)->recognizes ||
-            (type ? type == (*format)->type : (*format)->recognizes(input, &cause)))
-            return *format;
+        if (type ? type == FORMATS[i]->type : FORMATS[i]->recognizes(input, &cause))
+            return FORMATS[i];
         if (cause) {
             g_propagate_error(error, cause);
             return NULL;
         }
     }
+    return &FORMAT_TEXT;
 }
 
 /* A member whose name says nothing has the format that the zip's does, as in a.json.zip. */

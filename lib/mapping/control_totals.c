@@ -145,7 +145,9 @@ static Statement read_statement(ControlTotals *totals, const ControlTotal *total
 static bool refuse(const ControlTotal *total, const Statement *stated, GError **error)
 {
     const char *column = total->binding->column->name;
-    const char *place = stated->last ? stated->last->place : "the end";
+    if (!stated->last)
+        return error_fail(error, FAILURE_FOOTER, "no `footer` has a total for \"%s\"", column);
+    const char *place = stated->last->place;
     if (!stated->is_number) {
         g_autofree char *shown = text_quote(text_of(stated->last->figure));
         return error_fail(error, FAILURE_FOOTER,

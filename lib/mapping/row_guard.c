@@ -1,6 +1,6 @@
 /* The first rows of a file are all judged. After them only a few are looked at: a thinning sample,
- * the first with a gap in a field, and the last. If one of those is suspect, a second reader adds
- * up the rows that were passed over. */
+ * the first with a gap in a field, those that say "total", and the last. If one of those is
+ * suspect, a second reader adds up the rows that were passed over. */
 #include "mapping/row_guard.h"
 
 #include "format/cells.h"
@@ -8,13 +8,14 @@
 #include "mapping/totals.h"
 #include "value/number.h"
 
-#define JUDGED_ROWS 24
-#define MAX_WATCHED_FIELDS 4
+#define JUDGED_ROWS 16
+#define MAX_WATCHED_FIELDS 3
 #define SENTENCE_WORDS 5
+#define LOWER_CASE 0x20202020U
 
 /* What the rows that were looked at have in one field. */
 typedef struct {
-    double squares; /* the sum of its numbers' squares */
+    double squares; /* the sum of its numbers' squares, below the first rows */
     size_t most_words;
     bool has_gaps;
 } FieldSample;
@@ -112,7 +113,7 @@ static inline bool may_be_name(RowGuard *guard, const Field *field)
 }
 
 /* Most of its fields are names from the header, each a different one. */
-static bool is_header(RowGuard *guard, const Record *record)
+G_GNUC_NO_INLINE static bool is_header(RowGuard *guard, const Record *record)
 {
     size_t count = 0;
     for (size_t i = 0; i < guard->field_count; i++)
@@ -212,9 +213,22 @@ static bool judge_through(RowGuard *guard, const Record *record, TotalVerdict *v
     return judge(guard, record, verdict, error);
 }
 
-/* Adds the record to the samples, and returns whether it could be a total: it is last and has a new
- * gap, or it has one of those signs and a label or a large number. No sum of numbers of one sign,
- * and few others, are smaller than the root of the squares of some of those numbers. */
+/* Whether it begins or ends with "total", as a label does in many languages. Every row is asked. */
+static inline bool mentions_total(Text text)
+{
+    const char *last = text.data + text.length - MIN(text.length, strlen("total"));
+    uint32_t start;
+    uint32_t end;
+    uint32_t tota;
+    memcpy(&start, text.data, sizeof start);
+    memcpy(&end, last, sizeof end);
+    memcpy(&tota, "tota", sizeof tota);
+    return (start | LOWER_CASE) == tota || (end | LOWER_CASE) == tota;
+}
+
+/* Adds the record to the samples, and returns whether it has two signs of a total: it is last, or
+ * has a new gap, a label or a large number. No sum of numbers of one sign, and few others, are
+ * smaller than the root of the squares of some of those numbers. */
 static bool sample(RowGuard *guard, const Record *record)
 {
     bool is_large = false;
@@ -224,9 +238,10 @@ static bool sample(RowGuard *guard, const Record *record)
         FieldSample *field = &guard->samples[i];
         Text text = record->fields[i].text;
         Estimate number;
-        if (number_estimate(text, &guard->scratch, &number)) {
+        if (record->ordinal > JUDGED_ROWS && number_estimate(text, &guard->scratch, &number)) {
             double square = number.value[0] * number.value[0];
-            is_large |= field->squares > 0 && square > field->squares;
+            double squares = field->squares + totals_squares(guard->totals, i);
+            is_large |= squares > 0 && square > squares;
             field->squares += square;
         }
         field->most_words = MAX(field->most_words, count_words(text));
@@ -235,12 +250,18 @@ static bool sample(RowGuard *guard, const Record *record)
         if (!field->has_gaps && guard->watched_count < MAX_WATCHED_FIELDS)
             guard->watched[guard->watched_count++] = i;
     }
-    if (has_new_gap == record->may_be_last)
-        return has_new_gap;
-    return is_large || cells_total_label((Cells){record->fields, guard->field_count});
+    if (!has_new_gap && !record->may_be_last)
+        return is_large && mentions_total(record->fields[guard->watched[0]].text);
+    return is_large || (has_new_gap && record->may_be_last) ||
+           cells_total_label((Cells){record->fields, guard->field_count});
 }
 
-static bool look(RowGuard *guard, const Record *record, GError **error)
+static bool judges_all(const RowGuard *guard, const Record *record)
+{
+    return record->ordinal <= JUDGED_ROWS || totals_has_suspect(guard->totals);
+}
+
+G_GNUC_NO_INLINE static bool look(RowGuard *guard, const Record *record, GError **error)
 {
     guard->first = guard->first ? guard->first : record->place;
     size_t lone = find_lone_value(guard, record);
@@ -253,22 +274,23 @@ static bool look(RowGuard *guard, const Record *record, GError **error)
     guard->has_lone_values |= lone != NO_FIELD;
 
     TotalVerdict verdict = TOTAL_NO;
-    bool is_early = record->ordinal <= JUDGED_ROWS;
-    if ((sample(guard, record) || is_early) && !judge_through(guard, record, &verdict, error))
+    bool is_suspect = sample(guard, record);
+    if ((is_suspect || judges_all(guard, record)) && !judge_through(guard, record, &verdict, error))
         return false;
     guard->note = 0;
     guard->total = verdict == TOTAL_IF_LAST && guard->finds_end ? record->place : 0;
-    guard->next_look = guard->total || is_early ? 0 : record->ordinal + record->ordinal / 4;
+    guard->next_look =
+        guard->total || judges_all(guard, record) ? 0 : record->ordinal + record->ordinal / 4;
     return true;
 }
 
 static inline bool deserves_look(const RowGuard *guard, const Record *record)
 {
-    bool has_gap = false;
     for (size_t i = 0; i < guard->watched_count; i++)
-        has_gap |= record->fields[guard->watched[i]].text.length == 0;
-    return (has_gap || record->may_be_last || record->ordinal >= guard->next_look) &&
-           guard->finds_totals;
+        if (record->fields[guard->watched[i]].text.length == 0)
+            return true;
+    return record->may_be_last || record->ordinal >= guard->next_look ||
+           mentions_total(record->fields[guard->watched[0]].text);
 }
 
 bool row_guard_check(RowGuard *guard, const Record *record, GError **error)
@@ -282,7 +304,8 @@ bool row_guard_check(RowGuard *guard, const Record *record, GError **error)
                       "a second header differs from the first, so the rows below it may have "
                       "other columns: send them as a file of their own",
                       error);
-    if (G_UNLIKELY(deserves_look(guard, record)) && !look(guard, record, error))
+    if (G_UNLIKELY(deserves_look(guard, record)) && guard->finds_totals &&
+        !look(guard, record, error))
         return false;
     guard->previous = record->place;
     return true;

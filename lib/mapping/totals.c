@@ -37,6 +37,7 @@ typedef enum {
 
 typedef struct {
     Sum sums[SUM_COUNT];
+    double squares;
     bool has_gaps;
     bool is_number; /* in the current record, as is `number` */
     Estimate number;
@@ -120,6 +121,7 @@ static void add_row(Totals *totals, const Record *record)
         field->has_gaps |= record->fields[i].text.length == 0;
         if (!field->is_number || !field->number.significant_digits)
             continue;
+        field->squares += field->number.value[0] * field->number.value[0];
         for (Sum *sum = field->sums; sum < field->sums + SUM_COUNT; sum++) {
             if (sum->count++ == 0)
                 sum->first = field->number.value[0];
@@ -184,4 +186,14 @@ TotalVerdict totals_judge(Totals *totals, const Record *record)
     bool says_so = label == LABEL_WORD || (label && has_gap && has_only_numbers(totals, record));
     return says_so || (best.adds_up && points + POINTS_LAST >= POINTS_NEEDED) ? TOTAL_IF_LAST
                                                                               : TOTAL_NO;
+}
+
+double totals_squares(const Totals *totals, size_t field)
+{
+    return totals->fields[field].squares;
+}
+
+bool totals_has_suspect(const Totals *totals)
+{
+    return totals->carried_points > 0;
 }

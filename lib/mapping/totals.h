@@ -16,3 +16,9 @@ typedef enum {
 
 /* Judges a record with no `problem` by those that were given before it. */
 TotalVerdict totals_judge(Totals *totals, const Record *record);
+
+/* The sum of the squares of a field's numbers in those records. */
+double totals_squares(const Totals *totals, size_t field);
+
+/* Whether a row may have been a subtotal, so that the next one would prove it. */
+bool totals_has_suspect(const Totals *totals);

@@ -10,6 +10,7 @@
 #include <math.h>
 
 #define ESTIMATE_MAX_DIGITS 40
+#define AFFIX_MAX_BYTES 12
 
 /* Runs of digits with a mark between each two. The last mark is kept apart from those before it,
  * since only it can be the decimal mark. */
@@ -303,15 +304,29 @@ static size_t count_significant(Text digits)
     return digits.length - first;
 }
 
+/* Most fields are words or dates, and looking for a currency in them is slow. */
+static bool may_be_amount(Text text)
+{
+    size_t first = 0;
+    while (first < MIN(text.length, AFFIX_MAX_BYTES) && !g_ascii_isdigit(text.data[first]))
+        first++;
+    size_t end = first + digits_count(text.data + first, text.length - first);
+    return end > first && (end + 1 >= text.length || !strchr("-/:", text.data[end]));
+}
+
 bool number_estimate(Text text, Buffer *scratch, Estimate *estimate)
 {
     Cursor cursor = cursor_of(text);
     Affixes affixes = {0};
     Mantissa mantissa;
+    if (!may_be_amount(text))
+        return false;
     take_affixes(&cursor, &affixes, true);
     if (!mantissa_take(&cursor, scratch, &mantissa) || mantissa.digits.length > ESTIMATE_MAX_DIGITS)
         return false;
     take_affixes(&cursor, &affixes, false);
+    if (!cursor_done(&cursor))
+        return false;
     bool point = mantissa.marks == 0 || mantissa_fits(&mantissa, '.', false);
     bool comma = mantissa.marks == 0 || mantissa_fits(&mantissa, ',', false);
     const char marks[ESTIMATE_READINGS] = {point ? '.' : ',', comma ? ',' : '.'};
@@ -324,7 +339,7 @@ bool number_estimate(Text text, Buffer *scratch, Estimate *estimate)
             (affixes.minus || affixes.opened ? -1 : 1) * digits * estimate->unit[i];
     }
     estimate->significant_digits = count_significant(mantissa.digits);
-    return cursor_done(&cursor) && (point || comma);
+    return point || comma;
 }
 
 unsigned number_digit(const Number *number, int64_t power)

@@ -24,7 +24,7 @@ static bool rejects_add(RejectsWriter *base, int64_t ordinal, G_GNUC_UNUSED Text
     rejects->last = ordinal;
     while (bits->length <= (size_t)ordinal / 8)
         buffer_append(bits, "", 1);
-    bits->data[ordinal / 8] |= (char)(1 << ordinal % 8);
+    ((uint8_t *)bits->data)[ordinal / 8] |= (uint8_t)(1 << ordinal % 8);
     return true;
 }
 

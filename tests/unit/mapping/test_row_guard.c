@@ -41,6 +41,9 @@ static const Case totals[] = {
     {"labelled groups", "a,b\nx,10\ny,7\nNorth Total,17\nz,3\n", SUBTOTAL(4)},
     {"a label after the group", "a,b,c\nN,x,10\nN,y,7\nN,Total,17\nS,z,3\n", SUBTOTAL(4)},
     {"unlabelled groups", "a,b\nx,10\ny,7\n,17\nx,3\ny,8\nz,2\n,13\nq,1\n", SUBTOTAL(8)},
+    {"in Russian", "a,b\nx,5\ny,7\nИТОГО:,13\n", TOTAL(4)},
+    {"a large group with no gap", "a,b,c,d\n...North total,all,1997,1250\n...", SUBTOTAL(502)},
+    {"large groups with no label", "a,b,c,d\n...,,,1250\n...,,,1250\n...", SUBTOTAL(1003)},
     {"a large group", "a,b,c,d\n...Pohjoinen,,1997,1250\n...", SUBTOTAL(502)},
 };
 
