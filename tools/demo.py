@@ -24,6 +24,8 @@ SCRIPT: dict[str, list[tuple[list[str], int]]] = {
     "8-client-snapshots": [(["files"], 2), (["later"], 3)],
     "9-workbooks": [(["files"], 1)],
     "10-hold-and-notify": [(["files"], 2), (["later"], 4)],
+    "11-json-orders": [(["files"], 1)],
+    "12-new-columns": [(["files"], 1), (["later"], 2)],
 }
 
 

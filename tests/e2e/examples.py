@@ -21,6 +21,8 @@ JOBS = {
     "8-client-snapshots": ("client_stock", "stock/incoming"),
     "9-workbooks": ("monthly_sale", "monthly/incoming"),
     "10-hold-and-notify": ("price", "prices/incoming"),
+    "11-json-orders": ("web_order_line", "web/incoming"),
+    "12-new-columns": ("survey_answer", "survey/incoming"),
 }
 
 

@@ -12,6 +12,7 @@
 #include <inttypes.h>
 
 #define LINE_MAX_TOKENS 65536
+#define FIRST_LINE_MAX_BYTES (1 << 20) /* of a file that is not yet known to be made of lines */
 #define BATCH_TOKENS 512
 #define RECORD_SEPARATOR '\x1e' /* of RFC 7464 */
 
@@ -269,7 +270,9 @@ static bool scan_top_level(JsonParser *parser, GError **error)
     ScanStep step = json_scan(scanner, parser->tokens, &count);
     if (step == SCAN_DONE && scanner->depth == 0)
         step = check_rest_of_line(scanner);
-    bool is_long = (uint64_t)(scanner->end - start) > parser->walker->source.max_record_bytes;
+    uint64_t limit = parser->walker->source.max_record_bytes;
+    bool is_long = (uint64_t)(scanner->end - start) >
+                   (parser->recovers ? limit : MIN(limit, FIRST_LINE_MAX_BYTES));
     if (step == SCAN_DONE || (step == SCAN_STARVED && is_long && count > 0)) {
         note_top_level(parser, line);
         parser->recovers |= *start == '{' && scanner->depth == 0 && scanner->line == line;

@@ -149,6 +149,21 @@ def test_a_workbook_s_regions_fill_one_table(site):
         "2024-03-11|Jam|64.20|Region North"]
 
 
+def test_a_json_document_fills_two_tables(site):
+    start(site, "11-json-orders").send("files")
+    site.wait_for_files(1)
+    assert site.psql("SELECT day, customer_city, sku, price, tags, other FROM web_order "
+                     "JOIN web_order_line ON order_id = id ORDER BY price").splitlines() == [
+        "2024-01-31|Leeds|TEA|4.50|{loose,green}|{}",
+        '2024-01-31|Leeds|MUG|9.00||{"engraving": "No. 1"}', "2024-01-31||POT|24.00||{}"]
+
+
+def test_a_senders_new_column_is_added(site):
+    start(site, "12-new-columns").send("files", "later")
+    site.wait_for_files(2)
+    assert site.psql("SELECT id, would_return FROM survey_answer ORDER BY 1") == "1|\n2|\n3|yes"
+
+
 def test_the_demo_shows_rows_statuses_and_folders_and_cleans_up(monkeypatch):
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)

@@ -57,7 +57,8 @@ TABLES = Scenario(
     "tables", "loaded", [(1, "a"), (2, "b")],
     'match = "*.json"; max_rejects = 2; '
     'tables = ({ table = "t"; records = "t"; }, { table = "u"; records = "u"; });',
-    "CREATE TABLE t (k int, v text); CREATE TABLE u (LIKE t)", "TABLE t UNION ALL TABLE u", sample=15,
+    "CREATE TABLE t (k int, v text); CREATE TABLE u (LIKE t)", "TABLE t UNION ALL TABLE u",
+    sample=15,
     files={"a.json": '{"t": [{"k": 1, "v": "a"}, {"k": "x"}], '
                      '"u": [{"k": 2, "v": "b"}, {"k": "y"}]}'})
 

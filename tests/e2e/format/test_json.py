@@ -195,5 +195,5 @@ def test_memory_does_not_grow_with_the_rows_of_one_line(site):
     record = json.dumps({"k": 1, "pad": "x" * 1000})
     site.drop("a.json.gz", gzip.compress(
         f'{{"rows": [{",".join([record] * 150000)}], "day": 2}}'.encode(), 1))
-    assert site.run_once(prefix=under_cap(110)).returncode == 0
+    assert site.run_once(prefix=under_cap(100)).returncode == 0
     assert site.psql("SELECT sum(k), sum(day) FROM t") == "150000|300000"

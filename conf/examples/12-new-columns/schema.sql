@@ -1,0 +1,1 @@
+CREATE TABLE survey_answer (id int, score int);
