@@ -10,15 +10,12 @@ import pytest
 from harness import Postgres, Site
 
 
-def pytest_addoption(parser):
-    parser.addoption("--one-in", type=int, default=1, metavar="N",
-                     help="run only every Nth test of each file, starting with its first")
-
-
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(config, items):
+def pytest_collection_modifyitems(items):
+    """PGCHUTE_ONE_IN=N keeps every Nth test of each file, starting with its first."""
+    share = int(os.environ.get("PGCHUTE_ONE_IN", 1))
     places = defaultdict(itertools.count)
-    items[:] = [item for item in items if next(places[item.path]) % config.option.one_in == 0]
+    items[:] = [item for item in items if next(places[item.path]) % share == 0]
 
 
 @pytest.fixture(scope="session")
