@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ledger/history.h"
 #include "ledger/hold.h"
+#include "ledger/parts.h"
 #include "ledger/schema.h"
 #include "service/state.h"
 
@@ -46,6 +47,22 @@ static bool add_hold(Db *db, const Feed *feed, json_t *description, GError **err
                                       output_json_text(failed->file_name), "reason",
                                       output_json_text(reason)));
     return true;
+}
+
+static void add_partly_loaded(const GPtrArray *files, const Feed *feed, json_t *description)
+{
+    json_t *list = json_array();
+    for (guint i = 0; files && i < files->len; i++) {
+        const PartlyLoaded *file = files->pdata[i];
+        if (!g_str_equal(file->feed, feed->name))
+            continue;
+        g_autofree char *reason = g_strdup_printf(
+            "%" PRId64 " of its rows are in the table, and the rest have yet to follow",
+            file->rows_loaded);
+        json_array_append_new(list, json_pack("{sI so ss}", "id", (json_int_t)file->id, "file",
+                                              output_json_text(file->file_name), "reason", reason));
+    }
+    json_object_set_new(description, "partly_loaded", list);
 }
 
 static json_t *describe_today(const FeedSummary *summary)
@@ -145,6 +162,7 @@ static void add_notes(GString *notes, const json_t *feed)
                            number_at(load, "files") > 1 ? " with others" : "",
                            number_at(load, "percent"), number_at(load, "rows"));
     }
+    add_files(notes, feed, "partly_loaded", "is partly loaded");
     add_files(notes, feed, "held_up", "is waiting");
     add_files(notes, feed, "unmatched_files", "is left alone");
 }
@@ -193,10 +211,13 @@ static ExitStatus run(const Invocation *invocation, GError **error)
     g_autofree FeedSummary *summaries = g_new0(FeedSummary, count);
     g_autoptr(Db) db = db_new(&config->database, -1);
     bool known = count == 0 || read_summaries(db, first, count, summaries, error);
+    g_autoptr(GPtrArray) partly_loaded = count && known ? parts_list(db, error) : NULL;
+    known = known && !*error;
     g_autoptr(json_t) feeds = json_array();
     for (size_t i = 0; i < count; i++) {
         FeedScope scope = {&first[i], config->feeds, config->feed_count};
         json_array_append_new(feeds, describe_feed(&scope, known ? &summaries[i] : NULL));
+        add_partly_loaded(partly_loaded, &first[i], json_array_get(feeds, i));
         known = known && add_hold(db, &first[i], json_array_get(feeds, i), error);
     }
     if (as_json)

@@ -78,6 +78,7 @@ static const Setting FEED_SETTINGS[] = {
     {"max_shrink", parse_share, TARGET(max_shrink_percent)},
     {"max_rejects", parse_reject_limit, FEED(max_rejects)},
     {"hold_on_failure", parse_boolean, FEED(hold_on_failure)},
+    {"parallel", parse_integer, FEED(parallel), .min = 1, .max = 32},
 
     {"member", parse_filled_string, TARGET(dialect.member)},
     {"skip_members", parse_strings, TARGET(dialect.skip_members)},

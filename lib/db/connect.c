@@ -26,6 +26,11 @@ Db *db_new(const Database *database, int stop_fd)
     return g_memdup2(&db, sizeof db);
 }
 
+Db *db_new_like(const Db *db)
+{
+    return db_new(&(Database){db->conninfo, db->password_file, db->schema}, db->stop_fd);
+}
+
 void db_disconnect(Db *db)
 {
     g_clear_pointer(&db->connection, PQfinish);

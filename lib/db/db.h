@@ -8,6 +8,10 @@ typedef struct Db Db;
 
 /* Copies `database`. Once `stop_fd` (or -1) is readable, waiting ends with FAULT_STOPPED. */
 Db *db_new(const Database *database, int stop_fd);
+
+/* Another connection to the same database. */
+Db *db_new_like(const Db *db);
+
 void db_free(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_free)
 

@@ -16,8 +16,7 @@
  */
 static bool end_if_hung(const Db *db, int64_t *copied_bytes)
 {
-    Database database = {db->conninfo, db->password_file, db->schema};
-    g_autoptr(Db) witness = db_new(&database, db->stop_fd);
+    g_autoptr(Db) witness = db_new_like(db);
     Params params = PARAMS(db->backend_pid, db->transaction_start,
                            PARAM_INT(copied_bytes ? *copied_bytes : INT64_MAX));
     g_autoptr(Rows) verdict = db_query(witness, SQL_END_IF_HUNG, params, NULL);

@@ -10,7 +10,8 @@ bool amend_forget_move(Db *db, int64_t id, GError **error)
 bool amend_lock_keys(Db *db, const char *feed, const FileKeys *keys, GError **error)
 {
     int64_t id = 0;
-    return status_lock(db, feed, &keys, 1, &id, error) &&
+    bool has_parts = false;
+    return status_lock(db, feed, &keys, 1, &id, &has_parts, error) &&
            (id || error_set(error, FAULT_BUSY, "another load has this name or content"));
 }
 

@@ -16,7 +16,7 @@ static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count
 }
 
 bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count, int64_t *ids,
-                 GError **error)
+                 bool *has_parts, GError **error)
 {
     g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
     const char *const *keys = arrays_finish(arrays).values;
@@ -28,6 +28,7 @@ bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t 
     }
     for (size_t i = 0; i < count; i++)
         ids[i] = rows_int(rows, i, "id");
+    *has_parts = rows_bool(rows, 0, "has_parts");
     db_replan_at_doubling(db, SQL_FIND_EARLIER, ids[count - 1]);
     return schema_check_version(db, rows_int(rows, 0, "version"), error);
 }

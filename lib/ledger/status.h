@@ -50,9 +50,10 @@ char *status_original(const Rows *rows, size_t row, const char *text_column,
                       const char *base64_column);
 
 /* Tries to lock each file's name and content until the transaction ends. ids[i] becomes a fresh
- * status id, or 0 if someone else holds a lock of files[i]. */
+ * status id, or 0 if someone else holds a lock of files[i]. *has_parts says whether the feed has
+ * rows in file_load_part. */
 MUST_CHECK bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count,
-                            int64_t *ids, GError **error);
+                            int64_t *ids, bool *has_parts, GError **error);
 
 /* Keeps the feed's other loads, such as a retry, out. FAULT_BUSY if one is under way. */
 MUST_CHECK bool status_lock_feed(Db *db, const char *feed, GError **error);

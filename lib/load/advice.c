@@ -1,5 +1,6 @@
 #include "load/advice.h"
 
+#include "load/parallel.h"
 #include "write/statement.h"
 
 static void advise_on_columns(const Mapping *mapping, GPtrArray *advice)
@@ -42,10 +43,24 @@ static void advise_on_arbiter(const Writer *writer, GPtrArray *advice)
                                             effect, table->name, table->name, g_strchug(key)));
 }
 
+static bool advise_on_parallel(const Feed *feed, const Writer *writer, GPtrArray *advice,
+                               GError **error)
+{
+    g_autofree char *obstacle = NULL;
+    if (feed->parallel > 1 && writer->number == 0 &&
+        !parallel_find_obstacle(feed, writer, &obstacle, error))
+        return false;
+    if (obstacle)
+        g_ptr_array_add(advice, g_strdup_printf("`parallel` has no effect, since %s", obstacle));
+    return true;
+}
+
 bool advice_on_table(const Feed *feed, const Writer *writer, GPtrArray *advice, GError **error)
 {
     const Mapping *mapping = writer->mapping;
     advise_on_columns(mapping, advice);
+    if (!advise_on_parallel(feed, writer, advice, error))
+        return false;
     if (mapping->key_count)
         advise_on_arbiter(writer, advice);
     for (size_t i = 0; i < mapping->table->column_count; i++)

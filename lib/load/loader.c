@@ -120,6 +120,7 @@ static void forget_transaction(FileLoad *file)
     file->lineage = (Lineage){0};
     g_clear_pointer(&file->skip, g_free);
     g_clear_pointer(&file->replaced, g_array_unref);
+    g_clear_pointer(&file->unfinished, partly_loaded_free);
     file->after_usec = 0;
 }
 
@@ -150,11 +151,15 @@ static bool attempt(LoadContext *context, FileLoad *const *files, size_t count, 
  * records it. */
 static void attempt_alone(LoadContext context, FileLoad *file)
 {
+    context.may_go_parallel = context.feed->parallel > 1 && !context.dry_run;
     for (bool recording = file->refusal != NULL;;) {
         g_autoptr(GError) error = NULL;
         Bisection bisection = context.bisection;
+        bool may_go_parallel = context.may_go_parallel;
         if (attempt(&context, &file, 1, &error))
             return;
+        if (may_go_parallel && !context.may_go_parallel)
+            continue;
         if (!error_is(error, FAULT_FILE) || recording || !file->outcome) {
             if (error_is(error, FAULT_FILE))
                 error->code = FAULT_SETUP;
@@ -254,6 +259,7 @@ static void run(LoadContext *context, Delivery *const *deliveries, size_t count)
         forget_transaction(&files[i]);
         g_clear_pointer(&files[i].failed, outcome_free);
         g_clear_error(&files[i].refusal);
+        g_free(files[i].why_not_parallel);
     }
     g_clear_pointer(&context->keyring, keyring_free);
 }

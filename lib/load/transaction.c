@@ -11,6 +11,7 @@
 #include "load/advice.h"
 #include "load/apply.h"
 #include "load/duplicates.h"
+#include "load/parallel.h"
 #include "mapping/control_totals.h"
 #include "write/merge.h"
 
@@ -20,11 +21,14 @@ typedef struct {
     LoadContext *context;
     FileLoad *files[BATCH_MAX_FILES]; /* those that will have a status row written */
     size_t count;
+    bool may_have_parts; /* a file of the feed may be partly loaded */
 } Transaction;
 
 static void transaction_clear(Transaction *transaction)
 {
     LoadContext *context = transaction->context;
+    for (size_t i = 0; i < transaction->count; i++)
+        g_clear_pointer(&transaction->files[i]->parallel, parallel_free);
     for (size_t i = 0; i < context->feed->target_count; i++)
         writer_clear(&context->writers[i]);
     g_clear_pointer(&context->writers, g_free);
@@ -93,11 +97,15 @@ static bool enrol(Transaction *transaction, FileLoad *file, int64_t id, GError *
         !hold_admit(db, transaction->context->feed, delivery->name, error))
         return false;
 
+    if (transaction->may_have_parts && !parallel_find_unfinished(transaction->context, file, error))
+        return false;
+
     file->outcome = file->failed ? g_steal_pointer(&file->failed)
                                  : outcome_new(transaction->context->feed->name, delivery->name,
                                                delivery->path);
-    file->outcome->id = delivery->retry_id ? delivery->retry_id : id;
-    file->outcome->started_usec = file->started_usec;
+    const PartlyLoaded *unfinished = file->unfinished;
+    file->outcome->id = unfinished ? unfinished->id : delivery->retry_id ? delivery->retry_id : id;
+    file->outcome->started_usec = unfinished ? unfinished->started_usec : file->started_usec;
     file->outcome->size_bytes =
         (int64_t)(file->fingerprint.keys.content_key ? file->fingerprint.size : delivery->size);
     transaction->files[transaction->count++] = file;
@@ -127,8 +135,10 @@ static bool lock(Transaction *transaction, FileLoad *const *files, size_t count,
     for (size_t i = 0; i < count; i++)
         keys[i] = &files[i]->fingerprint.keys;
     if (!lock_tables(transaction->context, error) ||
-        !status_lock(db, feed->name, keys, count, ids, error))
+        !status_lock(db, feed->name, keys, count, ids, &transaction->may_have_parts, error))
         return false;
+    /* That statement began before it had the locks, and so may have missed parts. */
+    transaction->may_have_parts |= feed->parallel > 1;
 
     bool held_up = false;
     for (size_t i = 0; i < count; i++) {
@@ -143,12 +153,19 @@ static bool load_rows(Transaction *transaction, GError **error)
 {
     LoadContext *context = transaction->context;
     FileLoad *sound[BATCH_MAX_FILES];
+    FileLoad *undecided[BATCH_MAX_FILES];
     size_t count = 0;
-    for (size_t i = 0; i < transaction->count; i++)
-        if (transaction->files[i]->outcome->status != STATUS_FAILED)
-            sound[count++] = transaction->files[i];
+    size_t undecided_count = 0;
+    for (size_t i = 0; i < transaction->count; i++) {
+        FileLoad *file = transaction->files[i];
+        if (file->outcome->status == STATUS_FAILED)
+            continue;
+        sound[count++] = file;
+        if (!file->unfinished)
+            undecided[undecided_count++] = file;
+    }
     context->layouts = layouts_read(context->db, context->feed, error);
-    if (!context->layouts || !duplicates_find(context, sound, count, error))
+    if (!context->layouts || !duplicates_find(context, undecided, undecided_count, error))
         return false;
 
     /* From here on, giving way would waste work, and a lock on a row is soon released. */
@@ -208,7 +225,8 @@ static bool commit(Transaction *transaction, GError **error)
         return false;
     for (size_t i = 0; i < transaction->count; i++)
         deliveries[i]->in_doubt = true;
-    return db_commit(db, error);
+    ParallelLoad *parallel = transaction->files[0]->parallel;
+    return (!parallel || parallel_commit(parallel, error)) && db_commit(db, error);
 }
 
 static bool server_refused_rows(const LoadContext *context)
@@ -227,6 +245,8 @@ bool transaction_load(LoadContext *context, FileLoad *const *files, size_t count
     if (!load_rows(&transaction, error)) {
         if (server_refused_rows(context))
             context->bisection = MAX(context->bisection, BISECT_ROWS);
+        if (files[0]->parallel)
+            parallel_give_up(context, files[0], *error);
         return false;
     }
     if (transaction.count == 0 || commit(&transaction, error))

@@ -4,6 +4,7 @@
 #include "base/name.h"
 #include "load/drift.h"
 #include "load/explain.h"
+#include "load/parallel.h"
 #include "load/rejects.h"
 #include "mapping/control_totals.h"
 #include "mapping/converter.h"
@@ -25,7 +26,8 @@ typedef struct {
     ControlTotals *totals; /* or NULL */
     Rejects *rejects;
     Route *route;
-    char *lacking; /* why the file may only update, though the plan would let it insert */
+    int64_t committed_rows; /* good ones that were passed over, since their parts have committed */
+    char *lacking;          /* why the file may only update, though the plan would let it insert */
 } Transfer;
 
 static void transfer_clear(Transfer *transfer)
@@ -84,7 +86,10 @@ static bool start(Transfer *transfer, GError **error)
         transfer->totals = control_totals_new(writer->mapping, writer->plan);
     transfer->rejects = rejects_new(transfer->context, writer, transfer->file, transfer->reader);
     if (transfer->converter)
-        transfer->route = route_new(writer, add_reject, transfer->rejects, error);
+        transfer->route = parallel_is_possible(transfer->context, writer, transfer->file)
+                              ? parallel_route_new(transfer->context, writer, transfer->file,
+                                                   add_reject, transfer->rejects)
+                              : route_new(writer, add_reject, transfer->rejects, error);
     return transfer->route != NULL;
 }
 
@@ -105,6 +110,12 @@ static bool put_record(Transfer *transfer, const Record *record, GError **error)
     if (G_UNLIKELY(result != ROW_GOOD))
         return result == ROW_BAD && reject(transfer, record, problem, error);
 
+    const PartlyLoaded *unfinished = transfer->file->unfinished;
+    if (G_UNLIKELY(unfinished) && partly_loaded_has(unfinished, record->place)) {
+        tuples->length = tuple_start;
+        transfer->committed_rows++;
+        return true;
+    }
     return route_add(transfer->route, record, tuple_start, error);
 }
 
@@ -197,6 +208,8 @@ static bool finish(Transfer *transfer, GError **error)
     const char *lacking = writer->plan->lacking ? writer->plan->lacking : transfer->lacking;
     if (lacking && route->counts.inserted)
         return error_fail(error, FAILURE_MISSING_COLUMNS, "the file has new rows, but %s", lacking);
+    if (!parallel_account(transfer->file, transfer->committed_rows, &route->counts, error))
+        return false;
     count(transfer, &route->counts);
     return true;
 }

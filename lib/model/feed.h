@@ -66,6 +66,7 @@ typedef struct {
     const char *before_sql;
     const char *after_sql;
     bool hold_on_failure;
+    int64_t parallel; /* connections for one file; 0 is as 1 */
 
     const char *const *notify; /* a program and its arguments */
     unsigned notify_on;        /* a bit for each NotifyEvent */

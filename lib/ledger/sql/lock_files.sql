@@ -4,6 +4,7 @@ SELECT CASE
            WHEN content_key = 0 OR pg_try_advisory_xact_lock(content_key # salt)
                THEN nextval(($4 || '.file_id')::regclass)
        END AS id,
-       (SELECT max(version) FROM {schema}.schema_version) AS version
+       (SELECT max(version) FROM {schema}.schema_version) AS version,
+       EXISTS (SELECT FROM {schema}.file_load_part WHERE feed = $1::text) AS has_parts
 FROM unnest($2::uuid[], $3::bigint[]) AS file (name_key, content_key),
      hashtextextended($4::text || $1::text, 0) AS salt

@@ -6,6 +6,8 @@ WITH needed (name, privilege) AS (
            ('rejected_row', 'SELECT'), ('rejected_row', 'INSERT'), ('rejected_row', 'DELETE'),
            ('file_load_table', 'SELECT'), ('file_load_table', 'INSERT'),
            ('file_load_table', 'DELETE'),
+           ('file_load_part', 'SELECT'), ('file_load_part', 'INSERT'),
+           ('file_load_part', 'UPDATE'), ('file_load_part', 'DELETE'),
            ('feed_layout', 'SELECT'), ('feed_layout', 'INSERT'), ('feed_layout', 'UPDATE'),
            ('owed_event', 'SELECT'), ('owed_event', 'INSERT'), ('owed_event', 'UPDATE'),
            ('owed_event', 'DELETE')

@@ -35,6 +35,24 @@ CREATE TABLE {schema}.file_load_table (
     PRIMARY KEY (file_id, table_number)
 );
 
+-- See parts.h.
+CREATE TABLE {schema}.file_load_part (
+    file_id      bigint NOT NULL,
+    part         int NOT NULL,
+    feed         text COLLATE "C" NOT NULL,
+    file_name    text NOT NULL,
+    name_key     uuid NOT NULL,
+    content_key  bigint NOT NULL,
+    started_at   timestamptz NOT NULL,
+    part_count   int NOT NULL,
+    first_place  bigint NOT NULL,
+    block_places bigint NOT NULL,
+    sha256       text, -- this and the counts are NULL until the part commits
+    rows_sent    bigint,
+    rows_loaded  bigint,
+    PRIMARY KEY (file_id, part)
+);
+
 CREATE TABLE {schema}.feed_layout (
     feed           text COLLATE "C" NOT NULL,
     target         text NOT NULL,

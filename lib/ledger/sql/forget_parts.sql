@@ -1,0 +1,1 @@
+DELETE FROM {schema}.file_load_part WHERE file_id = $1
