@@ -24,58 +24,40 @@ const char *destination_table(const Import *import, const Element *task, const E
     return name ? tsql_table_name(import->arena, name) : NULL;
 }
 
-static bool has_column(const GArray *columns, const char *name)
+static ImportedTable *find_table(const Import *import, const char *name)
 {
-    for (guint i = 0; i < columns->len; i++)
-        if (g_str_equal(g_array_index(columns, ImportedColumn, i).name, name))
+    GPtrArray *tables = import->translation->tables;
+    for (guint i = 0; i < tables->len; i++)
+        if (tsql_same_name(((const ImportedTable *)tables->pdata[i])->name, name))
+            return tables->pdata[i];
+    ImportedTable *table = arena_keep(import->arena, g_new(ImportedTable, 1));
+    *table = (ImportedTable){name, g_array_new(FALSE, FALSE, sizeof(ImportedColumn))};
+    g_ptr_array_add(tables, table);
+    return table;
+}
+
+static bool has_column(const ImportedTable *table, const char *name)
+{
+    for (guint i = 0; i < table->columns->len; i++)
+        if (g_str_equal(g_array_index(table->columns, ImportedColumn, i).name, name))
             return true;
     return false;
 }
 
-static GArray *read_columns(Arena *arena, const Element *input)
+/* Two destinations may have seen one table at different times, so it gets the columns of both. */
+static guint find_column(Arena *arena, ImportedTable *table, const Element *external)
 {
-    GArray *columns = g_array_new(FALSE, FALSE, sizeof(ImportedColumn));
-    for (const Element *external = element_first(input, "externalMetadataColumn"); external;
-         external = element_next(external)) {
-        const char *numbered = arena_printf(arena, "column_%u", columns->len + 1);
-        ImportedColumn column = {tsql_column_name(arena, element_title(external), numbered),
-                                 data_type_of_column(external)};
-        if (has_column(columns, column.name))
-            column.name = numbered;
-        g_array_append_val(columns, column);
-    }
-    return columns;
-}
-
-static bool same_columns(const GArray *a, const GArray *b)
-{
-    bool same = a->len == b->len;
-    for (guint i = 0; same && i < a->len; i++)
-        same = tsql_same_name(g_array_index(a, ImportedColumn, i).name,
-                              g_array_index(b, ImportedColumn, i).name);
-    return same;
-}
-
-/* Two destinations may have seen one table at different times. Then it is listed twice. */
-static const ImportedTable *find_table(const Import *import, const char *name, const Element *input)
-{
-    g_autoptr(GArray) columns = read_columns(import->arena, input);
-    GPtrArray *tables = import->translation->tables;
-    for (guint i = 0; i < tables->len; i++) {
-        const ImportedTable *table = tables->pdata[i];
-        if (!tsql_same_name(table->name, name))
-            continue;
-        if (same_columns(table->columns, columns))
-            return table;
-        name = table->name;
-        import_remark(import, REMARK_UNTRANSLATED, port_component(input),
-                      "an earlier destination gives %s other columns: make one table of the two",
-                      name);
-    }
-    ImportedTable *table = arena_keep(import->arena, g_new(ImportedTable, 1));
-    *table = (ImportedTable){name, g_steal_pointer(&columns)};
-    g_ptr_array_add(tables, table);
-    return table;
+    GArray *columns = table->columns;
+    const char *title = element_title(external);
+    for (guint i = 0; i < columns->len; i++)
+        if (g_ascii_strcasecmp(g_array_index(columns, ImportedColumn, i).title, title) == 0)
+            return i;
+    const char *numbered = arena_printf(arena, "column_%u", columns->len + 1);
+    const char *name = tsql_column_name(arena, title, numbered);
+    ImportedColumn column = {has_column(table, name) ? numbered : name, title,
+                             data_type_of_column(external)};
+    g_array_append_val(columns, column);
+    return columns->len - 1;
 }
 
 /* The server converts what SSIS leaves as text, and here the column's type does. */
@@ -87,43 +69,48 @@ static Term stored_value(const Branch *branch, Term value, DataType type)
     return both_numbers ? value : term_cast(&rules, value, type);
 }
 
-static void fill_values(const Branch *branch, const Element *input, ImportedLoad *load,
-                        Term *originals)
+/* The key's columns are those that store its values as they were when the rows were compared. */
+static void note_key(const Branch *branch, ImportedLoad *load, Term value, const char *column,
+                     GPtrArray *stored_keys)
 {
-    for (const Element *column = element_first(input, "inputColumn"); column;
-         column = element_next(column)) {
-        const Element *external = column_external(input, column);
-        guint index = 0;
-        for (const Element *other = element_first(input, "externalMetadataColumn");
-             other != external; other = element_next(other))
-            index++;
-        if (!external)
+    for (const TermList *key = branch->key; key; key = key->next) {
+        bool same = g_str_equal(value.sql, key->term.sql) ||
+                    (value.source && g_strcmp0(value.source, key->term.source) == 0);
+        if (!same || g_ptr_array_find(stored_keys, key, NULL))
             continue;
-        Term value = originals[index] = branch_column(branch, element_get(column, "lineageId"));
-        const ImportedColumn *stored = &g_array_index(load->table->columns, ImportedColumn, index);
-        if (!value.problem)
-            load->values[index] = stored_value(branch, value, stored->type);
-        else if (branch->feed->obstacles->len == 0)
-            import_obstruct(branch->import, branch->feed, port_component(input), "column %s: %s",
-                            stored->name, value.problem);
+        g_ptr_array_add(stored_keys, (void *)key);
+        if (!g_ptr_array_find(load->key, column, NULL))
+            g_ptr_array_add(load->key, (void *)column);
     }
 }
 
-static void find_key(const Branch *branch, ImportedLoad *load, const Term *originals)
+static void fill_values(const Branch *branch, const Element *input, ImportedTable *table,
+                        ImportedLoad *load)
 {
-    const GArray *columns = load->table->columns;
-    for (const TermList *key = branch->key; key; key = key->next) {
-        guint i = 0;
-        while (i < columns->len && g_strcmp0(originals[i].sql, key->term.sql) != 0 &&
-               !(key->term.source && !g_strcmp0(originals[i].source, key->term.source)))
-            i++;
-        const char *name = i < columns->len ? g_array_index(columns, ImportedColumn, i).name : NULL;
-        if (!name)
-            import_obstruct(branch->import, branch->feed, branch->keyed_by,
-                            "it keeps one row for each value of a column that is not stored");
-        else if (!g_ptr_array_find(load->key, name, NULL))
-            g_ptr_array_insert(load->key, 0, (void *)name);
+    const Import *import = branch->import;
+    g_autoptr(GPtrArray) stored_keys = g_ptr_array_new();
+    for (const Element *external = element_first(input, "externalMetadataColumn"); external;
+         external = element_next(external))
+        find_column(import->arena, table, external);
+    for (const Element *column = element_first(input, "inputColumn"); column;
+         column = element_next(column)) {
+        const Element *external = column_external(input, column);
+        if (!external)
+            continue;
+        guint index = find_column(import->arena, table, external);
+        const ImportedColumn *stored = &g_array_index(table->columns, ImportedColumn, index);
+        Term value = branch_column(branch, element_get(column, "lineageId"));
+        note_key(branch, load, value, stored->name, stored_keys);
+        if (!value.problem)
+            *load_value(load, index) = stored_value(branch, value, stored->type);
+        else if (branch->feed->obstacles->len == 0)
+            import_obstruct(import, branch->feed, port_component(input), "column %s: %s",
+                            stored->name, value.problem);
     }
+    for (const TermList *key = branch->key; key; key = key->next)
+        if (!g_ptr_array_find(stored_keys, key, NULL))
+            import_obstruct(import, branch->feed, branch->keyed_by,
+                            "it keeps one row for each value of a column that is not stored");
 }
 
 void destination_add_load(const Branch *branch, const Element *input)
@@ -135,7 +122,8 @@ void destination_add_load(const Branch *branch, const Element *input)
         import_obstruct(import, branch->feed, destination, "the package does not say its table");
         return;
     }
-    ImportedLoad *load = import_add_load(import, branch->feed, find_table(import, name, input));
+    ImportedTable *table = find_table(import, name);
+    ImportedLoad *load = import_add_load(import, branch->feed, table);
     load->task = branch->task;
     load->title = branch->title;
     if (!branch->condition.problem)
@@ -144,8 +132,5 @@ void destination_add_load(const Branch *branch, const Element *input)
         import_obstruct(import, branch->feed, destination, "%s", branch->condition.problem);
     for (const TermList *check = branch->checks; check; check = check->next)
         g_array_prepend_val(load->checks, check->term);
-
-    g_autofree Term *originals = g_new0(Term, load->table->columns->len);
-    fill_values(branch, input, load, originals);
-    find_key(branch, load, originals);
+    fill_values(branch, input, table, load);
 }

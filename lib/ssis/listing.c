@@ -45,24 +45,23 @@ void listing_write_tables(const Translation *translation, GString *out)
 {
     g_auto(Arena) arena;
     arena_init(&arena);
-    g_autoptr(GHashTable) made = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) schemas = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < translation->tables->len; i++) {
         const ImportedTable *table = translation->tables->pdata[i];
         char *schema =
             arena_printf(&arena, "%.*s", (int)strcspn(table->name, ".") + 1, table->name);
         g_string_append(out, i ? "\n" : "");
-        if (strchr(schema, '.') && g_hash_table_add(made, schema))
+        if (strchr(schema, '.') && g_hash_table_add(schemas, schema))
             g_string_append_printf(out, "CREATE SCHEMA IF NOT EXISTS %.*s;\n",
                                    (int)strlen(schema) - 1, schema);
-        const char *comment = g_hash_table_add(made, (void *)table->name) ? "" : "-- ";
-        g_string_append_printf(out, "%sCREATE TABLE %s (\n", comment, table->name);
+        g_string_append_printf(out, "CREATE TABLE %s (\n", table->name);
         for (guint j = 0; j < table->columns->len; j++) {
             const ImportedColumn *column = &g_array_index(table->columns, ImportedColumn, j);
-            g_string_append_printf(out, "%s    \"%s\" %s%s\n", comment, column->name,
+            g_string_append_printf(out, "    \"%s\" %s%s\n", column->name,
                                    data_type_sql(&arena, column->type),
                                    j + 1 < table->columns->len ? "," : "");
         }
-        g_string_append_printf(out, "%s);\n", comment);
+        g_string_append(out, ");\n");
     }
 }
 
@@ -151,7 +150,7 @@ static void learn_columns(const LoadListing *listing)
     g_hash_table_add(listing->taken, (void *)"value");
     for (guint i = 0; i < load->table->columns->len; i++) {
         const ImportedColumn *column = &g_array_index(load->table->columns, ImportedColumn, i);
-        const Term *value = &load->values[i];
+        const Term *value = load_value(load, i);
         g_hash_table_add(listing->taken,
                          arena_keep(listing->arena, text_fold_name(text_of(column->name))));
         if (is_read_directly(value, column) && column->type.kind != KIND_DECIMAL &&
@@ -195,7 +194,7 @@ static void add_check(const LoadListing *listing, const Term *check)
     const ImportedLoad *load = listing->load;
     for (guint i = 0; i < load->table->columns->len; i++) {
         DataType type = g_array_index(load->table->columns, ImportedColumn, i).type;
-        if (g_strcmp0(load->values[i].source, check->source) == 0 &&
+        if (g_strcmp0(load_value(load, i)->source, check->source) == 0 &&
             type.kind == check->type.kind &&
             (type.kind != KIND_TEXT || !check->type.length ||
              (type.length && type.length <= check->type.length)))
@@ -261,7 +260,7 @@ static void write_load(Arena *arena, const ImportedFeed *feed, const ImportedLoa
     bool complete = true;
     for (guint i = 0; i < load->table->columns->len; i++)
         complete &= add_column(&listing, &g_array_index(load->table->columns, ImportedColumn, i),
-                               &load->values[i]);
+                               load_value(load, i));
     for (guint i = 0; i < load->checks->len; i++)
         add_check(&listing, &g_array_index(load->checks, Term, i));
 

@@ -10,6 +10,7 @@ static void free_table(void *table)
 static void free_load(void *pointer)
 {
     ImportedLoad *load = pointer;
+    g_array_unref(load->values);
     g_array_unref(load->checks);
     g_ptr_array_unref(load->key);
 }
@@ -62,12 +63,18 @@ ImportedLoad *import_add_load(const Import *import, ImportedFeed *feed, const Im
     ImportedLoad *load = arena_keep(import->arena, g_new(ImportedLoad, 1));
     *load = (ImportedLoad){
         .table = table,
-        .values = arena_keep(import->arena, g_new0(Term, table->columns->len)),
+        .values = g_array_new(FALSE, TRUE, sizeof(Term)),
         .checks = g_array_new(FALSE, FALSE, sizeof(Term)),
         .key = g_ptr_array_new(),
     };
     g_ptr_array_add(feed->loads, load);
     return load;
+}
+
+Term *load_value(const ImportedLoad *load, guint column)
+{
+    g_array_set_size(load->values, load->table->columns->len);
+    return &g_array_index(load->values, Term, column);
 }
 
 static void add_once(GPtrArray *list, const char *text)

@@ -10,6 +10,7 @@
 
 typedef struct {
     const char *name;
+    const char *title; /* as the package has it */
     DataType type;
 } ImportedColumn;
 
@@ -23,12 +24,15 @@ typedef struct {
     const Element *task; /* the data flow */
     const char *title;   /* the components on the way */
     const ImportedTable *table;
-    Term *values;   /* for each column; one without `sql` is not filled */
+    GArray *values; /* see load_value */
     Term condition; /* without `sql` if every row passes */
     GArray *checks; /* of Term: fields that must be readable, though nothing else may use them */
     GPtrArray *key; /* names of columns, if only one row of each key is stored */
     bool empties;   /* the table's rows are deleted first */
 } ImportedLoad;
+
+/* What fills the table's column of this index; it has no `sql` if nothing does. */
+Term *load_value(const ImportedLoad *load, guint column);
 
 typedef struct {
     const char *name;
