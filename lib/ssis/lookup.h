@@ -8,4 +8,4 @@
 bool lookup_passes_unmatched(const Branch *branch, const Element *lookup, const Element *output);
 
 /* Narrows the branch to the rows that leave by `output`, and adds the columns that they gain. */
-void lookup_apply(Branch *branch, const Element *lookup, const Element *output);
+void lookup_apply(Branch *branch, const Element *component, const Element *output);
