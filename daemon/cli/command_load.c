@@ -32,9 +32,9 @@ typedef struct {
     char *path;
     char *name;
     Delivery delivery; /* its descriptor is -1 while the file is not open */
-} Source;
+} FileArgument;
 
-static void source_close(Source *source)
+static void source_close(FileArgument *source)
 {
     if (source->delivery.fd >= 0)
         close(source->delivery.fd);
@@ -48,7 +48,7 @@ static void source_close(Source *source)
 /* A mistyped name is found before anything is loaded. */
 static GArray *list_sources(char *const *arguments, GError **error)
 {
-    g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(Source));
+    g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(FileArgument));
     g_array_set_clear_func(sources, (GDestroyNotify)source_close);
     for (; *arguments; arguments++) {
         struct stat status = {.st_mode = S_IFIFO};
@@ -56,14 +56,14 @@ static GArray *list_sources(char *const *arguments, GError **error)
             argument_unreadable(*arguments, error);
             return NULL;
         }
-        Source source = {*arguments, S_ISFIFO(status.st_mode), (uint64_t)status.st_size,
-                         .delivery.fd = -1};
+        FileArgument source = {*arguments, S_ISFIFO(status.st_mode), (uint64_t)status.st_size,
+                               .delivery.fd = -1};
         g_array_append_val(sources, source);
     }
     return g_steal_pointer(&sources);
 }
 
-static bool open_stream(Source *source, const Feed *feed, GError **error)
+static bool open_stream(FileArgument *source, const Feed *feed, GError **error)
 {
     g_auto(Fd) stream = g_str_equal(source->argument, "-")
                             ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
@@ -82,7 +82,7 @@ static bool open_stream(Source *source, const Feed *feed, GError **error)
     return true;
 }
 
-static bool open_file(Source *source, const Feed *feed, GError **error)
+static bool open_file(FileArgument *source, const Feed *feed, GError **error)
 {
     struct stat status;
     source->delivery.fd = argument_open(source->argument, &status, error);
@@ -91,7 +91,7 @@ static bool open_file(Source *source, const Feed *feed, GError **error)
     return source->delivery.fd >= 0;
 }
 
-static bool source_open(Source *source, const Feed *feed, GError **error)
+static bool source_open(FileArgument *source, const Feed *feed, GError **error)
 {
     if (source->delivery.fd < 0 &&
         !(source->is_stream ? open_stream : open_file)(source, feed, error))
@@ -103,7 +103,7 @@ static bool source_open(Source *source, const Feed *feed, GError **error)
 }
 
 /* Small files share a transaction, as in the daemon. Returns how many of them go next. */
-static size_t measure_batch(const Feed *feed, const Source *sources, size_t count)
+static size_t measure_batch(const Feed *feed, const FileArgument *sources, size_t count)
 {
     size_t taken = 1;
     uint64_t bytes = sources[0].size;
@@ -114,7 +114,7 @@ static size_t measure_batch(const Feed *feed, const Source *sources, size_t coun
 }
 
 /* Leaves each file with an outcome or an error, having waited for any that someone else has. */
-static void load_batch(Loader *loader, const Feed *feed, Source *sources, size_t count)
+static void load_batch(Loader *loader, const Feed *feed, FileArgument *sources, size_t count)
 {
     /* Every stream has the same name, so only its content can say whether it is new. */
     Feed by_content = *feed;
@@ -123,7 +123,7 @@ static void load_batch(Loader *loader, const Feed *feed, Source *sources, size_t
     Delivery *pending[BATCH_FILES];
     for (int64_t waited_usec = 0;;) {
         size_t left = 0;
-        for (Source *source = sources; source < sources + count; source++)
+        for (FileArgument *source = sources; source < sources + count; source++)
             if (!source->delivery.outcome)
                 pending[left++] = &source->delivery;
         if (left == 0 ||
@@ -154,9 +154,10 @@ static bool report(Db *db, Outcome *outcome, ExitStatus *status, GError **error)
 }
 
 /* Files that were committed are reported even if one before them was not. */
-static bool finish_batch(Db *db, Source *sources, size_t count, ExitStatus *status, GError **error)
+static bool finish_batch(Db *db, FileArgument *sources, size_t count, ExitStatus *status,
+                         GError **error)
 {
-    for (Source *source = sources; source < sources + count; source++) {
+    for (FileArgument *source = sources; source < sources + count; source++) {
         Delivery *delivery = &source->delivery;
         if (delivery->outcome && !report(db, delivery->outcome, status, &delivery->error))
             g_prefix_error(&delivery->error, "loaded, but its bad rows cannot be listed: ");
@@ -172,7 +173,7 @@ static ExitStatus load_all(Loader *loader, const Feed *feed, GArray *sources, GE
 {
     ExitStatus status = EXIT_FINE;
     for (size_t at = 0, count = 0; at < sources->len; at += count) {
-        Source *batch = &g_array_index(sources, Source, at);
+        FileArgument *batch = &g_array_index(sources, FileArgument, at);
         count = measure_batch(feed, batch, sources->len - at);
         for (size_t i = 0; i < count; i++)
             if (!source_open(&batch[i], feed, error))
@@ -220,7 +221,7 @@ static ExitStatus load_for_table(GArray *sources, GError **error)
     }
 
     g_autoptr(Loader) loader = loader_new(&stated->database, -1);
-    Source *first = &g_array_index(sources, Source, 0);
+    FileArgument *first = &g_array_index(sources, FileArgument, 0);
     TableRequest request = {given.table, given.create, settings, stated->feeds, &first->delivery};
     g_autoptr(Config) config = source_open(first, stated->feeds, error)
                                    ? table_feed_prepare(loader_db(loader), &request, error)

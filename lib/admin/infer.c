@@ -1,6 +1,7 @@
 #include "admin/infer.h"
 
 #include "admin/infer_type.h"
+#include "format/open.h"
 #include "mapping/row_guard.h"
 
 /* PostgreSQL's limit, less one for the file's id. */

@@ -1,20 +1,10 @@
 /* A sample file > the columns and the settings of a table and a feed that load it. */
 #pragma once
 
+#include "admin/infer_type.h"
 #include "base/error.h"
 #include "input/input.h"
 #include "model/feed.h"
-
-typedef struct {
-    char *name; /* letters, digits and underscores; distinct from the others, even when folded */
-    const char *type;
-    char *header;           /* as written; NULL without a header */
-    size_t position;        /* from 1 */
-    bool by_header;         /* its name does not find its field, but its header does */
-    bool by_position;       /* neither does */
-    GPtrArray *null_values; /* of strings */
-    char *note;             /* one printable line on what the sample left in doubt; or NULL */
-} InferredColumn;
 
 typedef struct {
     GPtrArray *columns; /* of InferredColumn */

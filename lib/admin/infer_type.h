@@ -1,9 +1,19 @@
 /* The type of one column: the first of a few roomy ones whose encoder takes all of its values. */
 #pragma once
 
-#include "admin/infer.h"
 #include "format/format.h"
 #include "value/conventions.h"
+
+typedef struct {
+    char *name; /* letters, digits and underscores; distinct from the others, even when folded */
+    const char *type;
+    char *header;           /* as written; NULL without a header */
+    size_t position;        /* from 1 */
+    bool by_header;         /* its name does not find its field, but its header does */
+    bool by_position;       /* neither does */
+    GPtrArray *null_values; /* of strings */
+    char *note;             /* one printable line on what the sample left in doubt; or NULL */
+} InferredColumn;
 
 typedef struct TypeGuess TypeGuess;
 

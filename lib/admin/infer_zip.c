@@ -2,7 +2,7 @@
 
 #include "base/identifier.h"
 #include "base/name.h"
-#include "format/format.h"
+#include "format/open.h"
 #include "input/zip.h"
 
 #define MAX_KINDS 200

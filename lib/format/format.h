@@ -1,7 +1,7 @@
 /* The seam between file formats and the rest. A format yields field names and records; what lies
  * after this header does not know which format they came from.
  *
- * A new format is a folder beside text/ that defines a Format, and a row in format.c. */
+ * A new format is a folder beside text/ that defines a Format, and a row in open.c. */
 #pragma once
 
 #include "base/error.h"
@@ -162,12 +162,6 @@ struct Format {
     void (*free)(Reader *reader);
 };
 
-/* Whether it is a zip, and no workbook. False with the error set if it cannot be read. */
-bool input_has_members(const Input *input, GError **error);
-
-/* Picks the format, and reads as far as the first record. Errors, here and in reader_next, are
- * FAULT_FILE unless the read itself failed. */
-Reader *reader_open(const Input *input, const ReadOptions *options, GError **error);
 void reader_free(Reader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
 

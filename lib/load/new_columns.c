@@ -1,6 +1,7 @@
 #include "load/new_columns.h"
 
 #include "base/identifier.h"
+#include "format/open.h"
 #include "mapping/header.h"
 
 #define MAX_NEW_COLUMNS 20

@@ -2,6 +2,7 @@
 
 #include "base/fd.h"
 #include "base/name.h"
+#include "format/open.h"
 #include "load/drift.h"
 #include "load/explain.h"
 #include "load/parallel.h"

@@ -7,11 +7,11 @@ typedef struct {
     size_t field;
     Buffer key; /* as JSON, with its colon */
     bool is_named;
-} Member;
+} ExtraField;
 
 static void member_clear(void *member)
 {
-    buffer_clear(&((Member *)member)->key);
+    buffer_clear(&((ExtraField *)member)->key);
 }
 
 /* jsonb keeps only the last value of a key, so no two fields may share one. */
@@ -29,12 +29,12 @@ static const char *take_key(GHashTable *taken, const char *header, size_t field)
 void extra_object_open(ExtraObject *object, const GArray *fields, const Layout *layout)
 {
     g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    *object = (ExtraObject){g_array_new(FALSE, FALSE, sizeof(Member))};
+    *object = (ExtraObject){g_array_new(FALSE, FALSE, sizeof(ExtraField))};
     g_array_set_clear_func(object->members, member_clear);
     for (guint i = 0; i < fields->len; i++) {
         size_t field = g_array_index(fields, size_t, i);
         const char *header = layout->header ? layout->header[field] : "";
-        Member member = {field, .is_named = *header != '\0'};
+        ExtraField member = {field, .is_named = *header != '\0'};
         json_quote(text_of(take_key(taken, header, field)), &member.key);
         buffer_append_string(&member.key, ":");
         g_array_append_val(object->members, member);
@@ -73,7 +73,7 @@ char *extra_object_write(ExtraObject *object, const Record *record)
     json->length = 0;
     buffer_append_string(json, "{");
     for (guint i = 0; i < object->members->len; i++) {
-        const Member *member = &g_array_index(object->members, Member, i);
+        const ExtraField *member = &g_array_index(object->members, ExtraField, i);
         const Field *field = &record->fields[member->field];
         if (field->kind == FIELD_ERROR) {
             g_autofree char *key =

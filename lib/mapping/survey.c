@@ -1,6 +1,7 @@
 #include "mapping/survey.h"
 
 #include "base/fd.h"
+#include "format/open.h"
 
 #define STOP_CHECK_BYTES ((uint64_t)4 << 20)
 

@@ -8,6 +8,7 @@
 #include "write/deletion.h"
 
 #include "base/fd.h"
+#include "format/open.h"
 #include "mapping/converter.h"
 #include "write/route.h"
 #include "write/sql.h"

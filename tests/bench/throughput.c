@@ -1,7 +1,7 @@
 /* bench_throughput FILE OID:TYPMOD...: splits a CSV file and encodes every field, with no database,
  * and prints the rows and the seconds of CPU that it took, reading included. */
 #include "base/fd.h"
-#include "format/format.h"
+#include "format/open.h"
 #include "value/types.h"
 
 #include <fcntl.h>

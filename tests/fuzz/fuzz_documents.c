@@ -2,7 +2,7 @@
  * only valid text in order of place, and gives the same records for any size of buffer. Its rejects
  * file, given every record, reads back as the same records. */
 #include "base/fd.h"
-#include "format/format.h"
+#include "format/open.h"
 #include "format/xml/fragment.h"
 
 #include <sys/mman.h>

@@ -1,7 +1,7 @@
 /* Any bytes, under any of several dialects: the reader stays within its memory, yields only valid
  * text in order of line, and gives the same result for any size of buffer. */
 #include "base/fd.h"
-#include "format/format.h"
+#include "format/open.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -4,7 +4,7 @@
  * Random bytes are seldom a zip or XML, so the input is cut into parts, and its bytes above 127
  * stand for pieces of markup. */
 #include "base/fd.h"
-#include "format/format.h"
+#include "format/open.h"
 
 #include <archive.h>
 #include <archive_entry.h>

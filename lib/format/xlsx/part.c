@@ -15,7 +15,7 @@
 #define MAX_RELATIONSHIPS 10000
 #define MAX_PATH_BYTES 1024
 
-bool package_check_unpacked(const Package *package, uint64_t bytes, GError **error)
+bool package_check_unpacked(const XlsxPackage *package, uint64_t bytes, GError **error)
 {
     if (bytes > package->input.max_bytes)
         return error_fail(error, FAILURE_TOO_LARGE,
@@ -77,8 +77,8 @@ static void on_text(void *data, const char *text, int length)
         part_fail(part, FAILURE_TOO_LARGE, "a cell is longer than `max_record`");
 }
 
-bool part_open(Part *part, const Package *package, const char *path, const PartHandlers *handlers,
-               GError **error)
+bool part_open(Part *part, const XlsxPackage *package, const char *path,
+               const PartHandlers *handlers, GError **error)
 {
     guint index = 0;
     if (!zip_find(package->paths, path, &index)) {
@@ -103,7 +103,7 @@ void part_close(Part *part)
 
 static bool feed(Part *part, GError **error)
 {
-    const Package *package = part->package;
+    const XlsxPackage *package = part->package;
     ssize_t count = stream_read(part->stream, part->bytes, FEED_BYTES, error);
     Text bytes = {part->bytes, (size_t)count};
     if (count < 0 || !fd_check_stop(package->input.stop_fd, error) ||
@@ -130,8 +130,8 @@ bool part_continue(Part *part, GError **error)
     return fine;
 }
 
-bool part_parse(Part *part, const Package *package, const char *path, const PartHandlers *handlers,
-                GError **error)
+bool part_parse(Part *part, const XlsxPackage *package, const char *path,
+                const PartHandlers *handlers, GError **error)
 {
     bool parsed = part_open(part, package, path, handlers, error) && part_continue(part, error);
     part_close(part);
@@ -188,7 +188,7 @@ static void relationship_clear(void *data)
     g_free(relationship->path);
 }
 
-GArray *relationships_read(const Package *package, const char *path, GError **error)
+GArray *relationships_read(const XlsxPackage *package, const char *path, GError **error)
 {
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;

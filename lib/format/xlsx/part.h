@@ -9,11 +9,11 @@ typedef struct {
     Input input;
     GPtrArray *paths;          /* from zip_list */
     uint64_t max_record_bytes; /* which also limits one tag */
-} Package;
+} XlsxPackage;
 
 /* Fails once a part, or the text of a sheet's cells, has come to more `bytes` than a workbook of
  * this size could honestly hold. */
-MUST_CHECK bool package_check_unpacked(const Package *package, uint64_t bytes, GError **error);
+MUST_CHECK bool package_check_unpacked(const XlsxPackage *package, uint64_t bytes, GError **error);
 
 typedef struct Part Part;
 
@@ -28,7 +28,7 @@ typedef struct {
 struct Part {
     XmlParser parser;
     const PartHandlers *handlers;
-    const Package *package;
+    const XlsxPackage *package;
     const char *path;
     Stream *stream;
     char *bytes; /* the last that were fed, which a paused parser still needs */
@@ -41,7 +41,7 @@ struct Part {
 };
 
 /* Borrows its arguments. Closing a part that is all zeros does nothing. */
-MUST_CHECK bool part_open(Part *part, const Package *package, const char *path,
+MUST_CHECK bool part_open(Part *part, const XlsxPackage *package, const char *path,
                           const PartHandlers *handlers, GError **error);
 void part_close(Part *part);
 
@@ -50,7 +50,7 @@ void part_close(Part *part);
 MUST_CHECK bool part_continue(Part *part, GError **error);
 
 /* Opens, parses and closes a part whose handlers never pause. */
-MUST_CHECK bool part_parse(Part *part, const Package *package, const char *path,
+MUST_CHECK bool part_parse(Part *part, const XlsxPackage *package, const char *path,
                            const PartHandlers *handlers, GError **error);
 
 /* For a handler: ends the parsing with this failure. Returns false. */
@@ -68,7 +68,7 @@ typedef struct {
 } Relationship;
 
 /* The Relationships of the part at `path`, or of the package if that is "". There may be none. */
-GArray *relationships_read(const Package *package, const char *path, GError **error);
+GArray *relationships_read(const XlsxPackage *package, const char *path, GError **error);
 
 /* The path of the first of that type, or NULL. */
 const char *relationships_find(const GArray *relationships, const char *type);

@@ -407,7 +407,7 @@ static bool start_table(Part *part, G_GNUC_UNUSED const char *name, const char *
 bool sheet_find_totals_row(const Workbook *workbook, const SheetEntry *entry, int64_t header,
                            int64_t *totals, GError **error)
 {
-    const Package *package = &workbook->package;
+    const XlsxPackage *package = &workbook->package;
     g_autoptr(GArray) links = relationships_read(package, entry->path, error);
     TablePart table = {.header = header};
     for (guint i = 0, count = 0; links && i < links->len && count < MAX_TABLES; i++) {

@@ -240,7 +240,7 @@ static bool read_strings(Workbook *workbook, const char *path, GError **error)
 
 /* Some programs link to strings or styles that they do not write, and others write them unlinked.
  */
-static const char *find_part(const Package *package, const GArray *links, const char *type,
+static const char *find_part(const XlsxPackage *package, const GArray *links, const char *type,
                              const char *usual_path)
 {
     const char *path = relationships_find(links, type);
@@ -250,7 +250,7 @@ static const char *find_part(const Package *package, const GArray *links, const 
 
 static bool read_parts(Workbook *workbook, GError **error)
 {
-    const Package *package = &workbook->package;
+    const XlsxPackage *package = &workbook->package;
     g_autoptr(GArray) top = relationships_read(package, "", error);
     if (!top)
         return false;
@@ -280,7 +280,7 @@ Workbook *workbook_open(const Input *input, uint64_t max_record_bytes, GError **
     g_array_set_clear_func(workbook->sheets, sheet_entry_clear);
     workbook->formats = g_array_new(FALSE, FALSE, sizeof(NumberFormat));
     workbook->string_ends = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    workbook->package = (Package){*input, NULL, max_record_bytes};
+    workbook->package = (XlsxPackage){*input, NULL, max_record_bytes};
     workbook->scratch_fd = -1;
     if (!unwrap(workbook, error))
         return NULL;

@@ -11,7 +11,7 @@ typedef struct {
 } SheetEntry;
 
 typedef struct {
-    Package package;
+    XlsxPackage package;
     int scratch_fd; /* which holds it, if it came compressed; or -1 */
     GArray *sheets; /* of SheetEntry: the worksheets in the order of their tabs, without charts */
     bool is_1904;

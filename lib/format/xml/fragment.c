@@ -12,18 +12,18 @@ typedef struct {
     json_t *members;
     GString *text;
     bool is_nil;
-} Element;
+} OpenElement;
 
 typedef struct {
     XmlParser xml;
-    GArray *open;     /* of Element; the first is a wrapper around the fragment */
+    GArray *open;     /* of OpenElement; the first is a wrapper around the fragment */
     json_t *value;    /* the wrapper's */
     Buffer *all_text; /* or NULL */
 } Fragment;
 
-static Element *innermost(const Fragment *fragment)
+static OpenElement *innermost(const Fragment *fragment)
 {
-    return &g_array_index(fragment->open, Element, fragment->open->len - 1);
+    return &g_array_index(fragment->open, OpenElement, fragment->open->len - 1);
 }
 
 /* Takes the value. No element is itself an array, so an array is always a repetition. */
@@ -39,7 +39,7 @@ static void add_member(json_t *object, const char *spelling, bool is_attribute, 
 
 static void on_start(void *data, G_GNUC_UNUSED const char *name, const char **attributes)
 {
-    Element element = {json_object(), g_string_new(NULL)};
+    OpenElement element = {json_object(), g_string_new(NULL)};
     for (; *attributes; attributes += 2) {
         AttributeRole role = xml_attribute_role(attributes[0], attributes[1]);
         element.is_nil |= role == ATTRIBUTE_NIL;
@@ -60,7 +60,7 @@ static void on_text(void *data, const char *text, int length)
 static void on_end(void *data, const char *name)
 {
     Fragment *fragment = data;
-    Element element = *innermost(fragment);
+    OpenElement element = *innermost(fragment);
     g_array_set_size(fragment->open, fragment->open->len - 1);
     g_autofree char *text = g_strstrip(g_string_free(element.text, FALSE));
     json_t *value = element.members;
@@ -79,7 +79,7 @@ static void on_end(void *data, const char *name)
 /* The values of the fragment's elements. */
 static json_t *read_elements(Text markup, Buffer *all_text)
 {
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(Element));
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(OpenElement));
     Fragment fragment = {.open = open, .all_text = all_text};
     xml_parser_open(&fragment.xml, &(XmlOptions){on_start, on_end, on_text, .encoding = "UTF-8"});
     /* Expat has read this markup once already. */

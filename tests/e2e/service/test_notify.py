@@ -185,6 +185,8 @@ def test_a_flood_of_failures_runs_two_programs_at_most(site, count):
     for number in range(count):
         site.drop(f"{number}.csv", BAD, site.root / "fgfh"[number % 4] / "incoming")
     site.start()
+    for so_far in range(0, count, 200):
+        listener.wait_for(so_far)
     assert sorted(listener.wait_for(count)) == sorted(("failed", f"{n}.csv") for n in range(count))
     assert listener.lines("crowded") == []
     wait_for_feed(site, state="idle")

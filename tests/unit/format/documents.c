@@ -1,7 +1,7 @@
 #include "documents.h"
 
 #include "base/fd.h"
-#include "format/format.h"
+#include "format/open.h"
 
 #include <sys/mman.h>
 

@@ -1,5 +1,7 @@
 #include "reading.h"
 
+#include "format/open.h"
+
 #include <sys/mman.h>
 
 static GRegex *regex_of(const char *pattern)

@@ -1,5 +1,6 @@
 /* Totals, notes and second headers, and the ordinary rows that only look so. */
 #include "base/fd.h"
+#include "format/open.h"
 #include "mapping/row_guard.h"
 
 #include <sys/mman.h>

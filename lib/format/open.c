@@ -1,0 +1,81 @@
+#include "format/open.h"
+
+#include "base/fd.h"
+#include "base/name.h"
+#include "format/json/json.h"
+#include "format/members.h"
+#include "format/text/text.h"
+#include "format/xlsx/xlsx.h"
+#include "format/xml/xml.h"
+#include "input/zip.h"
+
+/* Unless `file_type` is set, the first that recognizes a file reads it. The rest is text. */
+static const Format *const FORMATS[] = {
+    &FORMAT_XLSX,
+    &FORMAT_JSON,
+    &FORMAT_XML,
+};
+
+/* The rejects file of a zip is named .csv, whatever its members were. */
+static FileType find_type_of_rejects(const Input *input)
+{
+    char start[sizeof "<?xml "] = "";
+    if (!name_is_of_rejects(input->name) || !name_has_extension(input->name, ".csv") ||
+        fd_read_at(input->fd, start, sizeof start - 1, 0, NULL) < 0)
+        return FILE_TYPE_UNKNOWN;
+    if ((*start == '{' && start[1] == '"') ||
+        (*start && strchr("{[", *start) && g_ascii_isspace(start[1])))
+        return FILE_TYPE_JSON;
+    return g_str_equal(start, "<?xml ") ? FILE_TYPE_XML : FILE_TYPE_UNKNOWN;
+}
+
+/* Returns NULL if the file cannot be read. */
+static const Format *choose_format(const Input *input, FileType type, GError **error)
+{
+    type = type ? type : find_type_of_rejects(input);
+    for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
+        GError *cause = NULL;
+        if (type ? type == FORMATS[i]->type : FORMATS[i]->recognizes(input, &cause))
+            return FORMATS[i];
+        if (cause) {
+            g_propagate_error(error, cause);
+            return NULL;
+        }
+    }
+    return &FORMAT_TEXT;
+}
+
+/* A member whose name says nothing has the format that the zip's does, as in a.json.zip. */
+static Reader *open_member(const Input *member, const Input *zip, const ReadOptions *options,
+                           GError **error)
+{
+    const Format *format = choose_format(member, options->dialect->file_type, error);
+    if (format == &FORMAT_TEXT && !options->dialect->member)
+        format = choose_format(zip, options->dialect->file_type, error);
+    return format ? format->open(member, options, error) : NULL;
+}
+
+bool input_has_members(const Input *input, GError **error)
+{
+    const Format *format =
+        zip_recognizes(input, error) ? choose_format(input, FILE_TYPE_UNKNOWN, error) : NULL;
+    return format && format != &FORMAT_XLSX;
+}
+
+Reader *reader_open(const Input *input, const ReadOptions *options, GError **error)
+{
+    GError *cause = NULL;
+    if (input_has_members(input, &cause))
+        return members_open(input, options, open_member, error);
+    if (cause) {
+        g_propagate_error(error, cause);
+        return NULL;
+    }
+    const Format *format = choose_format(input, options->dialect->file_type, error);
+    Reader *reader = format && members_check_lone_file(input, options->dialect, error)
+                         ? format->open(input, options, error)
+                         : NULL;
+    if (reader)
+        reader->member = input->name;
+    return reader;
+}
