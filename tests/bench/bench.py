@@ -20,7 +20,8 @@ from harness import Postgres
 from report import Result, markdown
 from work import Failure
 
-GROUPS = {"targets": cases.targets, "modes": cases.modes, "rejects": cases.rejects,
+GROUPS = {"targets": cases.targets, "parallel": cases.parallel,
+          "modes": cases.modes, "rejects": cases.rejects,
           "footprint": cases.footprint, "scaling": cases.scaling, "wide": cases_wide.wide,
           "wide-small": cases_wide.wide_small,
           "documents": cases_documents.documents}

@@ -77,6 +77,20 @@ def targets(scale: float) -> list[Case]:
     ]
 
 
+def parallel(scale: float) -> list[Case]:
+    def contests(name: str, data: Dataset, target: float) -> list[Contest]:
+        work = Work(data.scaled(scale), "parallel = 2;")
+        title = f"{data.rows:,} {name} rows, `parallel = 2`"
+        return [Contest(f"parallel-{name}", title, work, target=target),
+                Contest(f"parallel-{name}-split", title, work,
+                        Psql("two `psql \\copy` on the file split beforehand", sessions=2),
+                        rival_work=Work(replace(work.data, files=2)))]
+
+    return [*contests("typed", Dataset(TYPED, 1_000_000), 2.2),
+            *contests("text", Dataset(TEXT, 500_000), 2.2),
+            *contests("narrow", Dataset(INTEGERS, 2_000_000), 1.7)]
+
+
 def modes(scale: float) -> list[Case]:
     rows = round(1_000_000 * scale)
     key = shuffled_key(rows + 1)

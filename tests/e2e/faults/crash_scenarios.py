@@ -25,6 +25,7 @@ class Scenario:
     files: dict = field(default_factory=dict)  # files for the run that is interrupted
     command: str = ""  # or a command that is, which gets the last earlier file's id
     across: bool = False  # the archive is on another filesystem
+    in_parts: bool = False  # some of a file's rows may show before the rest
     sample: int = 5  # how many points are drawn for the slice, besides those around COMMIT
 
 
@@ -122,6 +123,9 @@ SCENARIOS = [
     Scenario("added-column", "loaded", GOOD_ROWS, 'extra_columns = "add";',
              "CREATE TABLE t (k int)", "SELECT k, to_jsonb(t) ->> 'v' FROM t",
              files={"a.csv": GOOD}),
+    Scenario("parallel", "loaded", [(k, 10_000) for k in range(300)],
+             "parallel = 3; max_rejects = 1;", query="SELECT k, length(v) FROM t", in_parts=True,
+             files={"a.csv": csv(*(f"{k},{'v' * 10_000}" for k in range(300)), "one,x")}),
     Scenario("undo", "loaded undone", GOOD_ROWS, FILE_ID, WITH_FILE_ID,
              earlier={"a.csv": GOOD, "b.csv": CHANGES}, command="undo"),
 ]

@@ -123,7 +123,7 @@ def run_disturbed(trial, point):
     status = trial.act(injection)
     calls, spoilt = injection.calls(), injection.spoilt()
     assert status in ((-signal.SIGKILL,) if spoilt and point.error == KILL else (0, 1, 3))
-    if len(scenario.files) <= 1:
+    if len(scenario.files) <= 1 and not scenario.in_parts:
         assert trial.rows() in (trial.rows_before, Counter(scenario.rows)), "half a change shows"
 
     recovery = Injection(trial.site)
@@ -134,9 +134,11 @@ def run_disturbed(trial, point):
 
 
 def seeded_slice(scenario, points):
-    """Death on either side of the last COMMIT, and some of the other points."""
-    always = [max(point for point in points if (point.step, point.error) == (step, KILL))
-              for step in ("commit", "committed")]
+    """Death on either side of the last COMMIT, or of each for a file in parts, and some of the
+    other points."""
+    always = [point for step in ("commit", "committed") for point in sorted(
+        point for point in points if (point.step, point.error) == (step, KILL)
+    )[0 if scenario.in_parts else -1:]]
     others = sorted(set(points) - set(always))
     chance = random.Random(f"{os.environ.get('PGCHUTE_SWEEP_SEED', 1)} {scenario.name}")
     return always + chance.sample(others, min(scenario.sample, len(others)))

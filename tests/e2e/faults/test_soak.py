@@ -24,6 +24,7 @@ FEEDS = {
     "across": "",
     "marked": 'done_file = ".sha256";',
     "keyed": 'mode = "unique"; key = ["file", "line"];',
+    "parallel": "parallel = 3;",
 }
 
 
@@ -46,7 +47,10 @@ def ledgers(own_site):
 def deliver_one(ledger, chance):
     count = chance.choice([1, 5, 50, 50, 200]) if chance.random() < 0.99 else 5000
     kind = chance.random()
-    if kind < 0.1:
+    if ledger.feed == "parallel" and chance.random() < 0.1:
+        # Enough bytes to load in parts, of a text that the table stores compressed.
+        chance.choice([ledger.good, ledger.good, ledger.blemished])(150, note="long" * 5000)
+    elif kind < 0.1:
         ledger.bad(count)
     elif kind < 0.2:
         ledger.blemished(count, chance.choice(["0,one,text\n", "0,-1,text\n"]))
@@ -95,8 +99,12 @@ def test_kills_and_crashes_lose_and_double_nothing(own_site, ledgers):
         ledger.wait()
     outcomes = Counter(file.status for ledger in ledgers for file in ledger.deliveries)
     rows = sum(len(file.rows) for ledger in ledgers for file in ledger.deliveries)
+    notes = Counter(word for row in site.statuses() for word in ("connections", "interruption")
+                    if word in (row.notes or ""))
     print(f"\nseed {SEED}: {KILLS} kills, {interrupted} with files claimed, {CRASHES} crashes; "
-          f"{outcomes.total()} files {dict(outcomes)}, {rows} rows")
+          f"{outcomes.total()} files {dict(outcomes)}, {rows} rows; "
+          f"{notes['connections']} in parallel, {notes['interruption']} partly loaded at a death")
+    assert notes["connections"]
     assert interrupted > KILLS / 4
 
 
