@@ -1,6 +1,7 @@
-"""JSON, XML, several tables from one delivery, and a sender's new columns.
+"""Workbooks, JSON, XML, several tables from one delivery, and a sender's new columns.
 
-The JSON Lines case needs `duckdb` on the PATH, which conda-forge has as duckdb-cli."""
+The JSON Lines case needs `duckdb` on the PATH, which conda-forge has as duckdb-cli. The workbook
+case needs the first `python3` on the PATH to have python-calamine, which is there too."""
 
 import sys
 from dataclasses import replace
@@ -20,6 +21,9 @@ DUCKDB = Psql("DuckDB into `psql \\copy`", (
     "{{id: ''INT'', day: ''DATE'', customer: ''TEXT'', quantity: ''INT'', "
     "price: ''DECIMAL(12,2)'', paid: ''BOOLEAN''}})) TO ''/dev/stdout'' (HEADER false)\"' "
     "(FORMAT csv)"))
+CALAMINE = Psql("python-calamine into `psql \\copy`", (
+    f"\\copy t ({{names}}) FROM PROGRAM 'python3 {Path(__file__).with_name('calamine_rows.py')} "
+    "{path}' (FORMAT csv)"))
 ITERPARSE = Psql("Python's iterparse into `psql \\copy`",
                  f"\\copy t ({{names}}) FROM PROGRAM '{FILTER} iterparse < {{path}}' (FORMAT csv)")
 XMLTABLE = Psql("`XMLTABLE`", (
@@ -50,7 +54,10 @@ def documents(scale: float) -> list[Contest]:
     both = work("zip", 'tables = ({ table = "t"; member = "t.csv"; }, '
                        '{ table = "u"; member = "u.csv"; });',
                 "CREATE TABLE t ({columns}); CREATE TABLE u (LIKE t)")
+    workbook = work("xlsx")
+    workbook = replace(workbook, data=workbook.data.scaled(0.2))
     return [
+        Contest("xlsx", "A workbook of 200k rows", workbook, CALAMINE, 2, limit=ServerLimit()),
         Contest("jsonl", "1M rows of JSON Lines", work("jsonl"), DUCKDB, 1.5, limit=ServerLimit()),
         Contest("xml-iterparse", "1M rows of XML", work("xml"), ITERPARSE, 2, limit=ServerLimit()),
         Contest("xml-xmltable", "The same", work("xml"), XMLTABLE, 2),

@@ -1,10 +1,11 @@
-"""Filters from standard input to standard output: `documents.py jsonl`, `xml` and `zip` turn a CSV
-file of orders into that, and `iterparse` is a rival that turns the XML back."""
+"""Filters from standard input to standard output: `documents.py jsonl`, `xml`, `xlsx` and `zip`
+turn a CSV file of orders into that, and `iterparse` is a rival that turns the XML back."""
 
 import csv
 import json
 import sys
 import zipfile
+from datetime import date
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -29,6 +30,15 @@ def to_xml() -> None:
     print("</orders>")
 
 
+def to_xlsx() -> None:
+    # The rival's own start is timed, so it must not pay for the harness.
+    from harness.workbook import workbook
+    header, *rows = csv.reader(sys.stdin)
+    cells = [[int(key), date.fromisoformat(day), customer, int(quantity), float(price), paid == "t"]
+             for key, day, customer, quantity, price, paid in rows]
+    sys.stdout.buffer.write(workbook([header, *cells]))
+
+
 def to_zip() -> None:
     content = sys.stdin.buffer.read()
     with zipfile.ZipFile(sys.stdout.buffer, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -45,4 +55,5 @@ def iterparse() -> None:
 
 
 if __name__ == "__main__":
-    {"jsonl": to_jsonl, "xml": to_xml, "zip": to_zip, "iterparse": iterparse}[sys.argv[1]]()
+    {"jsonl": to_jsonl, "xml": to_xml, "xlsx": to_xlsx, "zip": to_zip,
+     "iterparse": iterparse}[sys.argv[1]]()
