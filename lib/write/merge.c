@@ -15,7 +15,7 @@ static const char UNLESS_STORED[] =
 static const char UNLESS_UPDATED[] =
     "LEFT JOIN updated AS u ON u.line = s.line WHERE u.line IS NULL";
 static const char UNLESS_MATCHED[] =
-    "LEFT JOIN {matched} AS m ON m.line = s.line WHERE m.line IS NULL";
+    "LEFT JOIN {matched_rows} AS m ON m.line = s.line WHERE m.line IS NULL";
 
 static const char *insert_order(const Writer *writer)
 {
@@ -246,11 +246,12 @@ bool merge_stage(Writer *writer, KnownKeys known, RowCounts *counts, GError **er
            copy_stream_fail(&writer->stream, cause, error);
 }
 
-static bool explain(Writer *writer, char *sql, GError **error)
+/* EXPLAIN can fail unheard on a worker of Citus. The stage is empty, so running does no more. */
+static bool rehearse(Writer *writer, char *sql, GError **error)
 {
     g_autofree char *statement = sql;
-    return !statement ||
-           writer_execute(writer, g_strconcat("EXPLAIN ", statement, NULL), NULL, error);
+    const char *prefix = writer->table->is_distributed ? "" : "EXPLAIN ";
+    return !statement || writer_execute(writer, g_strconcat(prefix, statement, NULL), NULL, error);
 }
 
 bool merge_rehearse(Writer *writer, GError **error)
@@ -259,6 +260,6 @@ bool merge_rehearse(Writer *writer, GError **error)
     if (!stage_reset(writer, error))
         return false;
     writer->stage.repeats = rules->keyed;
-    return explain(writer, insert_sql(writer, rules->keyed ? UNLESS_STORED : ALL_ROWS), error) &&
-           (!rules->updates || explain(writer, update_sql(writer), error));
+    return rehearse(writer, insert_sql(writer, rules->keyed ? UNLESS_STORED : ALL_ROWS), error) &&
+           (!rules->updates || rehearse(writer, update_sql(writer), error));
 }

@@ -146,19 +146,22 @@ static void append_evaluation(GString *sql, const Writer *writer)
     append_where(sql, writer);
 }
 
-/* Citus 14 fails to plan an UPDATE or DELETE that joins a reference table with a temporary one,
- * unless a function beside the latter makes it read that first. */
-static void append_citus_fence(GString *sql, const Writer *writer)
+/* Citus 14 cannot plan a change to a reference table that reads a temporary one, unless a volatile
+ * WITH query makes it read that first. */
+static void append_local_query(GString *sql, const Writer *writer, const char *query)
 {
     if (writer->table->is_distributed)
-        g_string_append(sql, ", generate_series(1, 1) AS fence");
+        g_string_append_printf(sql,
+                               "(WITH local AS MATERIALIZED (SELECT * FROM (%s) AS s "
+                               "WHERE random() < 2) TABLE local)",
+                               query);
+    else
+        g_string_append_printf(sql, "(%s)", query);
 }
 
 static void append_noted_rows(GString *sql, const Writer *writer)
 {
-    g_string_append(sql, "(SELECT s.* FROM pg_temp.pgchute_keys AS s");
-    append_citus_fence(sql, writer);
-    g_string_append_c(sql, ')');
+    append_local_query(sql, writer, "TABLE pg_temp.pgchute_keys");
 }
 
 /* The planner takes a small table that was never analyzed for one of ten pages, and would rather
@@ -166,16 +169,14 @@ static void append_noted_rows(GString *sql, const Writer *writer)
 static void append_rows(GString *sql, const Writer *writer)
 {
     const Stage *stage = &writer->stage;
-    g_string_append(sql, "(SELECT s.* FROM (");
+    g_autoptr(GString) query = g_string_new(NULL);
     if (stage->converted)
-        g_string_append(sql, "TABLE pg_temp.pgchute_converted");
+        g_string_append(query, "TABLE pg_temp.pgchute_converted");
     else
-        append_evaluation(sql, writer);
-    g_string_append(sql, ") AS s");
-    append_citus_fence(sql, writer);
+        append_evaluation(query, writer);
     if (stage->count > 0 && stage->count < ANALYZE_FROM_ROWS)
-        g_string_append_printf(sql, " LIMIT %" PRId64, stage->count);
-    g_string_append_c(sql, ')');
+        g_string_append_printf(query, " LIMIT %" PRId64, stage->count);
+    append_local_query(sql, writer, query->str);
 }
 
 static void append_winner_first(GString *sql, const Writer *writer)
@@ -242,15 +243,27 @@ static void append_matched(GString *sql, const Writer *writer)
     g_string_append_printf(sql, "pg_temp.pgchute_matched_%zu", writer->number);
 }
 
+static void append_matched_rows(GString *sql, const Writer *writer)
+{
+    g_autofree char *query = STATEMENT(writer, "TABLE {matched}");
+    append_local_query(sql, writer, query);
+}
+
 static const struct {
     const char *name;
     void (*append)(GString *sql, const Writer *writer);
 } PARTS[] = {
-    {"table", append_table},           {"rows", append_rows},
-    {"winners", append_winners},       {"winner_first", append_winner_first},
-    {"same_key", append_same_key},     {"key_missing", append_key_missing},
-    {"noted_rows", append_noted_rows}, {"stored_rows", append_stored_rows},
-    {"where", append_where},           {"matched", append_matched},
+    {"table", append_table},
+    {"rows", append_rows},
+    {"winners", append_winners},
+    {"winner_first", append_winner_first},
+    {"same_key", append_same_key},
+    {"key_missing", append_key_missing},
+    {"noted_rows", append_noted_rows},
+    {"stored_rows", append_stored_rows},
+    {"where", append_where},
+    {"matched", append_matched},
+    {"matched_rows", append_matched_rows},
 };
 
 static void append_placeholder(GString *sql, const Writer *writer, const char *placeholder,

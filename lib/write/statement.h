@@ -12,6 +12,7 @@
  *   {key_missing}   that an outer join found no `t`
  *   {where}         the target's WHERE clause, if it has one
  *   {matched}       the temporary table of the lines whose keys are stored
+ *   {matched_rows}  the same, to read
  *   {key: TEXT}     TEXT for each source with that use, parted by commas unless it ends with one.
  *                   In it, $n is the source's number, $column its column, $type that column's type,
  *                   $base the same without domain or length, and $sent the type in which it is
