@@ -12,8 +12,8 @@ def each_of(name):
     """Runs a test for each entry of one of the corpus's lists, and skips it without a corpus."""
     folder = os.environ.get("PGCHUTE_CORPUS")
     entries = json.loads(Path(folder, name).read_text(encoding="utf-8")) if folder else []
-    return pytest.mark.parametrize("case", entries, ids=lambda case: (
-        f"{entries.index(case):02}-{case.get('file') or case['about']}"))
+    return pytest.mark.parametrize("case", entries, ids=[
+        f"{number:02}-{case.get('file') or case['about']}" for number, case in enumerate(entries)])
 
 
 def assert_case_holds(site, folder, case):

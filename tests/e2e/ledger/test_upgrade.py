@@ -18,6 +18,9 @@ def version_1(site):
     dump = (STORED / "status.sql").read_text(encoding="utf-8")
     site.sql(dump.replace("@ROOT@", str(site.root)))
     shutil.copytree(STORED / "f", site.folder)
+    # A checkout's modes follow its umask, and a work folder must be its owner's alone.
+    for path in site.folder.rglob("*"):
+        path.chmod(path.stat().st_mode & ~0o022)
     site.incoming.mkdir(exist_ok=True)
     site.configure(SETTINGS)
 
