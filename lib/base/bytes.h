@@ -42,6 +42,11 @@ static inline size_t bytes_count_ascii(const char *at, size_t length)
         length - count >= 2 * sizeof(Bytes) &&
         !bytes_any((bytes_load(at + count) <= 0) | (bytes_load(at + count + sizeof(Bytes)) <= 0)))
         count += 2 * sizeof(Bytes);
+    for (; length - count >= sizeof(Bytes); count += sizeof(Bytes)) {
+        Bytes others = bytes_load(at + count) <= 0;
+        if (bytes_any(others))
+            return count + (size_t)__builtin_ctzll(bytes_bits(others));
+    }
     while (count < length && (signed char)at[count] > 0)
         count++;
     return count;

@@ -16,14 +16,16 @@ typedef struct {
     LinePattern *own;   /* NULL: every line */
     GPtrArray *others;
     bool others_take_all;
-    int64_t others_count; /* of the records that were passed as theirs */
+    int64_t others_count;     /* of the records that were passed as theirs */
+    uint8_t owners[128][128]; /* by a line's first two bytes, once they have been met */
 } LineFilter;
 
-/* Returns NULL if every line is the dialect's own. Borrows its regexes. `sheet` is NULL for text. */
+/* Returns NULL if every line is the dialect's own. Borrows its regexes. `sheet` is NULL for text.
+ */
 LineFilter *filter_new(const Dialect *dialect, const char *file_name, const char *sheet);
 void filter_free(LineFilter *filter);
 
-LineOwner filter_owner(const LineFilter *filter, Text line);
+LineOwner filter_owner(LineFilter *filter, Text line);
 
 /* Whether some table's `only_lines` asks for the line, and no `skip_lines` is in the way. */
 bool filter_picks(const LineFilter *filter, Text line);

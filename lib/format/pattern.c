@@ -70,8 +70,7 @@ static uint8_t try_prefix(LinePattern *pattern, Text prefix)
     return pattern->prefix_count < MAX_PREFIXES ? pattern->prefix_count++ : STEP_ASK;
 }
 
-/* STEP_MATCHES, STEP_FAILS or STEP_ASK. */
-static inline uint8_t decide_quickly(LinePattern *pattern, Text line)
+static inline uint8_t follow_prefixes(LinePattern *pattern, Text line)
 {
     if (!pattern)
         return STEP_FAILS;
@@ -82,6 +81,19 @@ static inline uint8_t decide_quickly(LinePattern *pattern, Text line)
             *step = try_prefix(pattern, (Text){line.data, i + 1});
         at = *step;
     }
+    return at;
+}
+
+bool pattern_is_decided_by(LinePattern *pattern, Text prefix)
+{
+    uint8_t at = follow_prefixes(pattern, prefix);
+    return at == STEP_MATCHES || at == STEP_FAILS;
+}
+
+/* STEP_MATCHES, STEP_FAILS or STEP_ASK. */
+static inline uint8_t decide_quickly(LinePattern *pattern, Text line)
+{
+    uint8_t at = follow_prefixes(pattern, line);
     if (at == STEP_MATCHES || at == STEP_FAILS)
         return at;
     return memmem(line.data, line.length, pattern->literal.data, pattern->literal.length)

@@ -13,7 +13,10 @@ void pattern_free(LinePattern *pattern);
 
 bool pattern_matches(LinePattern *pattern, Text line);
 
-/* The same, and gives the first group, which is empty if it took no part in the match. */
+/* Whether every line that begins so gets the same answer. */
+bool pattern_is_decided_by(LinePattern *pattern, Text prefix);
+
+/* As pattern_matches, and gives the first group, which is empty if it took no part in the match. */
 bool pattern_find_group(LinePattern *pattern, Text line, Text *group);
 
 /* A pattern for each of a list of regexes, which ends with NULL or is NULL. The caller unrefs it.

@@ -63,7 +63,13 @@ static bool pass_nul(Decoder *decoder, int before)
     return passes;
 }
 
-/* GLib validates a byte at a time, so it is given only the stretches that are not ASCII. */
+static inline bool is_two_byte_character(const unsigned char *at)
+{
+    return at[0] >= 0xc2 && at[0] <= 0xdf && (at[1] & 0xc0) == 0x80;
+}
+
+/* GLib validates a byte at a time, so it is given only what is neither ASCII nor an accented
+ * letter. */
 static size_t count_valid(Decoder *decoder, const char *data, size_t length)
 {
     const char *at = data;
@@ -71,7 +77,11 @@ static size_t count_valid(Decoder *decoder, const char *data, size_t length)
     for (const char *before = NULL; at != before;) {
         before = at;
         at += bytes_count_ascii(at, (size_t)(end - at));
-        g_utf8_validate_len(at, MIN((size_t)(end - at), VALIDATE_BYTES), &at);
+        const char *accents = at;
+        while (end - at >= 2 && is_two_byte_character((const unsigned char *)at))
+            at += 2;
+        if (at == accents)
+            g_utf8_validate_len(at, MIN((size_t)(end - at), VALIDATE_BYTES), &at);
         at += at < end && *at == '\0' && pass_nul(decoder, at > data ? at[-1] : decoder->last_byte);
     }
     if (at > data)

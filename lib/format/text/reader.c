@@ -383,9 +383,11 @@ static bool pass(TextReader *reader, RecordKind kind, const Extent *extent, GErr
         reader->window.blank_bytes = 0;
     else if (!window_count_blank(&reader->window, extent_bytes(extent), error))
         return false;
-    if (reader->row->owner == LINE_OTHERS)
-        reader->filter->others_count++;
     splitter_pass_as(&reader->layout.splitter, extent, kind == KIND_NOTHING);
+    if (reader->row->owner == LINE_OTHERS) {
+        reader->filter->others_count++;
+        splitter_pass_others(&reader->layout.splitter, reader->footer.first_line);
+    }
     return true;
 }
 

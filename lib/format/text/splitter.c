@@ -553,7 +553,7 @@ static inline void check_margin(const Splitter *splitter, const Extent *extent)
 }
 
 /* The line at `at`, as splitter_line finds it but sooner, and whether its record could go on. */
-static Extent scan_line(const Splitter *splitter, const char *at, bool *may_go_on)
+HOT Extent scan_line(const Splitter *splitter, const char *at, bool *may_go_on)
 {
     *may_go_on = true;
     if (splitter->row_end.length + splitter->record_width > 0)
@@ -632,6 +632,23 @@ void splitter_split_with_fix(const Splitter *splitter, const char *at, QuoteFix 
     else
         finish_fields(splitter, row);
     check_margin(splitter, &row->extent);
+}
+
+void splitter_pass_others(const Splitter *splitter, LinePattern *footer)
+{
+    Window *window = splitter->window;
+    while (*window->at != BYTE_ORDER_MARK[0]) {
+        bool may_go_on = false;
+        Extent extent = scan_line(splitter, window->at, &may_go_on);
+        Text line = extent_text(&extent);
+        if ((may_go_on && !splitter->fixed) || line.length > splitter->max_record_bytes ||
+            extent.lines == 0 || (size_t)(window->end - extent.next) < splitter->margin_bytes ||
+            filter_owner(splitter->filter, line) != LINE_OTHERS ||
+            (footer && pattern_matches(footer, line)))
+            return;
+        splitter->filter->others_count++;
+        splitter_pass(splitter, &extent);
+    }
 }
 
 void splitter_split(const Splitter *splitter, const char *at, Row *row)

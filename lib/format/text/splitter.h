@@ -153,6 +153,10 @@ Extent splitter_line(const Splitter *splitter, const char *at);
 /* Splits the window's first record, reading as much as that takes. Fails if it is overlong. */
 MUST_CHECK bool splitter_read(const Splitter *splitter, Row *row, GError **error);
 
+/* Passes the next lines, for as long as they are plainly other tables' and not the footer. Only
+ * faster than passing them one by one. */
+void splitter_pass_others(const Splitter *splitter, LinePattern *footer);
+
 /* Sets the error for an overlong first record, and returns false. */
 bool splitter_refuse_overlong(const Splitter *splitter, GError **error);
 

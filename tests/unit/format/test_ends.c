@@ -86,6 +86,8 @@ static const Example encodings[] = {
      {.names = "a b"},
      BYTES("a,b\n1,\355\240\200\n"),
      "*FAILS line 2: *`encoding`*"},
+    {"an overlong spelling", {.names = "a"}, BYTES("a\né\xc1\x81\n"), "*FAILS line 2: byte 0xc1*"},
+    {"half an accent", {.names = "a"}, BYTES("a\né\xc3x\n"), "*FAILS line 2: byte 0xc3*"},
     {"NUL", {.names = "a b"}, BYTES("a,b\r\n1,x\000\r\n"), "*FAILS line 2: a NUL*`encoding`*"},
     {"NUL in a code page",
      {.names = "a b", .encoding = "LATIN1"},
