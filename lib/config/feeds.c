@@ -102,6 +102,40 @@ static void introduce_dialects(Target *targets, size_t count, Arena *arena)
     }
 }
 
+static bool nodes_equal(const Node *a, const Node *b)
+{
+    if (!b || config_setting_type(a) != config_setting_type(b) ||
+        config_setting_length(a) != config_setting_length(b) ||
+        g_strcmp0(config_setting_name(a), config_setting_name(b)) != 0)
+        return false;
+    for (unsigned i = 0; i < (unsigned)config_setting_length(a); i++)
+        if (!nodes_equal(config_setting_get_elem(a, i), config_setting_get_elem(b, i)))
+            return false;
+    return g_strcmp0(config_setting_get_string(a), config_setting_get_string(b)) == 0 &&
+           config_setting_get_int64(a) == config_setting_get_int64(b) &&
+           config_setting_get_bool(a) == config_setting_get_bool(b);
+}
+
+/* Whether `other` has each setting of the group that bears on how rows are read. */
+static bool shares_reading(const Node *group, const Node *other)
+{
+    static const char *const WRITING[] = {"table",       "optional",   "mode",       "key", "where",
+                                          "delete_when", "replace_by", "max_shrink", NULL};
+    const Node *node = NULL;
+    for (unsigned i = 0; (node = config_setting_get_elem(group, i)); i++)
+        if (!g_strv_contains(WRITING, node_name(node)) &&
+            !nodes_equal(node, config_setting_get_member(other, node_name(node))))
+            return false;
+    return true;
+}
+
+static bool reads_like_previous(const Node *tables, unsigned index)
+{
+    const Node *group = config_setting_get_elem(tables, index);
+    const Node *previous = index ? config_setting_get_elem(tables, index - 1) : NULL;
+    return previous && shares_reading(group, previous) && shares_reading(previous, group);
+}
+
 /* Each group of `tables` starts from the feed's settings. Without it, the feed is the only group.
  */
 static bool read_targets(const FeedList *list, FeedDraft *draft, const Node *group, GError **error)
@@ -121,9 +155,11 @@ static bool read_targets(const FeedList *list, FeedDraft *draft, const Node *gro
         *targets = complete_target(draft->target, group);
         return rules_check_target(targets, group, error);
     }
-    for (unsigned i = 0; i < feed->target_count; i++)
+    for (unsigned i = 0; i < feed->target_count; i++) {
         if (!read_table_group(list, *draft, config_setting_get_elem(tables, i), &targets[i], error))
             return false;
+        targets[i].reads_like_previous = reads_like_previous(tables, i);
+    }
     introduce_dialects(targets, feed->target_count, list->arena);
     return true;
 }

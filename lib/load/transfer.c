@@ -11,6 +11,7 @@
 #include "mapping/converter.h"
 #include "mapping/row_guard.h"
 #include "write/route.h"
+#include "write/stage.h"
 
 #include <inttypes.h>
 
@@ -172,6 +173,17 @@ static bool put_records(Transfer *transfer, GError **error)
     return step == READ_END && row_guard_finish(transfer->guard, error);
 }
 
+/* Rows that the previous target has handed on were read, and their totals verified, there. */
+static bool take_records(Transfer *transfer, GError **error)
+{
+    const Stage *stage = &transfer->writer->stage;
+    if (!stage->handed_on)
+        return put_records(transfer, error);
+    transfer->outcome->rows_read += stage->sent + records_to_skip(transfer);
+    g_clear_pointer(&transfer->totals, control_totals_free);
+    return true;
+}
+
 static void count(const Transfer *transfer, const RowCounts *counts)
 {
     Outcome *outcome = transfer->outcome;
@@ -227,5 +239,11 @@ bool transfer_records(const LoadContext *context, Writer *writer, FileLoad *file
     if (writer->mapping->target->dialect.header && !reader_layout(transfer.reader)->header)
         return reader_next(transfer.reader, &record, error) != READ_ERROR;
 
-    return start(&transfer, error) && put_records(&transfer, error) && finish(&transfer, error);
+    /* A mended rejects file is for one target. And each target must meet a bad row for itself. */
+    int64_t rejected = file->outcome->rows_rejected;
+    writer->shares_stage = writer->number + 1 < context->feed->target_count &&
+                           !file->lineage.mends_id && stage_suits(writer, writer + 1);
+    return start(&transfer, error) && take_records(&transfer, error) && finish(&transfer, error) &&
+           (!writer->shares_stage || file->outcome->rows_rejected > rejected ||
+            stage_hand_on(writer, writer + 1, error));
 }

@@ -64,7 +64,8 @@ typedef struct {
 /* Lists of strings end with NULL. A setting without a value is NULL or 0. */
 typedef struct {
     const char *table;
-    bool optional; /* a delivery may have nothing for it */
+    bool optional;            /* a delivery may have nothing for it */
+    bool reads_like_previous; /* its settings for reading and columns are the previous target's */
     Mode mode;
     const char *const *key; /* NULL: the primary key */
     const char *where;

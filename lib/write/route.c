@@ -9,7 +9,8 @@
 
 bool route_is_staged(const Writer *writer)
 {
-    return writer->plan->staged || writer->collects_keys || writer->updates_in_place;
+    return writer->plan->staged || writer->collects_keys || writer->updates_in_place ||
+           writer->shares_stage || writer->next_stage.exists;
 }
 
 static Text spell_as_text(const Plan *plan, Text tuples, Buffer *rows)
@@ -88,8 +89,11 @@ static Route *choose(Writer *writer, GError **error)
     if (route_is_staged(writer)) {
         route.send = send_staged;
         route.finish = finish_staged;
-        if (!stage_reset(writer, error))
+        if (writer->next_stage.exists)
+            writer->stage = writer->next_stage;
+        else if (!stage_reset(writer, error))
             return NULL;
+        writer->next_stage = (Stage){0};
     }
     return g_memdup2(&route, sizeof route);
 }

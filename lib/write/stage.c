@@ -38,16 +38,17 @@ bool stage_send(Writer *writer, const Chunk *chunk, size_t from, size_t to, GErr
 }
 
 /* Dates that begin with their year prove nothing about those that do not. */
-static DateOrder date_order(const Mapping *mapping)
+static DateOrder find_date_order(const Writer *writer)
 {
-    DateOrder proven = mapping->conventions.date_order;
+    const Mapping *mapping = writer->mapping;
+    DateOrder proven =
+        writer->stage.handed_on ? writer->stage.date_order : mapping->conventions.date_order;
     return proven == ORDER_YMD ? mapping->target->date_order : proven;
 }
 
 static bool has_conventions(const Writer *writer)
 {
-    return writer->plan->computes &&
-           (writer->mapping->target->timezone || date_order(writer->mapping));
+    return writer->plan->computes && (writer->mapping->target->timezone || find_date_order(writer));
 }
 
 bool stage_evaluate(Writer *writer, char *sql, int64_t *count, GError **error)
@@ -57,7 +58,7 @@ bool stage_evaluate(Writer *writer, char *sql, int64_t *count, GError **error)
         return writer_execute(writer, g_steal_pointer(&statement), count, error);
 
     const Mapping *mapping = writer->mapping;
-    Params ours = PARAMS(mapping->target->timezone, DATE_ORDER_NAMES[date_order(mapping)]);
+    Params ours = PARAMS(mapping->target->timezone, DATE_ORDER_NAMES[find_date_order(writer)]);
     g_autoptr(Rows) former = copy_stream_close(&writer->stream, error)
                                  ? db_query_often(writer->db, SQL_SET_CONVENTIONS, ours, error)
                                  : NULL;
@@ -93,6 +94,41 @@ bool stage_convert(Writer *writer, GError **error)
     const char *analyze = stage->converted ? "ANALYZE pg_temp.pgchute_converted ({key: v$n}, line)"
                                            : "ANALYZE pg_temp.pgchute_stage ({key: c$n}, line)";
     return writer_execute(writer, STATEMENT(writer, analyze), NULL, error);
+}
+
+static bool is_sent_alike(const Binding *a, const Binding *b)
+{
+    return g_str_equal(a->column->name, b->column->name) &&
+           g_str_equal(a->column->type_name, b->column->type_name) &&
+           g_strcmp0(a->column->collation, b->column->collation) == 0 && a->origin == b->origin &&
+           a->key_place == b->key_place;
+}
+
+bool stage_suits(const Writer *writer, const Writer *next)
+{
+    const Mapping *ours = writer->mapping;
+    const Mapping *theirs = next->mapping;
+    bool suits = writer->bisection == BISECT_OFF && theirs->target->reads_like_previous &&
+                 ours->target->where && theirs->target->where &&
+                 ours->target->mode == theirs->target->mode &&
+                 ours->table->column_count == theirs->table->column_count;
+    for (size_t i = 0; suits && i < ours->table->column_count; i++)
+        suits = is_sent_alike(&ours->bindings[i], &theirs->bindings[i]);
+    return suits;
+}
+
+bool stage_hand_on(Writer *writer, Writer *next, GError **error)
+{
+    Stage stage = writer->stage;
+    DateOrder date_order = find_date_order(writer);
+    writer->stage = (Stage){0};
+    next->next_stage = (Stage){.exists = true,
+                               .sent = stage.sent,
+                               .count = stage.sent,
+                               .handed_on = true,
+                               .date_order = date_order};
+    return !stage.converted ||
+           writer_execute(writer, g_strdup("TRUNCATE pg_temp.pgchute_converted"), NULL, error);
 }
 
 bool stage_forget_keys(Writer *writer, GError **error)

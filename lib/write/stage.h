@@ -19,6 +19,12 @@ MUST_CHECK bool stage_convert(Writer *writer, GError **error);
  * mislead defaults and triggers, so it must not write to the target. */
 MUST_CHECK bool stage_evaluate(Writer *writer, char *sql, int64_t *count, GError **error);
 
+/* Several targets that pick different rows of one file by `where` can share one reading of it. The
+ * first function says whether `next` would stage the very same rows as `writer`. The second gives
+ * it the stage, once `writer` has merged them. */
+bool stage_suits(const Writer *writer, const Writer *next);
+MUST_CHECK bool stage_hand_on(Writer *writer, Writer *next, GError **error);
+
 /* The table pgchute_keys outlives stage_reset. The first function empties it, and the second adds
  * the keys, scopes and lines of the staged rows. */
 MUST_CHECK bool stage_forget_keys(Writer *writer, GError **error);

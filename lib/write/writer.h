@@ -26,10 +26,12 @@ typedef enum {
 /* The temporary table of stage.h. */
 typedef struct {
     bool exists;
-    int64_t sent;   /* rows, since it was last empty */
-    int64_t count;  /* the same, less those that a conversion has left out for `where` */
-    bool converted; /* the rows are to be read from the table of converted values */
-    bool repeats;   /* two rows may have one key */
+    int64_t sent;         /* rows, since it was last empty */
+    int64_t count;        /* the same, less those that a conversion has left out for `where` */
+    bool converted;       /* the rows are to be read from the table of converted values */
+    bool handed_on;       /* its rows came from the previous target */
+    DateOrder date_order; /* that they proved there */
+    bool repeats;         /* two rows may have one key */
 } Stage;
 
 typedef struct {
@@ -52,6 +54,8 @@ typedef struct {
     unsigned *uses; /* for each of the plan's sources, a mask of SourceUse */
     char *copy_sql; /* made when first needed */
     Stage stage;
+    bool shares_stage;     /* the next target may take its rows from this one's stage */
+    Stage next_stage;      /* what the previous target has handed on */
     bool collects_keys;    /* the deletion step is reading ahead: nothing goes to the table */
     bool updates_in_place; /* that step has left the rows whose keys the file has */
     int64_t rows_deleted;  /* by that step */

@@ -156,3 +156,38 @@ def test_children_are_deleted_before_their_parents_and_inserted_after_them(site)
     site.configure(CHANGES + 'tables = ({ table = "parent"; }, { table = "child"; });')
     assert counts(site.load("op,p,c\nD,1,10\nI,2,20\n")) == (2, 0, 0, 0, 2)
     assert (site.rows("parent"), site.rows("child")) == ([(2,)], [(20, 2)])
+
+
+def split(site, tables, settings=""):
+    groups = ", ".join(f'{{ table = "{name}"; where = "k % 3 = {number}"; {own} }}'
+                       for number, (name, own) in enumerate(tables.items()))
+    site.configure(f"tables = ({groups}); {settings}")
+
+
+@pytest.mark.parametrize("mode", ["append", "upsert", "replace"])
+@pytest.mark.parametrize("bad", ["", "x,1/1/2024,1/1/2024\n"])
+def test_conditions_split_a_file_among_tables(site, mode, bad):
+    for name in "abc":
+        site.sql(f"CREATE TABLE {name} (k int PRIMARY KEY, day date, later date)")
+    split(site, dict.fromkeys("abc", ""), f'mode = "{mode}"; max_rejects = 3;'
+          'columns = ({ name = "later"; sql = "trim(value)::date"; });')
+    rows = "".join(f"{k},13/1/2024,{k}/2/2024\n" for k in (1, 2, 3))
+    status = site.load("k,day,later\n" + bad + rows)
+    assert (status.rows_read, *counts(status)[:4]) == (9 + 3 * bool(bad), 3, 0, 3 * bool(bad), 6)
+    assert [site.psql(f"SELECT later FROM {name}") for name in "abc"] == [
+        "2024-02-03", "2024-02-01", "2024-02-02"]
+
+
+@pytest.mark.parametrize("own, readings", [("", 1), ('null_values = ["-"];', 2)])
+def test_tables_that_read_a_file_alike_share_one_reading(site, own, readings):
+    for name in "abc":
+        site.sql(f"CREATE TABLE {name} (k int, v text)")
+    site.sql("""CREATE TABLE log (n int);
+        CREATE FUNCTION note() RETURNS event_trigger LANGUAGE plpgsql AS
+        $$ BEGIN INSERT INTO log SELECT 1 FROM pg_event_trigger_ddl_commands()
+                 WHERE object_identity = 'pg_temp.pgchute_stage'; END $$;
+        CREATE EVENT TRIGGER note ON ddl_command_end EXECUTE FUNCTION note()""")
+    split(site, {"a": "", "b": "", "c": own}, 'fields = ({ name = "w"; });')
+    site.load("k,v,w\n0,-,\n1,-,\n2,-,\n")
+    assert len(site.rows("log")) == readings
+    assert site.rows("c") == [(2, None if own else "-")]
