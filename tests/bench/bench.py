@@ -21,7 +21,7 @@ from report import Result, markdown
 from work import Failure
 
 GROUPS = {"targets": cases.targets, "parallel": cases.parallel,
-          "modes": cases.modes, "rejects": cases.rejects,
+          "modes": cases.modes, "changes": cases.changes, "rejects": cases.rejects,
           "footprint": cases.footprint, "scaling": cases.scaling, "wide": cases_wide.wide,
           "wide-small": cases_wide.wide_small,
           "documents": cases_documents.documents}

@@ -18,18 +18,18 @@ ONE_SESSION = Psql("one psql session: per file, a name insert and `\\copy` in a 
                    f"BEGIN; INSERT INTO loaded VALUES ('{{name}}');\n{COPY}\nCOMMIT;")
 
 
-def through_temporary_table(label: str, insert: str) -> Psql:
+def through_temporary_table(label: str, insert: str, columns: str = "LIKE t") -> Psql:
     return Psql(f"temporary table, {label}",
-                "BEGIN; CREATE TEMP TABLE s (LIKE t) ON COMMIT DROP;\n"
+                f"BEGIN; CREATE TEMP TABLE s ({columns}) ON COMMIT DROP;\n"
                 f"\\copy s FROM '{{path}}' (FORMAT csv, HEADER)\n{insert}; COMMIT;")
 
 
 ANTI_JOIN = through_temporary_table(
     "DISTINCT ON, anti-join", "ANALYZE s; INSERT INTO t SELECT DISTINCT ON (id) * FROM s "
     "WHERE NOT EXISTS (SELECT FROM t WHERE t.id = s.id)")
-ON_CONFLICT = through_temporary_table(
-    "ON CONFLICT", "INSERT INTO t SELECT * FROM s ON CONFLICT (id) DO UPDATE SET last_name = "
-    "excluded.last_name, first_name = excluded.first_name, title = excluded.title")
+OR_UPDATE = ("ON CONFLICT (id) DO UPDATE SET last_name = excluded.last_name, "
+             "first_name = excluded.first_name, title = excluded.title")
+ON_CONFLICT = through_temporary_table("ON CONFLICT", f"INSERT INTO t SELECT * FROM s {OR_UPDATE}")
 
 
 def small_files(count: int, scale: float) -> Dataset:
@@ -107,6 +107,56 @@ def modes(scale: float) -> list[Case]:
     ]
 
 
+def changes(scale: float) -> list[Case]:
+    rows = round(1_000_000 * scale)
+    orders = Dataset(ORDERS, rows)
+    key = shuffled_key(rows + 1)
+    old = Dataset(employees(key), rows)
+    operation = Column("op", "text", "CASE WHEN i % 10 = 0 THEN 'D' ELSE 'U' END")
+    regional = Dataset((*ORDERS, Column("region", "int", "i % 20")), 2 * rows)
+    parts = [(f"t{n or ''}", f"mod(id, 8) = {n}") for n in range(8)]
+    stock = Dataset(employees("i"), rows // 10)
+    return [
+        Contest("where", "1M rows, of which `where` keeps 80%", Work(orders, 'where = "paid";'),
+                Psql("`\\copy` with WHERE", f"{COPY} WHERE paid")),
+        Contest("split", "1M rows, split among eight tables by `where`",
+                Work(orders, "tables = (" + ", ".join(
+                    f'{{ table = "{name}"; where = "{test}"; }}' for name, test in parts) + ");",
+                    "".join(f"CREATE TABLE {name} ({{columns}});" for name, _ in parts)),
+                through_temporary_table("eight INSERTs", ";".join(
+                    f"INSERT INTO {name} SELECT * FROM s WHERE {test}" for name, test in parts))),
+        Contest("fields", "1M rows, with a column computed from two `fields`",
+                Work(orders, 'fields = ({ name = "quantity"; type = "int"; }, { name = "price"; '
+                             'type = "numeric"; }); columns = ({ name = "total"; '
+                             'sql = "quantity * price"; });',
+                     "CREATE TABLE t (id int, day date, customer text, paid bool, total numeric)"),
+                through_temporary_table(
+                    "INSERT",
+                    "INSERT INTO t SELECT id, day, customer, paid, quantity * price FROM s",
+                    orders.definitions())),
+        Contest("delete-when", "1M changes: 10% delete a row, 40% change one, half are new",
+                Work(Dataset((*employees(key, "Manager"), operation), rows),
+                     'mode = "upsert"; fields = ({ name = "op"; }); delete_when = "op = \'D\'";',
+                     KEYED.format(columns=old.definitions()), replace(old, where="i % 2 = 0")),
+                through_temporary_table(
+                    "DELETE, ON CONFLICT",
+                    "ANALYZE s; DELETE FROM t USING s WHERE t.id = s.id AND op = 'D';"
+                    f"INSERT INTO t SELECT {old.names()} FROM s WHERE op <> 'D' {OR_UPDATE}",
+                    "LIKE t, op text")),
+        Contest("replace-by", "1M rows, `replace_by`, for 10 of a table's 20 regions",
+                Work(replace(regional, where="i % 2 = 0"),
+                     'mode = "replace"; replace_by = ["region"];', KEYED,
+                     replace(regional, seed=0.25)),
+                through_temporary_table(
+                    "DELETE, INSERT", "ANALYZE s; DELETE FROM t WHERE region IN "
+                    "(SELECT DISTINCT region FROM s); INSERT INTO t TABLE s")),
+        Contest("small-upserts", "200 files of 50 rows, `upsert`, among 100k rows",
+                Work(Dataset(employees(f"i * 7919 % {stock.rows}", "Manager"), stock.rows // 10,
+                             files=max(round(200 * scale), 5)), 'mode = "upsert";', KEYED, stock),
+                ON_CONFLICT),
+    ]
+
+
 def rejects(scale: float) -> list[Case]:
     """The clean file is the other one less its bad rows, so that both leave the same rows."""
     def contest(name: str, finder: str, column: Column, table: str, slowdown: float) -> Contest:
@@ -120,6 +170,14 @@ def rejects(scale: float) -> list[Case]:
         return Column("quantity", "int",
                       f"CASE i % 1000 WHEN 50 THEN '{bad}' ELSE (i % 499)::text END")
 
+    def keyed(name: str, title: str, work: Work) -> Contest:
+        data = replace(work.data, where="i % 100 <> 50")
+        return Contest(f"rejects-{name}", title, work, Pgchute("pgchute on the clean file"), 1 / 4,
+                       replace(work, data=data), memory_mb=128)
+
+    checked = "CREATE TABLE t ({columns}, CHECK (quantity >= 0)"
+    blemished = Dataset(changed(ORDERS, Column("quantity", "int", "i % 499 - (i % 100 = 50)::int "
+                                               "* 500")), 50_000)
     repeated_id = Column("id", "int", "i - (i % 1000 = 50)::int")
     return [
         contest("value", "pgchute", quantity("many"), "CREATE TABLE t ({columns})", 1.5),
@@ -130,6 +188,13 @@ def rejects(scale: float) -> list[Case]:
                 "CREATE TABLE parent (id int PRIMARY KEY);"
                 "INSERT INTO parent SELECT generate_series(0, 500);"
                 "CREATE TABLE t ({columns}, FOREIGN KEY (quantity) REFERENCES parent)", 5),
+        *(keyed(f"mode-{mode}", f"50k rows, `{mode}`, 1% of them refused by a CHECK",
+                Work(blemished.scaled(scale), f'mode = "{mode}"; max_rejects = "2%";',
+                     checked + ", PRIMARY KEY (id))")) for mode in ("unique", "upsert")),
+        keyed("unindexed", "1,000 rows, 10 of them refused, `upsert` among 1M with no index",
+              Work(replace(blemished, rows=1000),
+                   'mode = "upsert"; key = ["id"]; max_rejects = 10;',
+                   checked + ")", Dataset(ORDERS, 1_000_000).scaled(scale))),
     ]
 
 
