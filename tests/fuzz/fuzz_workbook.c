@@ -34,7 +34,8 @@ static const struct {
 } PIECES[] = {
     {"xl/1.xml", "<w><sheetData><row>", "</row></sheetData>"},
     {NULL, "<mergeCells>", "</mergeCells></w>"},
-    {"xl/2.xml", "<w><sheetData><row>", "</row></sheetData></w>"},
+    {"xl/2.xml", "<w><sheetData><row><c t='str'><v>bb</v></c><c t='str'><v>aa</v></c></row><row>",
+     "</row></sheetData></w>"},
     {"xl/styles.xml", "<s><numFmts><numFmt numFmtId='99' formatCode='",
      "'/></numFmts><cellXfs><xf/><xf numFmtId='99'/><xf numFmtId='22'/></cellXfs></s>"},
     {"xl/sharedStrings.xml", "<s><si/>", "</s>"},
@@ -110,7 +111,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size < SETTING_BYTES)
         return 0;
     g_autoptr(GRegex) footer = g_regex_new("^END (\\d+)", 0, 0, NULL);
-    g_autoptr(GRegex) title = g_regex_new("^#(.)", 0, 0, NULL);
+    g_autoptr(GRegex) title = g_regex_new("^!(.)", 0, 0, NULL);
     GRegex *const titles[] = {title, NULL};
     Dialect dialect = {.sheet = data[0] & 1 ? "*" : NULL,
                        .header = data[0] & 2,

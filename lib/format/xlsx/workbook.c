@@ -9,6 +9,7 @@
 #define USUAL_PATH "xl/workbook.xml"
 #define OLE_MAGIC "\xd0\xcf\x11\xe0"
 #define MAX_OLE_SEARCH_BYTES (64 << 20)
+#define MAX_SHEETS 1000
 #define MAX_SHEET_NAME_BYTES 256
 #define MAX_STYLES (1 << 20)
 #define MAX_STRINGS (1 << 24)
@@ -117,6 +118,10 @@ static void add_sheet(MainPart *main_part, const char **attributes)
     const char *path = id ? g_hash_table_lookup(main_part->sheet_paths, id) : NULL;
     if (!name || !path || strlen(name) > MAX_SHEET_NAME_BYTES) {
         part_fail(&main_part->part, FAILURE_CORRUPT, "a sheet has no name or no part of its own");
+        return;
+    }
+    if (main_part->workbook->sheets->len == MAX_SHEETS) {
+        part_fail(&main_part->part, FAILURE_TOO_LARGE, "there are more than %d sheets", MAX_SHEETS);
         return;
     }
     if (*path) {

@@ -24,10 +24,12 @@ typedef enum {
 } Style;
 
 static const char STYLES[] =
-    "<styleSheet " MAIN_XMLNS "><fonts><font/></fonts><fills><fill><patternFill/></fill></fills>"
+    "<styleSheet " MAIN_XMLNS "><fonts><font><sz val='11'/><name val='Calibri'/></font></fonts>"
+    "<fills><fill><patternFill/></fill><fill><patternFill patternType='gray125'/></fill></fills>"
     "<borders><border/></borders><cellStyleXfs><xf/></cellStyleXfs><cellXfs><xf/>"
     "<xf numFmtId='14' applyNumberFormat='1'/><xf numFmtId='22' applyNumberFormat='1'/>"
-    "<xf numFmtId='46' applyNumberFormat='1'/></cellXfs></styleSheet>";
+    "<xf numFmtId='46' applyNumberFormat='1'/></cellXfs>"
+    "<cellStyles><cellStyle name='Normal' xfId='0' builtinId='0'/></cellStyles></styleSheet>";
 
 struct WorkbookWriter {
     struct archive *zip;
@@ -72,7 +74,7 @@ static void begin_part(WorkbookWriter *writer, const char *path, const char *xml
     archive_entry_set_mode(entry, AE_IFREG | 0644);
     writer->failed = writer->failed || archive_write_header(writer->zip, entry) != ARCHIVE_OK;
     archive_entry_free(entry);
-    g_string_append(writer->xml, xml);
+    g_string_append_printf(writer->xml, "<?xml version='1.0' encoding='UTF-8'?>\n%s", xml);
 }
 
 static void end_sheet(WorkbookWriter *writer)
@@ -85,7 +87,7 @@ void workbook_writer_add_sheet(WorkbookWriter *writer, const char *name)
 {
     end_sheet(writer);
     g_ptr_array_add(writer->sheet_names, g_strdup(name));
-    g_autofree char *path = g_strdup_printf("xl/sheet%u.xml", writer->sheet_names->len);
+    g_autofree char *path = g_strdup_printf("xl/worksheets/sheet%u.xml", writer->sheet_names->len);
     begin_part(writer, path, "<worksheet " MAIN_XMLNS "><sheetData>");
 }
 
@@ -175,9 +177,10 @@ static void put_sheet_lists(WorkbookWriter *writer)
 
     begin_part(writer, "xl/_rels/workbook.xml.rels", LINKS);
     for (guint i = 1; i <= count; i++)
-        g_string_append_printf(
-            xml, "<Relationship Id='s%u' Type='" LINK_TYPES "/worksheet' Target='sheet%u.xml'/>", i,
-            i);
+        g_string_append_printf(xml,
+                               "<Relationship Id='s%u' Type='" LINK_TYPES
+                               "/worksheet' Target='worksheets/sheet%u.xml'/>",
+                               i, i);
     g_string_append(xml, "<Relationship Id='t' Type='" LINK_TYPES "/styles' Target='styles.xml'/>"
                          "</Relationships>");
 
@@ -186,10 +189,11 @@ static void put_sheet_lists(WorkbookWriter *writer)
                "ContentType='application/vnd.openxmlformats-package.relationships+xml'/>"
                "<Override PartName='/xl/styles.xml' ContentType='" CONTENT_TYPE "styles+xml'/>");
     for (guint i = 1; i <= count; i++)
-        g_string_append_printf(xml,
-                               "<Override PartName='/xl/sheet%u.xml' ContentType='" CONTENT_TYPE
-                               "worksheet+xml'/>",
-                               i);
+        g_string_append_printf(
+            xml,
+            "<Override PartName='/xl/worksheets/sheet%u.xml' ContentType='" CONTENT_TYPE
+            "worksheet+xml'/>",
+            i);
     g_string_append_printf(xml, "<Override PartName='/xl/workbook.xml' ContentType='%s'/></Types>",
                            writer->has_macros
                                ? "application/vnd.ms-excel.sheet.macroEnabled.main+xml"

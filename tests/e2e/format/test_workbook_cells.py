@@ -181,6 +181,7 @@ BOMBS = {
               "max_record"),
     "repeats": (lambda: {**with_rows(f"<row><c/><c/><c/>{LONG_CELL}</row>" * 9999),
                          **ONE_LONG_STRING}, "100 times its size"),
+    "sheets": (lambda: parts({f"s{number}": [] for number in range(1001)}), "1000 sheets"),
     "nesting": (lambda: with_rows("<a>" * 99999), "nested"),
 }
 
