@@ -38,7 +38,7 @@ typedef struct {
     JsonLevel levels[JSON_MAX_DEPTH];
     size_t token_count;
     size_t tokens_used;
-    Token tokens[LINE_MAX_TOKENS];
+    Token tokens[]; /* LINE_MAX_TOKENS, or as many as a shorter file could have */
 } JsonParser;
 
 static bool is_named_lines(const char *name)
@@ -48,8 +48,9 @@ static bool is_named_lines(const char *name)
 
 static void *open_parser(Walker *walker, const Input *input)
 {
-    JsonParser *parser = g_new(JsonParser, 1);
-    memset(parser, 0, offsetof(JsonParser, tokens));
+    size_t room = MIN(stream_size(walker->source.decoder.stream), LINE_MAX_TOKENS - 1) + 1;
+    JsonParser *parser = g_malloc(sizeof *parser + room * sizeof *parser->tokens);
+    memset(parser, 0, sizeof *parser);
     parser->walker = walker;
     parser->scanner.at = parser->scanner.end = walker->source.text.data;
     parser->scanner.line = 1;

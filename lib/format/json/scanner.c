@@ -198,7 +198,7 @@ ScanStep json_scan(JsonScanner *scanner, Token *tokens, size_t *count)
     Token *token = tokens;
     ScanStep step = SCAN_DONE;
     do {
-        char closer = scanner->depth ? scanner->closers[scanner->depth - 1] : 0;
+        char closer = (char)(scanner->depth ? scanner->closers[scanner->depth - 1] : 0);
         if (G_UNLIKELY(!scan_token(&scan, closer, scanner->has_items, token) ||
                        (scan.at == scanner->end && !scanner->final))) {
             step = report(scanner, scan);

@@ -120,7 +120,8 @@ static void set_layout(TreeReader *reader)
     };
     reader->is_lines = walker->is_lines;
     reader->counts_lines = counts_lines(reader);
-    reader->lines = g_new(int64_t, REMEMBERED_LINES);
+    uint64_t most_records = stream_size(walker->source.decoder.stream);
+    reader->lines = g_new(int64_t, MIN(most_records, REMEMBERED_LINES - 1) + 1);
     reader->fields = g_new(Field, list->header->len + 1);
 }
 

@@ -84,39 +84,43 @@ static bool refuse_absent(const Walker *walker, GError **error)
                       likeliest);
 }
 
-/* Adds the node at the end of `steps`, if there is one. Returns whether the path leads anywhere,
- * be it only into an empty array. */
-static bool follow_path(TreeNode *node, char **steps, GPtrArray *found)
+/* The node at the end of `steps`, or an earlier one that is only ever empty; or NULL. */
+static TreeNode *follow_path(TreeNode *node, char **steps)
 {
     for (; node && *steps && node->occurs; steps++)
         if (**steps && !g_str_equal(*steps, TOP_LEVEL))
             node = node_find_name(node, *steps);
-    if (node && node->occurs && !g_ptr_array_find(found, node, NULL))
-        g_ptr_array_add(found, node);
-    return node != NULL;
+    return node;
 }
 
-/* A record's name may recur inside it, as one of its fields. */
-static void follow_path_from_anywhere(TreeNode *node, char **steps, GPtrArray *found)
+/* A record's name may recur inside it, as one of its fields, so the search stops at each. */
+static void add_outermost(TreeNode *node, GHashTable *named, GPtrArray *found)
 {
-    if (g_ptr_array_find(found, node, NULL))
-        return;
-    follow_path(node, steps, found);
-    for (guint i = 0; i < node->children->len; i++)
-        follow_path_from_anywhere(node->children->pdata[i], steps, found);
+    for (guint i = 0; i < node->children->len; i++) {
+        TreeNode *child = node->children->pdata[i];
+        if (child->occurs && g_hash_table_contains(named, child))
+            g_ptr_array_add(found, child);
+        else
+            add_outermost(child, named, found);
+    }
 }
 
 static bool find_by_path(const Walker *walker, GPtrArray *found, GError **error)
 {
     const char *records = walker->options->dialect->records;
+    const Tree *tree = walker->tree;
     g_auto(GStrv) steps = g_strsplit(records, "/", -1);
-    TreeNode *root = walker->tree->root;
-    if (!walker->syntax->is_markup)
-        return follow_path(root, steps, found) || refuse_absent(walker, error);
-    if (*records == '/')
-        follow_path(root, steps, found);
-    else
-        follow_path_from_anywhere(root, steps, found);
+    if (!walker->syntax->is_markup) {
+        TreeNode *node = follow_path(tree->root, steps);
+        if (node && node->occurs)
+            g_ptr_array_add(found, node);
+        return node || refuse_absent(walker, error);
+    }
+
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < (*records == '/' ? 1 : tree->nodes->len); i++)
+        g_hash_table_add(named, follow_path(tree->nodes->pdata[i], steps));
+    add_outermost(tree->root, named, found);
     return found->len || !has_content(walker) || refuse_absent(walker, error);
 }
 

@@ -91,6 +91,9 @@ static void write_record(TreeRejects *rejects, const TreeNode *record, Text raw)
            steps[shared].node == rejects->steps[shared].node &&
            steps[shared].start == rejects->steps[shared].start)
         shared++;
+    /* A JSON key occurs once in its object, so a second record may need a new one around it. */
+    while (shared > 0 && !syntax->is_markup && !steps[shared].node->repeats)
+        shared--;
     bool continues = rejects->step_count && steps[shared].node == rejects->steps[shared].node;
     leave(rejects, shared, steps[shared].node);
 

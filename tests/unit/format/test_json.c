@@ -65,6 +65,8 @@ static const Document RUNS[] = {
 static const Document RECORDS[] = {
     {"an array", "a", "[{'a':1},{'a':2},{'a':3}]", "[a] 1:=1 2:=2 3:=3",
      .rejects = "[\n  {'a':1},\n  {'a':3}\n]\n"},
+    {"each record in a wrapper", "a", "[{'o':{'a':1}},{'o':{'a':2}},{'o':{'a':3}}]",
+     "[a] 1:=1 2:=2 3:=3", .rejects = "[\n  {'o': {'a':1}},\n  {'o': {'a':3}}\n]\n"},
     {"an empty array", "a", "[]", ""},
     {"a cut array", "a", "[{'a':1},\n{'a':2}", " FAILS line 2: *cut short"},
     {"a cut document", "a", "{'data':[\n{'a':1}\n", " FAILS *cut short"},
