@@ -46,7 +46,9 @@ class Verdict:
 
 
 class Model:
-    def __init__(self, mode, dedupe, resend):
+    def __init__(self, mode, dedupe, resend, partial=False):
+        """`partial` has `replace` go by the key, and `upsert` delete for every fourth value."""
+        self.partial = partial
         self.mode, self.dedupe, self.resend = mode, dedupe, resend
         self.overwrites = mode in ("upsert", "replace")
         self.strict = False
@@ -114,11 +116,16 @@ class Model:
 
     # What it does
 
+    def deletes(self, value):
+        return self.partial and self.mode == "upsert" and value % 4 == 0
+
     def merged(self, table, file, rows):
         table = list(table)
         for key, value in rows:
             if self.mode == "upsert":
                 table = [row for row in table if row[0] != key]
+            if file and self.deletes(value):
+                continue
             if self.mode != "unique" or all(row[0] != key for row in table):
                 table.append((key, value, file))
         return table
@@ -139,7 +146,10 @@ class Model:
         empties = self.mode == "replace" and not origin
         rows = file.rows[len(verdict.base.rows) if verdict.base else 0:]
         good = [row for row in rows if row[1] != UNREADABLE]
-        kept = [row for row in self.table if not empties and row[2] not in replaced]
+        last = dict(good)
+        kept = [row for row in self.table if row[2] not in replaced
+                and not (empties and (row[0] in last or not self.partial))]
+        deleted = sum(key in last and self.deletes(last[key]) for key, _, _ in self.table)
         table = self.merged(kept, file, good)
         own = [value for _, value, source in table if source is file]
         if ((self.strict and BAD in own) or len(rows) - len(good) > MAX_REJECTS
@@ -149,7 +159,7 @@ class Model:
             other.status = "replaced"
         self.table, file.continues, file.mends = table, verdict.base, origin
         file.loaded, file.rejected = len(own), len(rows) - len(good)
-        file.dropped = len(file.rows) - file.loaded - file.rejected
+        file.dropped = len(file.rows) - file.loaded - file.rejected - deleted
         self.loads = [other for other in self.loads if other is not file] + [file]
         return "loaded"
 

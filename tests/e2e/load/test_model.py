@@ -20,6 +20,7 @@ FOLDERS = {"duplicate": "rejected", "conflict": "rejected", "failed": "failed"}
 FEEDS = [(mode, dedupe, "reject") for mode in ("append", "unique", "upsert", "replace")
          for dedupe in ("name_or_content", "name", "content")]
 FEEDS += [("append", "name_or_content", "replace"), ("append", "content", "replace")]
+PARTIAL = {"replace": 'replace_by = ["k"]; ', "upsert": 'delete_when = "mod(v, 4) = 0"; '}
 
 
 def seeds():
@@ -40,6 +41,7 @@ class History:
             site.sql("CREATE UNIQUE INDEX ON t (k)")
         site.configure(f'mode = "{model.mode}"; dedupe = "{model.dedupe}"; {key} '
                        + ('resend = "replace"; ' if model.resend == "replace" else "")
+                       + (PARTIAL[model.mode] if model.partial else "")
                        + (f"max_rejects = {MAX_REJECTS}; " if rejects else "")
                        + 'columns = ({ name = "file_id"; meta = "file_id"; });')
         if not rejects:
@@ -211,15 +213,28 @@ class History:
                                for file in self.model.files)
 
 
+def play(site, model, chance, rejects):
+    history = History(site, model, chance, rejects)
+    weights = {history.deliver: 8, history.burst: 2, history.kill: 1.5, history.retry: 5,
+               history.undo: 3 if model.mode in ("append", "unique") else 0.5,
+               history.race: 0 if model.partial and model.mode == "upsert" else 2,
+               history.toggle_rule: 0 if rejects else 2}
+    for step in [history.deliver, *chance.choices(list(weights), list(weights.values()), k=STEPS)]:
+        step()
+        history.compare()
+
+
 @pytest.mark.parametrize("seed", seeds())
 @pytest.mark.parametrize("rejects", [False, True])
 @pytest.mark.parametrize("mode, dedupe, resend", FEEDS)
 def test_any_history_ends_as_the_model_says(site, mode, dedupe, resend, rejects, seed):
     chance = random.Random(f"{mode} {dedupe} {resend} {rejects} {seed}")
-    history = History(site, Model(mode, dedupe, resend), chance, rejects)
-    weights = {history.deliver: 8, history.burst: 2, history.kill: 1.5, history.retry: 5,
-               history.undo: 3 if mode in ("append", "unique") else 0.5, history.race: 2,
-               history.toggle_rule: 0 if rejects else 2}
-    for step in [history.deliver, *chance.choices(list(weights), list(weights.values()), k=STEPS)]:
-        step()
-        history.compare()
+    play(site, Model(mode, dedupe, resend), chance, rejects)
+
+
+@pytest.mark.parametrize("seed", seeds())
+@pytest.mark.parametrize("rejects", [False, True])
+@pytest.mark.parametrize("mode", PARTIAL)
+def test_so_does_one_of_change_files_or_partial_snapshots(site, mode, rejects, seed):
+    model = Model(mode, "content", "reject", partial=True)
+    play(site, model, random.Random(f"{mode} {rejects} {seed}"), rejects)
