@@ -11,13 +11,16 @@
 
 static gboolean force;
 
-static void report(const Feed *feed, const Outcome *file, int64_t deleted)
+static void report(const Feed *feed, const Outcome *file, UndoCounts counts)
 {
     g_autofree char *name = text_escape(text_of(file->file_name), ESCAPE_CONTROLS);
-    (void)printf("%s: %s undone: %" PRId64 " row%s deleted", feed->name, name, deleted,
-                 deleted == 1 ? "" : "s");
-    if (deleted != file->rows_loaded)
-        (void)printf(" (it had loaded %" PRId64 ")", file->rows_loaded);
+    (void)printf("%s: %s undone: %" PRId64 " row%s deleted", feed->name, name, counts.rows_deleted,
+                 counts.rows_deleted == 1 ? "" : "s");
+    if (counts.rows_deleted != counts.rows_loaded)
+        (void)printf(" (it had loaded %" PRId64 ")", counts.rows_loaded);
+    if (counts.mended_files)
+        (void)printf(", counting %u mended rejects file%s", counts.mended_files,
+                     counts.mended_files == 1 ? "" : "s");
     (void)printf("\nIf sent again it is a duplicate; `pgchute retry %" PRId64 "` loads it again.\n",
                  file->id);
     if (feed->before_sql || feed->after_sql)
@@ -35,14 +38,14 @@ static ExitStatus undo(const Invocation *invocation, GError **error)
     if (!feed)
         return EXIT_FILE;
 
-    int64_t deleted = 0;
-    for (int64_t waited_usec = 0; !undo_file(db, feed, id, force, &deleted, error);) {
+    UndoCounts counts = {0};
+    for (int64_t waited_usec = 0; !undo_file(db, feed, id, force, &counts, error);) {
         if (!command_wait_if_busy(&waited_usec, error)) {
             g_prefix_error(error, "cannot undo file %" PRId64 ": ", id);
             return EXIT_FILE;
         }
     }
-    report(feed, file, deleted);
+    report(feed, file, counts);
     return EXIT_FINE;
 }
 

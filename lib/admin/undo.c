@@ -33,13 +33,14 @@ static bool check_target(const Mapping *mapping, GError **error)
 }
 
 /* In `unique`, this file's rows may stand in for rows of later files that were dropped. */
-static bool check_later_files(Writer *writer, const Outcome *file, GError **error)
+static bool check_later_files(Writer *writer, const Outcome *file, const UndoCounts *counts,
+                              GError **error)
 {
     int64_t later_id = 0;
     if (!target_rules(writer->mapping->target)->keyed)
         return true;
     if (!writer_lock(writer, error) ||
-        (file->rows_loaded && !amend_find_dependant(writer->db, file, &later_id, error)))
+        (counts->rows_loaded && !amend_find_dependant(writer->db, file, &later_id, error)))
         return false;
     return !later_id ||
            error_set(error, FAULT_REFUSED,
@@ -49,7 +50,7 @@ static bool check_later_files(Writer *writer, const Outcome *file, GError **erro
                      later_id);
 }
 
-static bool check_counts(const GArray *files, GError **error)
+static bool check_ids(const GArray *files, GError **error)
 {
     g_autofree char *mismatch = withdraw_find_mismatch(files);
     return !mismatch ||
@@ -57,14 +58,17 @@ static bool check_counts(const GArray *files, GError **error)
 }
 
 static bool delete_rows(Db *db, const Feed *feed, const Outcome *file, GArray *files,
-                        int64_t *deleted, GError **error)
+                        UndoCounts *counts, GError **error)
 {
-    *deleted = 0;
+    *counts = (UndoCounts){.mended_files = files->len - 1};
+    for (guint i = 0; i < files->len; i++)
+        counts->rows_loaded += g_array_index(files, LoadedFile, i).rows_loaded;
     for (size_t i = feed->target_count; i-- > 0;) {
         g_auto(Writer) writer = {db, -1};
         if (!writer_open(&writer, &feed->targets[i], NULL, error) ||
-            !check_target(writer.mapping, error) || !check_later_files(&writer, file, error) ||
-            !withdraw_rows(&writer, files, deleted, error))
+            !check_target(writer.mapping, error) ||
+            !check_later_files(&writer, file, counts, error) ||
+            !withdraw_rows(&writer, files, &counts->rows_deleted, error))
             return false;
     }
     return true;
@@ -81,7 +85,8 @@ static bool mark_undone(Db *db, const GArray *files, GError **error)
 }
 
 /* The row is final only once the file's locks are held. */
-static bool undo(Db *db, const Feed *feed, int64_t id, bool force, int64_t *deleted, GError **error)
+static bool undo(Db *db, const Feed *feed, int64_t id, bool force, UndoCounts *counts,
+                 GError **error)
 {
     g_autoptr(Outcome) file =
         amend_lock_file(db, feed->name, id, error) ? history_get(db, id, error) : NULL;
@@ -89,14 +94,14 @@ static bool undo(Db *db, const Feed *feed, int64_t id, bool force, int64_t *dele
         return false;
     g_autoptr(GArray) files =
         lineage_find_loaded(db, feed, (LoadedFilter){.ids = &id, .id_count = 1}, error);
-    return files && delete_rows(db, feed, file, files, deleted, error) &&
-           (force || check_counts(files, error)) && mark_undone(db, files, error);
+    return files && delete_rows(db, feed, file, files, counts, error) &&
+           (force || check_ids(files, error)) && mark_undone(db, files, error);
 }
 
-bool undo_file(Db *db, const Feed *feed, int64_t id, bool force, int64_t *deleted, GError **error)
+bool undo_file(Db *db, const Feed *feed, int64_t id, bool force, UndoCounts *counts, GError **error)
 {
     bool undone = schema_ensure(db, error) && db_begin(db, error) &&
-                  undo(db, feed, id, force, deleted, error) && db_commit(db, error);
+                  undo(db, feed, id, force, counts, error) && db_commit(db, error);
     db_rollback(db);
     return undone;
 }

@@ -4,8 +4,15 @@
 #include "db/db.h"
 #include "model/outcome.h"
 
-/* Deletes the rows and marks the file as undone, in one transaction. With FAULT_REFUSED or
+/* Of the file together with its mended rejects files. */
+typedef struct {
+    int64_t rows_loaded;
+    int64_t rows_deleted;
+    unsigned mended_files;
+} UndoCounts;
+
+/* Deletes the rows and marks those files as undone, in one transaction. With FAULT_REFUSED or
  * FAULT_BUSY nothing has changed. Without `force`, the rows that carry the file's id must be
  * plausibly the ones that it loaded. */
-MUST_CHECK bool undo_file(Db *db, const Feed *feed, int64_t id, bool force, int64_t *deleted,
+MUST_CHECK bool undo_file(Db *db, const Feed *feed, int64_t id, bool force, UndoCounts *counts,
                           GError **error);

@@ -11,23 +11,23 @@ void partly_loaded_free(PartlyLoaded *file)
     g_free(file);
 }
 
-static bool insert_parts(Db *db, const Outcome *file, const FileKeys *keys, const PartRule *rule,
-                         GError **error)
+static bool insert_parts(Db *db, const Outcome *file, const FileKeys *keys, int64_t table_oid,
+                         const PartRule *rule, GError **error)
 {
     g_autoptr(Arrays) name = arrays_new(db, 1);
     arrays_add_text(name, file->file_name);
-    Params params = PARAMS(PARAM_INT(file->id), file->feed, arrays_finish(name).values[0],
-                           keys->name_key, PARAM_INT(keys->content_key),
-                           PARAM_INT(file->started_usec), PARAM_INT(rule->part_count),
-                           PARAM_INT(rule->first_place), PARAM_INT(rule->block_places));
+    Params params = PARAMS(
+        PARAM_INT(file->id), file->feed, arrays_finish(name).values[0], keys->name_key,
+        PARAM_INT(keys->content_key), PARAM_INT(file->started_usec), PARAM_INT(rule->part_count),
+        PARAM_INT(rule->first_place), PARAM_INT(rule->block_places), PARAM_INT(table_oid));
     return rows_discard(db_query(db, SQL_ANNOUNCE_PARTS, params, error));
 }
 
-bool parts_announce(Db *db, const Outcome *file, const FileKeys *keys, const PartRule *rule,
-                    GError **error)
+bool parts_announce(Db *db, const Outcome *file, const FileKeys *keys, int64_t table_oid,
+                    const PartRule *rule, GError **error)
 {
-    bool announced =
-        db_begin(db, error) && insert_parts(db, file, keys, rule, error) && db_commit(db, error);
+    bool announced = db_begin(db, error) && insert_parts(db, file, keys, table_oid, rule, error) &&
+                     db_commit(db, error);
     db_rollback(db);
     return announced;
 }
@@ -70,6 +70,7 @@ bool parts_take(Db *db, const char *feed, const FileKeys *keys, PartlyLoaded **f
     PartlyLoaded *file = *found = partly_loaded_of(rows, 0);
     file->same_name = rows_bool(rows, 0, "same_name");
     g_strlcpy(file->sha256, rows_text(rows, 0, "sha256"), sizeof file->sha256);
+    file->table_oid = rows_int(rows, 0, "table_oid");
     file->started_usec = rows_int(rows, 0, "started_usec");
     file->rule = (PartRule){rows_int(rows, 0, "first_place"), rows_int(rows, 0, "block_places"),
                             (unsigned)rows_int(rows, 0, "part_count")};

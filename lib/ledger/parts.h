@@ -39,6 +39,7 @@ typedef struct {
     bool same_name;
     char sha256[SHA256_HEX_SIZE];
     int64_t started_usec;
+    int64_t table_oid;
     PartRule rule;
     uint64_t committed; /* a bit for each part */
 } PartlyLoaded;
@@ -53,7 +54,7 @@ void partly_loaded_free(PartlyLoaded *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PartlyLoaded, partly_loaded_free)
 
 /* Commits an empty row for each part, in a transaction of its own. */
-MUST_CHECK bool parts_announce(Db *db, const Outcome *file, const FileKeys *keys,
+MUST_CHECK bool parts_announce(Db *db, const Outcome *file, const FileKeys *keys, int64_t table_oid,
                                const PartRule *rule, GError **error);
 
 /* In the part's own transaction, which must not commit if this fails. */

@@ -3,7 +3,8 @@
 
 #include "load/file_load.h"
 
-/* Sets each file's action, and for a duplicate or a conflict its outcome's status and reason. No
- * two files may share a name or content. A retry that would do harm is FAULT_REFUSED. */
+/* Sets what each file skips, replaces or mends or, for a duplicate or a conflict, its outcome's
+ * status and reason. No two files may share a name or content. A retry that would do harm is
+ * FAULT_REFUSED. */
 MUST_CHECK bool duplicates_find(const LoadContext *context, FileLoad *const *files, size_t count,
                                 GError **error);

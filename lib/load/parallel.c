@@ -102,8 +102,9 @@ static bool open_parts(ParallelRoute *route, const Chunk *chunk, GError **error)
     }
 
     db_defer(writer->db, LOCK_TIMEOUT);
-    bool opened = parts_announce(parallel->others->writer.db, file->outcome,
-                                 &file->fingerprint.keys, &parallel->rule, error);
+    bool opened =
+        parts_announce(parallel->others->writer.db, file->outcome, &file->fingerprint.keys,
+                       writer->table->oid, &parallel->rule, error);
     for (size_t i = 0; opened && i < other_count(parallel); i++)
         opened = begin_part(&parallel->others[i], error);
     return opened;
@@ -239,8 +240,9 @@ static bool refuse_to_finish(const PartlyLoaded *unfinished, const char *cause, 
 {
     return error_set(error, FAULT_SETUP,
                      "%s is partly loaded, with %" PRId64 " rows in the table, and the rest cannot "
-                     "follow: %s. Put back the settings and the table with which it began",
-                     unfinished->file_name, unfinished->rows_loaded, cause);
+                     "follow: %s. Put back the settings and the table with which it began, or "
+                     "delete those rows and then those of file_id %" PRId64 " in file_load_part",
+                     unfinished->file_name, unfinished->rows_loaded, cause, unfinished->id);
 }
 
 bool parallel_find_unfinished(const LoadContext *context, FileLoad *file, GError **error)
@@ -266,6 +268,9 @@ bool parallel_find_unfinished(const LoadContext *context, FileLoad *file, GError
         return refuse_to_finish(found, file->failed->reason, error);
     if (feed->target_count > 1 || feed->before_sql || feed_rules(feed).deletes)
         return refuse_to_finish(found, "`tables`, `before_sql` or `mode` has changed", error);
+    if (context->writers->table->oid != found->table_oid)
+        return refuse_to_finish(found, "the feed's table is no longer the one that has them",
+                                error);
     file->unfinished = g_steal_pointer(&found);
     return true;
 }

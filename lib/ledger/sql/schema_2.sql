@@ -44,6 +44,7 @@ CREATE TABLE {schema}.file_load_part (
     name_key     uuid NOT NULL,
     content_key  bigint NOT NULL,
     started_at   timestamptz NOT NULL,
+    table_oid    oid NOT NULL,
     part_count   int NOT NULL,
     first_place  bigint NOT NULL,
     block_places bigint NOT NULL,

@@ -75,6 +75,16 @@ def test_it_goes_with_its_delivery_when_that_is_replaced_or_undone(site):
     assert mend(site, correction, "z", "6").status == "conflict" and not values(site)
 
 
+def test_in_unique_undo_heeds_later_files_that_count_on_the_mended_rows(site):
+    site.configure(f'mode = "unique"; key = "a"; max_rejects = 1; {FILE_ID}')
+    origin = site.load("a\nx\n", "a.csv")
+    mend(site, origin, "x", "1")
+    later = site.load("a\n1\n2\n", "b.csv")
+    assert f"later file {later.id}" in site.command("undo", origin.id).stderr
+    site.command("undo", later.id)
+    assert "1 row deleted, counting 1 mended" in site.command("undo", origin.id).stdout
+
+
 def test_from_name_reads_the_name_of_its_delivery(site):
     site.configure(r'max_rejects = 1; columns = ({name = "file_id"; from_name = "(\\d+).csv$"; });')
     mend(site, site.load("a\n1\nx\n", "day-7.csv"), "x", "2")

@@ -165,6 +165,16 @@ def test_a_partly_loaded_file_that_cannot_be_finished_pauses_its_feed(site, chan
     assert_loaded_once(site)
 
 
+def test_parts_in_a_table_that_has_been_dropped_are_not_counted_on(site):
+    die_between_commits(site)
+    site.sql("DROP TABLE t; CREATE TABLE t (k int, v text, file_id bigint)")
+    result = site.run_once()
+    assert result.returncode == 3 and "file_load_part" in result.stderr and not site.rows()
+    site.sql("DELETE FROM pgchute.file_load_part")
+    site.run_once()
+    assert_loaded_once(site)
+
+
 @pytest.mark.threads
 @pytest.mark.parametrize("how", [Link.cut, Link.drop_client, Link.abandon_server])
 @pytest.mark.parametrize("trigger, after", [
