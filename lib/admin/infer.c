@@ -179,7 +179,7 @@ static void add_column(Inference *inference, const Pass *pass, size_t field)
     if (header && !*header && (field > 0 || layout->sheet) && guess && type_guess_is_empty(guess))
         return;
     /* No `from` can name an empty key. */
-    if (layout->records && !*header)
+    if (layout->records && header && !*header)
         return;
     InferredColumn *column = g_new0(InferredColumn, 1);
     column->header = g_strdup(header);

@@ -33,6 +33,9 @@ XMLTABLE = Psql("`XMLTABLE`", (
 UNZIP = Psql("`unzip -p` into `psql \\copy`, twice in one transaction", "BEGIN;\n" + "".join(
     f"\\copy {table} FROM PROGRAM 'unzip -p {{path}} {table}.csv' (FORMAT csv, HEADER)\n"
     for table in "tu") + "COMMIT;")
+GREP = Psql("`grep` into `psql \\copy`, three times in one transaction", "BEGIN;\n" + "".join(
+    f"\\copy {table} FROM PROGRAM 'grep ^{table}, {{path}}' (FORMAT csv)\n"
+    for table in "tuv") + "COMMIT;")
 ALTER = Psql("`ALTER TABLE`, then `psql \\copy`",
              "BEGIN; ALTER TABLE t ADD price text, ADD paid text;\n" + COPY + "\nCOMMIT;")
 BUILD_OBJECT = Psql("temporary table, jsonb_build_object", (
@@ -54,6 +57,12 @@ def documents(scale: float) -> list[Contest]:
     both = work("zip", 'tables = ({ table = "t"; member = "t.csv"; }, '
                        '{ table = "u"; member = "u.csv"; });',
                 "CREATE TABLE t ({columns}); CREATE TABLE u (LIKE t)")
+    groups = ", ".join(f'{{ table = "{table}"; only_lines = "^{table},"; }}' for table in "tuv")
+    typed = Work(replace(orders, options="FORMAT csv",
+                         pipe="""awk '{ print substr("tuv", NR % 3 + 1, 1) "," $0 }'"""),
+                 f"header = false; tables = ({groups});",
+                 "CREATE TABLE t (type text, {columns}); "
+                 "CREATE TABLE u (LIKE t); CREATE TABLE v (LIKE t)")
     workbook = work("xlsx")
     workbook = replace(workbook, data=workbook.data.scaled(0.2))
     return [
@@ -62,6 +71,7 @@ def documents(scale: float) -> list[Contest]:
         Contest("xml-iterparse", "1M rows of XML", work("xml"), ITERPARSE, 2, limit=ServerLimit()),
         Contest("xml-xmltable", "The same", work("xml"), XMLTABLE, 2),
         Contest("tables", "A zip of two tables of 1M rows", both, UNZIP),
+        Contest("record-types", "1M records of three types, to three tables", typed, GREP),
         Contest("add-columns", "1M rows with two new columns, which are added",
                 Work(orders, 'extra_columns = "add";', NARROW.format("")), ALTER),
         Contest("extra-json", "The same, kept as JSON",
