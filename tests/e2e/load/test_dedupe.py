@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import wait_for
+from harness.inject import Injection
 
 pytestmark = pytest.mark.servers
 
@@ -148,6 +149,14 @@ def test_sent_short_long_and_between_each_row_loads_once(site, name, settings, b
     statuses = [site.load(GROWING[name](count), name).status for count in (2, 6, 4, 8)]
     assert statuses == ["loaded", "loaded", between, "loaded"]
     assert loaded(site) == list(range(8))
+
+
+def test_a_compressed_file_grows_while_the_earlier_one_is_still_in_the_work_folder(site):
+    site.run_once()
+    site.drop("a.csv.gz", GROWING["a.csv.gz"](2))
+    site.run_once(env=Injection(site, "committed", 2).env)
+    assert len(site.statuses()) == 1 and not site.files("processed")
+    assert site.load(GROWING["a.csv.gz"](3), "a.csv.gz").rows_loaded == 1
 
 
 def test_a_compressed_file_grows_by_a_second_member(site):
