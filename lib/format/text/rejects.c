@@ -24,12 +24,30 @@ static void rejects_free(RejectsWriter *writer)
     g_free(rejects);
 }
 
+/* A footer also counts the other tables' lines that `from_line` has put above a row. */
+static int64_t count_others_lines(const TextLayout *layout, Text raw)
+{
+    LineFilter *filter = layout->splitter.filter;
+    size_t row_end_bytes = strlen(layout->row_end);
+    const char *end = raw.data + raw.length;
+    int64_t count = 0;
+    for (const char *at = raw.data; filter && row_end_bytes > 0;) {
+        const char *stop = memmem(at, (size_t)(end - at), layout->row_end, row_end_bytes);
+        LineOwner owner = stop ? filter_owner(filter, (Text){at, (size_t)(stop - at)}) : LINE_OWN;
+        if (owner == LINE_OWN)
+            break;
+        count += owner == LINE_OTHERS;
+        at = stop + row_end_bytes;
+    }
+    return count;
+}
+
 static bool rejects_add(RejectsWriter *writer, G_GNUC_UNUSED int64_t ordinal, Text raw,
                         GError **error)
 {
     TextRejects *rejects = (TextRejects *)writer;
     add_line(rejects, raw);
-    rejects->rows++;
+    rejects->rows += 1 + count_others_lines(rejects->layout, raw);
     return rejects_file_flush(&rejects->file, false, error);
 }
 

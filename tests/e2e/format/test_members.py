@@ -98,3 +98,11 @@ def test_deflate64_is_named_and_not_called_corrupt(site):
 
     assert status.failure_code == "unsupported_format"
     assert "Deflate64" in status.reason
+
+
+def test_a_total_at_the_end_of_an_earlier_member_is_not_loaded(site):
+    site.configure(f'match = "*.zip"; member = "*"; {MEMBER_COLUMN}')
+    status = site.load(zipped({"a.csv": "name,id\nAnn,10\nBo,25\nCy,7\nTotal,42\n",
+                               "b.csv": "name,id\nDi,3\nEd,4\n"}), "all.zip")
+
+    assert status.failure_code == "total_row", status.reason

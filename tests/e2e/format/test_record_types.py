@@ -59,3 +59,14 @@ def test_a_mended_row_finds_its_title_and_its_group_again(site):
     site.load(rejects.read_text().replace("x", "2"), rejects.name)
 
     assert site.psql("SELECT * FROM t ORDER BY amount") == "42|North|1\n42|South|2"
+
+
+def test_mended_details_load_without_their_parents_loading_again(site):
+    site.configure(SETTINGS.replace('"*.txt"', '["*.txt", "*.csv"]; max_rejects = 2'))
+    site.load(FILE.replace("D,20", "D,x").replace("D,30", "D,y"), "a.txt")
+    rejects, = [path for path in site.files("processed") if "rejected" in path.name]
+    status = site.load(rejects.read_text().replace("x", "20").replace("y", "30"), rejects.name)
+
+    assert status.status == "loaded", status.reason
+    assert site.psql("SELECT batch, amount FROM entry ORDER BY amount") == "1|10\n1|20\n2|30"
+    assert site.value("SELECT count(*) FROM batch") == 2
