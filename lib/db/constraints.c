@@ -52,6 +52,7 @@ GPtrArray *constraints_on_rows(Db *db, const Table *table, GError **error)
     for (size_t row = 0; row < rows_count(rows); row++) {
         RowConstraint constraint = {
             .columns = columns_of(rows, row),
+            .is_not_null = rows_int(rows, row, "turn") == 1,
             .violated = g_strdup(rows_text(rows, row, "violated")),
             .reason = g_strdup(rows_text(rows, row, "reason")),
         };

@@ -25,6 +25,7 @@ GPtrArray *constraints_unique_keys(Db *db, const Table *table, GError **error);
 /* A constraint that can be checked on a row's own values, before it is written. */
 typedef struct {
     char **columns;
+    bool is_not_null;
     char *column_list; /* the same, for people */
     char *violated;    /* SQL to follow `FROM ... AS s`, that keeps the rows which violate it */
     char *reason;      /* as the server would word it */

@@ -1,6 +1,7 @@
 /*
- * Another session may be writing the same keys. With an arbiter, ON CONFLICT settles each race.
- * Without one, writer_lock has kept the others out.
+ * Another session may be writing the same keys. Without an arbiter, writer_lock has kept it out.
+ * With one, the first attempt inserts plainly, which is faster. If it loses a race the index
+ * refuses it, and the bisecting attempt that follows has ON CONFLICT settle each.
  */
 #include "write/merge.h"
 
@@ -32,7 +33,9 @@ static const char *insert_order(const Writer *writer)
 
 static const char *on_conflict(const Writer *writer)
 {
-    if (!writer->has_arbiter)
+    /* A trigger that skips an update leaves the row to the INSERT, so there conflicts are no news.
+     */
+    if (!writer->has_arbiter || (writer->bisection == BISECT_OFF && !writer->table->may_withhold))
         return "";
     if (!target_rules(writer->mapping->target)->updates || !writer_uses(writer, USE_UPDATED))
         return "ON CONFLICT ({key: $column}) DO NOTHING";

@@ -8,6 +8,17 @@ struct Violations {
     GPtrArray *constraints; /* of RowConstraint: those on columns that the plan fills */
 };
 
+static bool is_worth_checking(const Writer *writer, const RowConstraint *constraint)
+{
+    /* No NULL gets as far as the stage for a value that is required. */
+    for (size_t i = 0; constraint->is_not_null && i < writer->plan->count; i++) {
+        const Binding *binding = writer->plan->sources[i].binding;
+        if (binding->required && g_str_equal(binding->column->name, constraint->columns[0]))
+            return false;
+    }
+    return writer_fills(writer, constraint->columns);
+}
+
 bool violations_open(Writer *writer, Violations **violations, GError **error)
 {
     *violations = NULL;
@@ -17,7 +28,7 @@ bool violations_open(Writer *writer, Violations **violations, GError **error)
     if (!constraints)
         return false;
     for (guint i = constraints->len; i-- > 0;)
-        if (!writer_fills(writer, ((const RowConstraint *)constraints->pdata[i])->columns))
+        if (!is_worth_checking(writer, constraints->pdata[i]))
             g_ptr_array_remove_index(constraints, i);
     if (constraints->len)
         *violations =
