@@ -67,6 +67,18 @@ static bool has_accents(gunichar letter)
     return script == G_UNICODE_SCRIPT_LATIN || script == G_UNICODE_SCRIPT_GREEK;
 }
 
+/* GLib spells these with two letters, or not at all. */
+static gunichar base_letter(gunichar letter)
+{
+    static const gunichar pairs[][2] = {{U'ø', 'o'}, {U'Ø', 'O'}, {U'đ', 'd'},
+                                        {U'Đ', 'D'}, {U'ð', 'd'}, {U'Ð', 'D'},
+                                        {U'ħ', 'h'}, {U'Ħ', 'H'}, {U'ı', 'i'}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        if (letter == pairs[i][0])
+            return pairs[i][1];
+    return letter;
+}
+
 char *text_unaccent(Text text)
 {
     g_autofree char *valid = g_utf8_make_valid(text.data, (gssize)text.length);
@@ -80,8 +92,9 @@ char *text_unaccent(Text text)
         else if (has_accents(letter))
             continue;
 
-        /* Some letters, such as ø and ł, do not come apart. */
+        /* Some letters, such as ł and æ, do not come apart. */
         char bytes[7] = {0};
+        character = base_letter(character);
         g_unichar_to_utf8(character, bytes);
         g_autofree char *ascii = g_unichar_get_script(character) == G_UNICODE_SCRIPT_LATIN
                                      ? g_str_to_ascii(bytes, "C")

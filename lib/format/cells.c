@@ -125,19 +125,21 @@ static bool is_wordless(Text text)
     return true;
 }
 
-/* A label is the row's first words, or follows the name of a group: "North,Total,17". A row that
- * begins with an id or a date has none. */
+/* A label is the row's first words, or follows the name of a group: "North,Total,17". After an id
+ * or a date, only the bare word may be one. */
 TotalLabel cells_total_label(Cells cells)
 {
     bool after_name = false;
+    bool after_id = false;
     for (size_t i = 0; i < cells.count; i++) {
         Text text = cells.fields[i].text;
         if (is_wordless(text)) {
-            if (text.length > 0 && i == 0)
-                break;
+            after_id |= text.length > 0 && i == 0;
             continue;
         }
         TotalLabel label = label_of(text);
+        if (after_id)
+            return label == LABEL_WORD ? LABEL_PHRASE : LABEL_NONE;
         if (label || after_name)
             return after_name ? MIN(label, LABEL_PHRASE) : label;
         after_name = true;

@@ -27,6 +27,7 @@ struct ClockChanges {
     int64_t run_end;     /* the ordinal after the run that was examined last */
     int64_t early_first; /* its rows from this one to before `early_end` are of the earlier pass */
     int64_t early_end;
+    bool either_pass; /* nothing shows in which pass that run lies */
     GHashTable *keys; /* a key's hash, to the time as it was written */
 };
 
@@ -109,6 +110,14 @@ static int64_t find_second_pass(const Run *run, int direction, int64_t repeat_us
     return ends_early ? run->first_row + run->row_count : 0;
 }
 
+/* Whether a neighbour of the run shows that the rows are a series that stops in the repeated hour.
+ */
+static bool precedes(int64_t neighbour, const Run *run)
+{
+    return neighbour == NO_TIME ||
+           (neighbour < run->first_time && run->first_time - neighbour <= USEC_PER_DAY);
+}
+
 static bool examine_run(ClockChanges *changes, Encoder *encoder, int64_t row, GError **error)
 {
     const ClockChange *change = &encoder->clock_change;
@@ -120,6 +129,7 @@ static bool examine_run(ClockChanges *changes, Encoder *encoder, int64_t row, GE
                NO_TIME,
                .steady = change->previous_usec != NO_TIME};
 
+    changes->either_pass = false;
     /* Times in no order are not worth a second reading of the file. */
     if (run.before != NO_TIME && ABS(run.first_time - run.before) > USEC_PER_DAY)
         return true;
@@ -130,6 +140,7 @@ static bool examine_run(ClockChanges *changes, Encoder *encoder, int64_t row, GE
     changes->run_end = run.first_row + run.row_count;
     changes->early_first = direction > 0 ? run.first_row : second;
     changes->early_end = direction > 0 || !second ? second : changes->run_end;
+    changes->either_pass = !second && precedes(run.before, &run) && precedes(run.after, &run);
     return true;
 }
 
@@ -177,6 +188,7 @@ bool clock_changes_resolve(ClockChanges *changes, Encoder *encoder, const Record
         stored -= (uint64_t)change->repeat_usec;
     buffer_append_64(out, stored);
     *collides =
-        changes->source->binding->key_place && key_collides(changes, change, record, stored);
+        changes->source->binding->key_place && ((change->repeat_usec && changes->either_pass) ||
+                                                key_collides(changes, change, record, stored));
     return true;
 }

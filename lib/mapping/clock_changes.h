@@ -14,6 +14,7 @@ ClockChanges *clock_changes_new(const Survey *start, const Plan *plan, const Col
 void clock_changes_free(ClockChanges *changes);
 
 /* Call it when `encoder` has appended the record's value to `out` with VALUE_AT_CLOCK_CHANGE.
- * `collides` says whether an earlier row, which may mean another time, has the same key. */
+ * `collides` says whether a row that may mean another time has the same key: an earlier one, or
+ * one of another file, if this file stops in an hour that it may have passed once or twice. */
 MUST_CHECK bool clock_changes_resolve(ClockChanges *changes, Encoder *encoder, const Record *record,
                                       Buffer *out, bool *collides, GError **error);

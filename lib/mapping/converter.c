@@ -141,8 +141,8 @@ static RowResult put_at_clock_change(Converter *converter, size_t index, Encoder
     g_autofree char *where = reader_describe(converter->reader, record->place, step->field);
     g_autofree char *quoted = text_quote(record->fields[step->field].text);
     error_fail(error, FAILURE_AMBIGUOUS_VALUE,
-               "%s, column \"%s\": %s falls where the clocks change, and would get the key of an "
-               "earlier row that may mean another time. Send times with offsets to a timestamptz "
+               "%s, column \"%s\": %s falls where the clocks change, and could get the key of a "
+               "row that means another time. Send times with offsets to a timestamptz "
                "column, or set timezone to a zone without daylight saving, such as \"UTC\"",
                where, step->binding->column->name, quoted);
     return ROW_ERROR;

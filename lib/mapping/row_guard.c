@@ -11,6 +11,8 @@
 #define JUDGED_ROWS 16
 #define MAX_WATCHED_FIELDS 3
 #define SENTENCE_WORDS 5
+#define PHRASE_WORDS 3
+#define CODE_ROWS 3
 #define LOWER_CASE 0x20202020U
 
 /* What the rows that were looked at have in one field. */
@@ -38,10 +40,12 @@ struct RowGuard {
 
     Totals *totals;
     int64_t judged; /* the ordinal up to which `totals` has seen the records */
+    Place judged_place;
     Survey survey;
     Place first;
-    Place total; /* of a total, if no row follows it; or 0 */
-    Place note;  /* likewise */
+    Place total;        /* of a total, if no row follows it; or 0 */
+    Place note;         /* likewise */
+    bool note_is_plain; /* it is one even if rows follow */
     bool has_lone_values;
     Buffer scratch;
     FieldSample samples[];
@@ -57,10 +61,10 @@ static uint32_t length_bit(Text name)
     return (uint32_t)1 << name.length % 32;
 }
 
-/* Years and letters head columns, and are also values. */
+/* Years head columns, and are also values. */
 static bool is_telling_name(Text name)
 {
-    return name.length > 1 && !g_ascii_isdigit(*name.data);
+    return name.length > 0 && !g_ascii_isdigit(*name.data);
 }
 
 static bool is_empty_pattern(GRegex *pattern)
@@ -112,7 +116,8 @@ static inline bool may_be_name(RowGuard *guard, const Field *field)
     return *name_slot(guard, field->text) & length_bit(field->text);
 }
 
-/* Most of its fields are names from the header, each a different one. */
+/* Most of its fields are names from the header, each a different one. Single letters are
+ * common values, so they count only if every field is a name. */
 G_GNUC_NO_INLINE static bool is_header(RowGuard *guard, const Record *record)
 {
     size_t count = 0;
@@ -131,10 +136,15 @@ G_GNUC_NO_INLINE static bool is_header(RowGuard *guard, const Record *record)
     for (size_t i = 0; i < guard->field_count; i++)
         if (is_telling_name(record->fields[i].text))
             g_hash_table_add(values, text_fold_name(record->fields[i].text));
+    size_t words = 0;
     count = 0;
-    for (size_t i = 0; i < guard->field_count; i++)
-        count += g_hash_table_remove(values, guard->names->pdata[i]) ? 1 : 0;
-    return count >= 2 && count * 2 > guard->named_count;
+    for (size_t i = 0; i < guard->field_count; i++) {
+        const char *name = guard->names->pdata[i];
+        bool found = g_hash_table_remove(values, name);
+        count += found;
+        words += found && strlen(name) > 1;
+    }
+    return count == guard->field_count || (words >= 2 && count * 2 > guard->named_count);
 }
 
 static size_t count_words(Text text)
@@ -142,7 +152,10 @@ static size_t count_words(Text text)
     size_t words = text.length > 0;
     for (size_t i = 1; i < text.length; i++)
         words += text.data[i] == ' ' && text.data[i - 1] != ' ';
-    return words;
+    /* Chinese and Japanese have no spaces, but their full stop shows a sentence. */
+    bool is_sentence = text.length > strlen("。") &&
+                       memcmp(text.data + text.length - strlen("。"), "。", strlen("。")) == 0;
+    return is_sentence ? MAX(words, SENTENCE_WORDS) : words;
 }
 
 /* A query tool's last line, such as "(2 rows affected)". */
@@ -168,29 +181,72 @@ static size_t find_lone_value(const RowGuard *guard, const Record *record)
     return lone;
 }
 
-/* A value that stands alone, where none did before, is a note if it reads as one or is set apart.
- * In a single column, where all stand alone, it takes both. */
+/* Most of its words are capitalized, as in "Smith and Sons Trading Co." */
+static bool looks_like_name(Text text)
+{
+    size_t capitals = 0;
+    for (size_t i = 0; i + 1 < text.length; i++)
+        capitals += (i == 0 || text.data[i - 1] == ' ') && g_ascii_isupper(text.data[i]) &&
+                    !g_ascii_isupper(text.data[i + 1]);
+    return capitals * 2 > count_words(text);
+}
+
+static bool contains(Text text, const char *part)
+{
+    return memmem(text.data, text.length, part, strlen(part)) != NULL;
+}
+
+/* Such as "Page 1 of 3", where several rows have had single words, and more fields filled. */
+static bool is_phrase_among_codes(const RowGuard *guard, const Record *record, size_t field)
+{
+    Text text = record->fields[field].text;
+    return guard->samples[field].most_words == 1 && record->ordinal > CODE_ROWS &&
+           guard->field_count > 2 && count_words(text) >= PHRASE_WORDS && !looks_like_name(text);
+}
+
+/* Whether the text reads as a remark, unlike what the rows above have in its field. */
+static bool is_prose(const RowGuard *guard, const Record *record, size_t field)
+{
+    Text text = record->fields[field].text;
+    size_t words = count_words(text);
+    size_t usual = guard->samples[field].most_words;
+    if (*text.data == '*' || *text.data == '#' || contains(text, ": ") || contains(text, "©"))
+        return words > usual;
+    bool is_sentence = words >= SENTENCE_WORDS && words > 2 * usual;
+    return (is_sentence && (usual <= 1 || !looks_like_name(text))) ||
+           is_phrase_among_codes(guard, record, field);
+}
+
+/* A value that stands alone is a note if it reads as one or is set apart. Where others have stood
+ * alone, as all do in a single column, it takes both. */
 static bool is_note(const RowGuard *guard, const Record *record, size_t lone)
 {
     Text text = record->fields[lone].text;
-    size_t words = count_words(text);
-    bool is_marked = *text.data == '*' || memmem(text.data, text.length, ": ", 2) ||
-                     memmem(text.data, text.length, "©", strlen("©"));
-    bool is_prose = words > guard->samples[lone].most_words * (is_marked ? 1 : 2) &&
-                    (is_marked || words >= SENTENCE_WORDS);
-    bool is_apart = guard->previous - guard->first == record->ordinal - 2 &&
-                    record->place > guard->previous + 1 && !g_ascii_isdigit(*text.data);
     if (is_row_count(text))
         return true;
-    if (guard->field_count == 1)
-        return record->ordinal > 1 && is_prose && is_apart;
-    return record->ordinal > 1 && !guard->has_lone_values && (is_prose || is_apart);
+    if (record->ordinal == 1)
+        return false;
+    bool is_apart = guard->previous - guard->first == record->ordinal - 2 &&
+                    record->place > guard->previous + 1 && !g_ascii_isdigit(*text.data);
+    return guard->has_lone_values ? is_apart && is_prose(guard, record, lone)
+                                  : is_apart || is_prose(guard, record, lone);
+}
+
+static bool refuse_first(const RowGuard *guard, GError **error)
+{
+    return refuse(guard, FAILURE_TOTAL_ROW, guard->first,
+                  "this is a total of the rows below it: set `skip_lines` to a pattern "
+                  "that matches it, or `skip_lines = \"\"` if it is data",
+                  error);
 }
 
 static bool judge(RowGuard *guard, const Record *record, TotalVerdict *verdict, GError **error)
 {
     guard->judged = record->ordinal;
+    guard->judged_place = record->place;
     *verdict = record->problem ? TOTAL_NO : totals_judge(guard->totals, record);
+    if (*verdict == TOTAL_FIRST)
+        return refuse_first(guard, error);
     return *verdict != TOTAL_YES ||
            refuse(guard, FAILURE_TOTAL_ROW, record->place,
                   "this is a total of the rows above it: set `footer` to a pattern that matches it "
@@ -267,10 +323,19 @@ G_GNUC_NO_INLINE static bool look(RowGuard *guard, const Record *record, GError 
     size_t lone = find_lone_value(guard, record);
     bool is_below_rows = guard->note || (guard->total && guard->field_count > 1);
     if (guard->finds_end && lone != NO_FIELD && (is_below_rows || is_note(guard, record, lone))) {
-        guard->note = guard->note ? guard->note : record->place;
+        if (!guard->note) {
+            guard->note = record->place;
+            guard->note_is_plain =
+                !guard->has_lone_values && is_phrase_among_codes(guard, record, lone);
+        }
         guard->next_look = 0;
         return true;
     }
+    if (guard->note && guard->note_is_plain)
+        return refuse(guard, FAILURE_FOOTER, guard->note,
+                      "this is a note among the rows: set `skip_lines` to a pattern that matches "
+                      "it, or `skip_lines = \"\"` if it is data",
+                      error);
     guard->has_lone_values |= lone != NO_FIELD;
 
     TotalVerdict verdict = TOTAL_NO;
@@ -318,6 +383,8 @@ bool row_guard_finish(const RowGuard *guard, GError **error)
                       "the last row is a total: set `footer` to a pattern that matches it, or "
                       "`footer = \"\"` if it is data",
                       error);
+    if (guard->judged_place == guard->previous && totals_first_is_total(guard->totals))
+        return refuse_first(guard, error);
     return !guard->note ||
            refuse(guard, FAILURE_FOOTER, guard->note,
                   "this is a note below the rows: set `footer` to a pattern that matches it, or "

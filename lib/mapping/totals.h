@@ -12,13 +12,17 @@ typedef enum {
     TOTAL_NO,
     TOTAL_IF_LAST, /* a total, unless rows follow it */
     TOTAL_YES,
+    TOTAL_FIRST, /* not this record, but the first: it adds up those between the two */
 } TotalVerdict;
 
 /* Judges a record with no `problem` by those that were given before it. */
 TotalVerdict totals_judge(Totals *totals, const Record *record);
 
+/* Whether the first record is a total of those that were given after it. */
+bool totals_first_is_total(const Totals *totals);
+
 /* The sum of the squares of a field's numbers in those records. */
 double totals_squares(const Totals *totals, size_t field);
 
-/* Whether a row may have been a subtotal, so that the next one would prove it. */
+/* Whether a row may have been a total, and those to come could prove it. */
 bool totals_has_suspect(const Totals *totals);

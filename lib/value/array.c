@@ -193,7 +193,8 @@ Encoder *array_encoder_new(Encoder *element, uint32_t element_oid)
     Encoder base = {.encode = encode,
                     .survey = element->survey ? encode : NULL,
                     .canonical = true,
-                    .exact = true};
+                    .exact = true,
+                    .lists_parts = true};
     ArrayEncoder *self = encoder_allocate(sizeof *self, &base);
     self->element_oid = element_oid;
     encoder_add_part(&self->encoder, element);

@@ -8,8 +8,9 @@
 #define DEFAULT_FIRST_YEAR 1969
 #define LIKELY_YEARS_AHEAD 20
 
-/* Dates that would span more years than this, read year first, are not read so. */
-#define LIKELY_YEARS_SPANNED 20
+/* For dates that may have the year at either end. */
+#define MOST_DAYS_OF_A_MONTH 20
+#define RECENT_YEARS 5
 
 const Target TYPED_VALUES = {.decimal_mark = DECIMAL_POINT, .date_order = ORDER_YMD};
 
@@ -18,11 +19,16 @@ static Evidence evidence_start(unsigned setting, Choices all)
     return (Evidence){.possible = setting ? CHOICE(setting) : all, .set = setting != 0};
 }
 
-static int64_t first_unlikely_day(void)
+static int this_year(void)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    return g_date_time_get_year(now);
+}
+
+static int64_t first_unlikely_day(void)
+{
     int64_t day = 0;
-    calendar_days(g_date_time_get_year(now) + LIKELY_YEARS_AHEAD + 1, 1, 1, &day);
+    calendar_days(this_year() + LIKELY_YEARS_AHEAD + 1, 1, 1, &day);
     return day;
 }
 
@@ -84,33 +90,51 @@ bool conventions_merge(Conventions *conventions, const Conventions *other)
 {
     conventions->ends.first |= other->ends.first;
     conventions->ends.last |= other->ends.last;
+    conventions->ends.has_hyphens |= other->ends.has_hyphens;
     bool marks_agree = conventions_weigh_mark(conventions, other->marks.possible, text_of(""));
     return conventions_weigh_order(conventions, other->orders.possible, text_of("")) && marks_agree;
 }
 
+static int highest(uint64_t set)
+{
+    return 63 - __builtin_clzll(set);
+}
+
 static int spread(uint64_t set)
 {
-    return 63 - __builtin_clzll(set) - __builtin_ctzll(set);
+    return highest(set) - __builtin_ctzll(set);
 }
 
-/* A shorter run, such as 21-03-15 to 25-03-15, may as well be one day in each of several years. */
+/* Days of one year look like one day in each of several years. 21/03/15 to 25/03/15 may well be
+ * the second, since that series would be the more recent by far; 21/03/24 to 25/03/24 would not. */
 static bool years_are_last(const DateEnds *ends)
 {
-    return ends->last && spread(ends->last) <= 1 && spread(ends->first) > LIKELY_YEARS_SPANNED;
+    if (!ends->last || spread(ends->last) > 1 || spread(ends->first) <= spread(ends->last))
+        return false;
+    int now = this_year() % 100;
+    int first = highest(ends->first);
+    int last = highest(ends->last);
+    bool fills_month = spread(ends->first) > MOST_DAYS_OF_A_MONTH && first > MIN(now, 29);
+    int margin = ends->has_hyphens ? -RECENT_YEARS : RECENT_YEARS;
+    return fills_month || (last <= now + 1 && MIN(first, now) <= last + margin);
 }
 
-void conventions_add_column(Conventions *conventions, const ColumnMarks *marks, int decimals)
+void conventions_add_column(Conventions *conventions, const ColumnMarks *marks, int decimals,
+                            bool is_part)
 {
     MarkHints *hints = &conventions->hints;
     bool has_point = marks->ambiguous & CHOICE(DECIMAL_POINT);
     hints->has_point |= has_point;
+    hints->in_parts |= marks->ambiguous && is_part;
+    hints->in_fields |= marks->ambiguous && !is_part;
     if (decimals < 3) {
         hints->too_fine |= has_point;
         /* A program that pads 3.000 with zeros would have padded 250 as well. */
         hints->thousands |= marks->has_unmarked ? marks->padded : 0;
+    } else if (marks->has_currency) {
+        hints->too_fine |= marks->has_unmarked && marks->padded & CHOICE(DECIMAL_POINT);
     } else if (marks->ambiguous & CHOICE(DECIMAL_COMMA)) {
-        hints->comma_may_divide |=
-            decimals != ANY_DECIMALS || !(marks->has_unmarked || marks->has_currency);
+        hints->comma_may_divide |= decimals != ANY_DECIMALS || !marks->has_unmarked;
     }
 }
 
@@ -119,7 +143,8 @@ static Choices likely_marks(const MarkHints *hints, bool comma_delimited)
     if (hints->thousands)
         return ALL_MARKS & ~hints->thousands;
     bool against_point = hints->too_fine || (hints->comma_may_divide && !hints->has_point);
-    return comma_delimited && !against_point ? CHOICE(DECIMAL_POINT) : 0;
+    bool between_commas = comma_delimited || (hints->in_parts && !hints->in_fields);
+    return between_commas && !against_point ? CHOICE(DECIMAL_POINT) : 0;
 }
 
 void conventions_conclude(Conventions *conventions, bool comma_delimited)

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
     uint64_t first;
     uint64_t last;
+    bool has_hyphens; /* as in ISO dates, whose year is first */
 } DateEnds;
 
 /* What one column's numbers look like, while nothing proves the decimal mark. */
@@ -38,8 +39,10 @@ typedef struct {
 typedef struct {
     Choices thousands;     /* marks that part thousands */
     bool has_point;        /* 1.234 in any column */
-    bool too_fine;         /* 1.234 in one that keeps fewer decimals */
+    bool too_fine;         /* 1.234 in one that keeps fewer decimals, or €1.500 beside €980 */
     bool comma_may_divide; /* 1,234 in one that may well hold three decimals */
+    bool in_parts;         /* either of them in an array or the like, whose parts commas delimit */
+    bool in_fields;        /* either of them elsewhere */
 } MarkHints;
 
 #define ANY_DECIMALS INT_MAX
@@ -64,7 +67,8 @@ extern const Target TYPED_VALUES;
 void conventions_start(Conventions *conventions, const Target *target, Zone *zone);
 
 /* After a survey of the whole file, for each column of numbers: its type keeps so many decimals. */
-void conventions_add_column(Conventions *conventions, const ColumnMarks *marks, int decimals);
+void conventions_add_column(Conventions *conventions, const ColumnMarks *marks, int decimals,
+                            bool is_part);
 
 /* The whole file has been surveyed, and no single value will prove more. Settles what its columns
  * show as a whole: docs/values.md has the rules. */

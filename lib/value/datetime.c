@@ -16,6 +16,7 @@ typedef struct {
     bool before_christ;
     TimeOfDay time;    /* midnight if none is written */
     bool offset_alone; /* as XML writes dates: 2016-04-23Z */
+    Text zone_name;    /* in place of an offset: Europe/Paris */
 } WrittenDate;
 
 #define MAX_YEAR_DIGITS 7
@@ -173,6 +174,11 @@ static bool split_date(Text text, WrittenDate *written)
     if (written->time.has_offset && is_zone_label(cursor))
         return true;
     if (cursor_skip_blanks(&cursor)) {
+        if (!written->time.has_offset && g_ascii_isupper(cursor_peek(&cursor, 0)) &&
+            memchr(cursor.at, '/', cursor_left(&cursor))) {
+            written->zone_name = (Text){cursor.at, cursor_left(&cursor)};
+            return true;
+        }
         written->before_christ = cursor_take_word(&cursor, "bc");
         if (!written->before_christ)
             cursor_take_word(&cursor, "ad");
@@ -257,13 +263,15 @@ static EncodeResult report_ambiguous_order(Encoder *encoder, Choices orders)
                                       "shows which: set date_order to \"dmy\", \"mdy\" or \"ymd\"");
 }
 
-static void note_ends(DateEnds *ends, const WrittenDate *written, const Readings *readings)
+static void note_ends(DateEnds *ends, Text text, const WrittenDate *written,
+                      const Readings *readings)
 {
     const Choices both = CHOICE(ORDER_DMY) | CHOICE(ORDER_YMD);
     if ((readings->orders & both) != both)
         return;
     ends->first |= (uint64_t)1 << written->parts[0].value;
     ends->last |= (uint64_t)1 << written->parts[2].value;
+    ends->has_hyphens |= text.data[written->parts[0].digits] == '-';
 }
 
 static EncodeResult choose_reading(Encoder *encoder, Text text, const WrittenDate *written,
@@ -280,7 +288,7 @@ static EncodeResult choose_reading(Encoder *encoder, Text text, const WrittenDat
     if (!order_matters && *days == NO_SUCH_DAY)
         return VALUE_OK;
     if (conventions->date_order == ORDER_UNKNOWN)
-        note_ends(&conventions->ends, written, &readings);
+        note_ends(&conventions->ends, text, written, &readings);
     Choices left = conventions_weigh_order(conventions, readings.orders, text);
     if (!left)
         return encoder_refuse_contrary(encoder, &conventions->orders, "date order", "date_order");
@@ -319,6 +327,21 @@ static EncodeResult refuse_unreadable(Encoder *encoder, Text text)
                                    "describe others)");
 }
 
+static EncodeResult set_offset_of_zone(Encoder *encoder, Text name, DateTime *datetime)
+{
+    Zone *zone = zone_named(name);
+    if (!zone)
+        return encoder_refuse(encoder, "does not end in the name of a known time zone");
+    int64_t local = datetime->days * SECONDS_PER_DAY + datetime->usec / USEC_PER_SECOND;
+    int32_t set_back = 0;
+    datetime->has_offset = true;
+    datetime->offset = zone_offset_at_local(zone, local, &set_back);
+    if (set_back > 0)
+        return encoder_refuse(encoder, "names two instants, since that zone's clocks went back: "
+                                       "write its offset");
+    return VALUE_OK;
+}
+
 EncodeResult datetime_read(Encoder *encoder, Text text, DateTime *datetime)
 {
     WrittenDate written;
@@ -328,6 +351,8 @@ EncodeResult datetime_read(Encoder *encoder, Text text, DateTime *datetime)
     EncodeResult result = datetime_set_time(encoder, &written.time, datetime);
     if (result == VALUE_OK)
         result = read_days(encoder, text, &written, &datetime->days);
+    if (result == VALUE_OK && written.zone_name.length)
+        result = set_offset_of_zone(encoder, written.zone_name, datetime);
     return result == VALUE_OK ? datetime_check_weekday(encoder, datetime, written.weekday) : result;
 }
 

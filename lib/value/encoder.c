@@ -35,11 +35,16 @@ void encoder_start_file(Encoder *encoder)
         encoder_start_file(encoder->parts->pdata[i]);
 }
 
+static void conclude(const Encoder *encoder, Conventions *conventions, bool is_part)
+{
+    conventions_add_column(conventions, &encoder->marks, encoder->decimals, is_part);
+    for (guint i = 0; encoder->parts && i < encoder->parts->len; i++)
+        conclude(encoder->parts->pdata[i], conventions, is_part || encoder->lists_parts);
+}
+
 void encoder_conclude(const Encoder *encoder, Conventions *conventions)
 {
-    conventions_add_column(conventions, &encoder->marks, encoder->decimals);
-    for (guint i = 0; encoder->parts && i < encoder->parts->len; i++)
-        encoder_conclude(encoder->parts->pdata[i], conventions);
+    conclude(encoder, conventions, false);
 }
 
 EncodeResult encoder_refuse(Encoder *encoder, const char *format, ...)

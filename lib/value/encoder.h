@@ -47,6 +47,7 @@ struct Encoder {
     ColumnMarks marks;
     Currency currency;
     GPtrArray *parts; /* encoders that this one owns and calls, or NULL */
+    bool lists_parts; /* its values are their values, with commas between */
     Buffer scratch;
     Buffer rewritten;  /* text for a part */
     char problem[320]; /* what follows the quoted value in an explanation */

@@ -172,6 +172,10 @@ static EncodeResult refuse_spelling(Encoder *encoder, Text text)
     if (number_take_side(&bare) != NEGATIVE_UNSET)
         return encoder_refuse(encoder, "is not a number: if CR or DR is its sign, set the "
                                        "column's negative to the one that means minus");
+    if (text.length > 1 && digits_count(text.data, text.length) == text.length - 1 &&
+        strchr("{}", text.data[text.length - 1]))
+        return encoder_refuse(encoder, "is not a number: if it ends in a mainframe's sign, set the "
+                                       "column's overpunch");
     bool percent = memchr(text.data, '%', text.length) != NULL;
     return encoder_refuse(encoder, "is not a number%s", percent ? ": % is a unit" : "");
 }

@@ -121,7 +121,7 @@ static EncodeResult encode_multirange(Encoder *encoder, Text text, Buffer *out)
 Encoder *range_encoder_new(Encoder *bound, bool is_multirange)
 {
     EncodeFunction *encode = is_multirange ? encode_multirange : encode_range;
-    Encoder base = {.encode = encode, .survey = bound->survey ? encode : NULL};
+    Encoder base = {.encode = encode, .survey = bound->survey ? encode : NULL, .lists_parts = true};
     Encoder *encoder = encoder_allocate(sizeof base, &base);
     encoder_add_part(encoder, bound);
     return encoder;
@@ -159,8 +159,9 @@ static EncodeResult encode_composite(Encoder *encoder, Text text, Buffer *out)
 
 Encoder *composite_encoder_new(Encoder *const *attributes, const ValueType *type)
 {
-    CompositeEncoder *self = encoder_allocate(sizeof *self + type->part_count * sizeof(uint32_t),
-                                              &(Encoder){.encode = encode_composite});
+    CompositeEncoder *self =
+        encoder_allocate(sizeof *self + type->part_count * sizeof(uint32_t),
+                         &(Encoder){.encode = encode_composite, .lists_parts = true});
     for (size_t i = 0; i < type->part_count; i++) {
         self->oids[i] = type->parts[i].declared_oid;
         encoder_add_part(&self->encoder, attributes[i]);

@@ -2,7 +2,6 @@
  * answers are kept, by spans of three days. */
 #include "value/zone.h"
 
-#include "base/text.h"
 #include "value/calendar.h"
 
 #include <string.h>
@@ -121,6 +120,21 @@ Zone *zone_open(const char *name, GError **error)
     if (find_interval(zone->rules, 2 * CYCLE_SECONDS) > 0)
         zone->spans = g_new0(ZoneSpan, SPAN_SLOTS);
     return g_steal_pointer(&zone);
+}
+
+Zone *zone_named(Text name)
+{
+    static GPrivate kept = G_PRIVATE_INIT((GDestroyNotify)g_hash_table_unref);
+    if (!g_private_get(&kept))
+        g_private_set(&kept, g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                   (GDestroyNotify)zone_free));
+    GHashTable *zones = g_private_get(&kept);
+    g_autofree char *key = g_strndup(name.data, name.length);
+    Zone *zone = g_hash_table_lookup(zones, key);
+    /* Doubled slashes would give one zone any number of names. */
+    if (!zone && !strstr(key, "//") && (zone = zone_open(key, NULL)))
+        g_hash_table_insert(zones, g_steal_pointer(&key), zone);
+    return zone;
 }
 
 Zone *zone_with_changes(Zone *zone, GArray *changes)

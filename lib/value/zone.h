@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <stdint.h>
 
@@ -11,6 +12,9 @@ typedef struct Zone Zone;
 /* Returns NULL with FAULT_SETUP, naming `timezone`, unless `name` is UTC or an IANA zone that
  * this machine has. */
 Zone *zone_open(const char *name, GError **error);
+
+/* The zone of that name by this machine's rules, or NULL. The thread keeps it. */
+Zone *zone_named(Text name);
 
 /* From this instant on, a zone has this offset. */
 typedef struct {

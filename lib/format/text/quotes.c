@@ -98,8 +98,11 @@ static bool has_rows_for_lines(const Expectation *expected, const Row *row, size
          at < row->extent.next && rows < SWALLOWED_MAX_LINES && others <= rows / rows_per_other + 1;
          at = line.extent.next) {
         splitter_split(&unquoted, at, &line);
+        /* The inch mark that closes the quote makes a number of its field. */
+        bool ends_in_inches =
+            rows > 0 && row->quoting.spans_inches && line.extent.next == row->extent.next;
         if (is_row_by_itself(expected, &line) &&
-            (!alike || cells_resemble(row_cells(&first), row_cells(&line)))) {
+            (!alike || ends_in_inches || cells_resemble(row_cells(&first), row_cells(&line)))) {
             rows++;
             signs += line.count - 1 + count_shared_numbers(row_cells(&first), row_cells(&line));
         } else {

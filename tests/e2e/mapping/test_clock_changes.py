@@ -63,7 +63,9 @@ def test_times_that_share_no_key_are_read_as_postgresql_does(site):
 
 
 @pytest.mark.parametrize("text, line", [
-    (readings("02:00 02:00"), 3),
+    (readings("02:00 02:00"), 2),
+    (readings("02:30"), 2),
+    (readings("01:50 02:41"), 3),
     (readings("01:30 02:00 02:00 02:30 02:30 03:00"), 4),
     (readings("02:30 03:00 03:30", SPRING), 4),
 ])
@@ -71,6 +73,23 @@ def test_two_times_that_would_share_a_key_fail_the_file(site, text, line):
     status = site.load(text)
     assert status.status == "failed" and f"line {line}" in status.reason
     assert "timezone" in status.reason and site.rows() == []
+
+
+def test_a_lone_time_loads_where_it_is_no_key(site):
+    site.configure(BERLIN)
+    site.load(readings("02:30"))
+    assert stored(site) == "01:30"
+
+
+def test_a_time_may_name_its_zone(site):
+    site.sql("ALTER TABLE t DROP n, ADD others timestamptz[]")
+    site.load("meter,at,others\n"
+              "a,2024-01-05 10:00 Europe/Paris,{2024-07-05 10:00 America/New_York}\n")
+    assert site.psql("SELECT at, others[1] FROM t") == (
+        "2024-01-05 09:00:00+00|2024-07-05 14:00:00+00")
+    for time, reason in [("2024-01-05 10:00 Europe/Atlantis", "known time zone"),
+                         (f"{AUTUMN} 02:30 Europe/Paris", "two instants")]:
+        assert reason in site.load(f"meter,at,others\na,{time},\n").reason
 
 
 def test_two_instants_that_a_timestamp_would_make_one_key_fail_the_file(site):

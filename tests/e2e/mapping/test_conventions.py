@@ -216,3 +216,18 @@ def test_a_setting_that_does_not_fit_the_type_pauses_the_feed(site, settings, wo
     site.drop("a.csv", HEADER + "2024-01-31;1\n")
     result = site.run_once()
     assert result.returncode == 3 and words in result.stderr
+
+
+@pytest.mark.parametrize("kind, text, loaded", [
+    ("numeric[]", "id;v\n1;{1.125,2.250}\n", "{1.125,2.250}"),
+    ("numeric(19, 4)", 'id,v\n1,"$1,234"\n', "1234.0000"),
+    ("numeric", "id,v\n1,1.500 €\n2,980 €\n", ""),
+    ("numeric", "id;v\n1;1.500 DR\n", ""),
+])
+def test_a_list_or_a_currency_speaks_for_a_mark(site, kind, text, loaded):
+    site.sql(f"DROP TABLE t; CREATE TABLE t (id int, v {kind})")
+    if "DR" in text:
+        site.configure('columns = ({ name = "v"; negative = "DR"; });')
+    status = site.load(text)
+    assert site.psql("SELECT v FROM t") == loaded
+    assert loaded or "decimal_mark" in status.reason

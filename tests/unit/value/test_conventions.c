@@ -62,6 +62,29 @@ static void test_two_digit_years_may_come_first_or_last(void)
                             CASES({"24/01/31", "2024-01-31"}, {"24-Jan-31", "2024-01-31"})));
 }
 
+/* What the first of a file's dates is read as, once all have been seen. */
+static void expect_series(const char *dates, const char *first)
+{
+    Conventions file = file_with(DECIMAL_UNKNOWN, ORDER_UNKNOWN);
+    g_auto(GStrv) each = g_strsplit(dates, " ", -1);
+    for (char **date = each; *date; date++)
+        g_free(probe(TYPE(OID_DATE), NULL, &file, *date));
+    conventions_conclude(&file, true);
+    expect_in(&file, TYPE(OID_DATE), NULL, (Case){each[0], first});
+}
+
+static void test_a_series_of_days_shows_where_the_year_is(void)
+{
+    expect_series("25.03.24 26.03.24", "2024-03-25");
+    expect_series("11/03/19 14/03/19 17/03/19", "2019-03-11");
+    expect_series("11-03-24 14-03-24 17-03-24", "2024-03-11");
+    expect_series("21/03/15 23/03/15 25/03/16", "AMBIGUOUS: date_order");
+    expect_series("02/03/09 17/03/09 31/03/09", "2009-03-02");
+    expect_series("21-03-15 23-03-15 25-03-16", "AMBIGUOUS: date_order");
+    expect_series("01-03-15 13-03-15 24-03-15", "AMBIGUOUS: date_order");
+    expect_series("03-02-01 13-02-01 24-02-01", "AMBIGUOUS: date_order");
+}
+
 static void test_a_contrary_value_is_bad_and_cites_the_proof(void)
 {
     expect_file(OID_NUMERIC, CASES({"2.5", "2.5"}, {"2,5", "BAD: \"2.5\""}, {"0.125", "0.125"}));
@@ -108,6 +131,8 @@ int main(int argc, char **argv)
                     test_a_value_with_one_reading_proves_the_order);
     g_test_add_func("/conventions/two-digit-years-may-come-first-or-last",
                     test_two_digit_years_may_come_first_or_last);
+    g_test_add_func("/conventions/a-series-of-days-shows-where-the-year-is",
+                    test_a_series_of_days_shows_where_the_year_is);
     g_test_add_func("/conventions/a-contrary-value-is-bad-and-cites-the-proof",
                     test_a_contrary_value_is_bad_and_cites_the_proof);
     g_test_add_func("/conventions/conflicting-proof-fails-a-file-that-relied-on-it",
