@@ -12,6 +12,7 @@ import pytest
 
 from harness import wait_for
 from harness.inject import Injection
+from harness.workbook import workbook
 
 pytestmark = pytest.mark.servers
 
@@ -137,6 +138,7 @@ GROWING = {
     "a.csv.gz": lambda count: gzip.compress(numbers(0, count).encode()),
     "a.csv.zip": lambda count: zipped(numbers(0, count)),
     "a.json": lambda count: json.dumps([{"a": number} for number in range(count)]),
+    "a.xlsx": lambda count: workbook([["a"], *([number] for number in range(count))]),
     "footer.csv": lambda count: numbers(0, count) + f"END {count}\n",
 }
 

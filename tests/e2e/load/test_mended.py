@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from harness.workbook import workbook
+
 FILE_ID = 'columns = ({ name = "file_id"; meta = "file_id"; });'
 
 
@@ -37,6 +39,14 @@ def test_in_replace_it_adds_to_the_snapshot(site, name, content):
     assert mend(site, origin, '"x"', '"2"').status == "duplicate"
     assert mend(site, origin, '"x"', '"3"').status == "conflict"
     assert site.load(content, f"copy-{name}").status == "duplicate"
+    assert values(site) == [1, 2]
+
+
+def test_a_mended_workbook_adds_to_the_snapshot(site):
+    site.configure('mode = "replace"; max_rejects = 1; match = "*";')
+    site.load(workbook([["a"], [1], ["x"]]), "a.xlsx")
+    [rejects] = set(site.names("processed")) - {"a.xlsx"}
+    site.load(workbook([["a"], [2]]), rejects)
     assert values(site) == [1, 2]
 
 

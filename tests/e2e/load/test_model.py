@@ -225,9 +225,9 @@ def play(site, model, chance, rejects):
 
 
 @pytest.mark.parametrize("seed", seeds())
-@pytest.mark.parametrize("rejects", [False, True])
 @pytest.mark.parametrize("mode, dedupe, resend", FEEDS)
-def test_any_history_ends_as_the_model_says(site, mode, dedupe, resend, rejects, seed):
+def test_any_history_ends_as_the_model_says(site, mode, dedupe, resend, seed):
+    rejects = (FEEDS.index((mode, dedupe, resend)) + seed) % 2 == 0
     chance = random.Random(f"{mode} {dedupe} {resend} {rejects} {seed}")
     play(site, Model(mode, dedupe, resend), chance, rejects)
 

@@ -10,6 +10,7 @@ from harness import wait_for
 from harness.inject import Injection
 from harness.proxy import COMMIT, COPY_DATA, Link, Proxy
 from harness.roles import make_role
+from harness.workbook import workbook
 
 pytestmark = pytest.mark.servers
 
@@ -52,10 +53,11 @@ def die_between_commits(site, content=None):
 
 
 @pytest.mark.threads
-@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.json", "a.xml"])
+@pytest.mark.parametrize("name", ["a.csv", "a.csv.gz", "a.json", "a.xml", "a.xlsx"])
 def test_a_large_file_of_any_format_loads_in_parts(site, name):
     content = {"a.csv": csv(), "a.csv.gz": gzip.compress(csv().encode()),
                "a.json": json.dumps([{"k": k, "v": TEXT} for k in range(ROWS)]),
+               "a.xlsx": workbook([["k", "v"], *([k, TEXT] for k in range(ROWS))]),
                "a.xml": "<a>%s</a>" % "".join(f'<r k="{k}" v="{TEXT}"/>' for k in range(ROWS))}
     assert site.load(content[name], name).notes == "loaded over 3 connections"
     assert_loaded_once(site)
