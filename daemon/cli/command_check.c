@@ -101,7 +101,7 @@ const Command COMMAND_CHECK = {
             {"feed", 0, 0, G_OPTION_ARG_FILENAME, (void *)&feed_name,
              "Check only this feed, or try the files against it", "NAME"},
             {"config-only", 0, 0, G_OPTION_ARG_NONE, &config_only,
-             "Inspection at no folder and no database", NULL},
+             "Look at no folder and no database", NULL},
             G_OPTION_ENTRY_NULL,
         },
     .max_arguments = ANY_NUMBER,

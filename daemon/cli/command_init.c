@@ -1,9 +1,9 @@
 /* pgchute init: a table and a feed for a sample file. */
 #include "cli/arguments.h"
-#include "cli/proposal.h"
 #include "command.h"
 
 #include "base/fd.h"
+#include "infer/proposal.h"
 #include "input/content.h"
 
 #include <inttypes.h>

@@ -1,10 +1,10 @@
 /* pgchute load: files where they lie, through the daemon's loader. */
 #include "cli/arguments.h"
 #include "cli/findings.h"
-#include "cli/table_feed.h"
 #include "progress.h"
 
 #include "admin/in_place.h"
+#include "admin/table_feed.h"
 #include "input/content.h"
 #include "ledger/history.h"
 #include "spool/match.h"
@@ -34,87 +34,87 @@ typedef struct {
     Delivery delivery; /* its descriptor is -1 while the file is not open */
 } FileArgument;
 
-static void source_close(FileArgument *source)
+static void file_argument_close(FileArgument *file)
 {
-    if (source->delivery.fd >= 0)
-        close(source->delivery.fd);
-    g_clear_pointer(&source->delivery.outcome, outcome_free);
-    g_clear_error(&source->delivery.error);
-    g_clear_pointer(&source->path, g_free);
-    g_clear_pointer(&source->name, g_free);
-    source->delivery = (Delivery){.fd = -1};
+    if (file->delivery.fd >= 0)
+        close(file->delivery.fd);
+    g_clear_pointer(&file->delivery.outcome, outcome_free);
+    g_clear_error(&file->delivery.error);
+    g_clear_pointer(&file->path, g_free);
+    g_clear_pointer(&file->name, g_free);
+    file->delivery = (Delivery){.fd = -1};
 }
 
 /* A mistyped name is found before anything is loaded. */
-static GArray *list_sources(char *const *arguments, GError **error)
+static GArray *list_files(char *const *arguments, GError **error)
 {
-    g_autoptr(GArray) sources = g_array_new(FALSE, FALSE, sizeof(FileArgument));
-    g_array_set_clear_func(sources, (GDestroyNotify)source_close);
+    g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(FileArgument));
+    g_array_set_clear_func(files, (GDestroyNotify)file_argument_close);
     for (; *arguments; arguments++) {
         struct stat status = {.st_mode = S_IFIFO};
         if (!g_str_equal(*arguments, "-") && stat(*arguments, &status) < 0) {
             argument_unreadable(*arguments, error);
             return NULL;
         }
-        FileArgument source = {*arguments, S_ISFIFO(status.st_mode), (uint64_t)status.st_size,
+        FileArgument file = {*arguments, S_ISFIFO(status.st_mode), (uint64_t)status.st_size,
                                .delivery.fd = -1};
-        g_array_append_val(sources, source);
+        g_array_append_val(files, file);
     }
-    return g_steal_pointer(&sources);
+    return g_steal_pointer(&files);
 }
 
-static bool open_stream(FileArgument *source, const Feed *feed, GError **error)
+static bool open_stream(FileArgument *file, const Feed *feed, GError **error)
 {
-    g_auto(Fd) stream = g_str_equal(source->argument, "-")
+    g_auto(Fd) stream = g_str_equal(file->argument, "-")
                             ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                            : open(source->argument, O_RDONLY | O_CLOEXEC);
+                            : open(file->argument, O_RDONLY | O_CLOEXEC);
     if (stream < 0)
-        return argument_unreadable(source->argument, error);
+        return argument_unreadable(file->argument, error);
     Sink copy = {scratch_open(error), feed->max_file_bytes, "read"};
-    source->delivery.fd = copy.fd;
+    file->delivery.fd = copy.fd;
     const char *ending = NULL;
     if (copy.fd < 0 || !sink_drain(&copy, stream, error) ||
         !content_guess_ending(copy.fd, &ending, error))
         return false;
-    source->size = copy.size;
-    source->path = g_strdup(source->argument);
-    source->name = g_strconcat("stdin", ending, NULL);
+    file->size = copy.size;
+    file->path = g_strdup(file->argument);
+    file->name = g_strconcat("stdin", ending, NULL);
     return true;
 }
 
-static bool open_file(FileArgument *source, const Feed *feed, GError **error)
+static bool open_file(FileArgument *file, const Feed *feed, GError **error)
 {
     struct stat status;
-    source->delivery.fd = argument_open(source->argument, &status, error);
-    source->path = g_canonicalize_filename(source->argument, NULL);
-    source->name = g_strdup(match_delivery_name(feed, source->path));
-    return source->delivery.fd >= 0;
+    file->delivery.fd = argument_open(file->argument, &status, error);
+    file->path = g_canonicalize_filename(file->argument, NULL);
+    file->name = g_strdup(match_delivery_name(feed, file->path));
+    return file->delivery.fd >= 0;
 }
 
-static bool source_open(FileArgument *source, const Feed *feed, GError **error)
+static bool file_argument_open(FileArgument *file, const Feed *feed, GError **error)
 {
-    if (source->delivery.fd < 0 &&
-        !(source->is_stream ? open_stream : open_file)(source, feed, error))
+    if (file->delivery.fd < 0 &&
+        !(file->is_stream ? open_stream : open_file)(file, feed, error))
         return false;
-    source->delivery.name = source->name;
-    source->delivery.path = source->path;
-    source->delivery.size = source->size;
+    file->delivery.name = file->name;
+    file->delivery.path = file->path;
+    file->delivery.size = file->size;
     return true;
 }
 
 /* Small files share a transaction, as in the daemon. Returns how many of them go next. */
-static size_t measure_batch(const Feed *feed, const FileArgument *sources, size_t count)
+static size_t measure_batch(const Feed *feed, const FileArgument *files, size_t count)
 {
     size_t taken = 1;
-    uint64_t bytes = sources[0].size;
-    while (taken < MIN(count, BATCH_FILES) && !feed->convert && !sources[0].is_stream &&
-           !sources[taken].is_stream && (bytes += sources[taken].size) <= BATCH_MAX_BYTES)
+    uint64_t bytes = files[0].size;
+    while (taken < MIN(count, BATCH_FILES) && !feed->convert && !files[0].is_stream &&
+           !files[taken].is_stream && (bytes += files[taken].size) <= BATCH_MAX_BYTES)
         taken++;
     return taken;
 }
 
 /* Leaves each file with an outcome or an error, having waited for any that someone else has. */
-static void load_batch(Loader *loader, const Feed *feed, FileArgument *sources, size_t count)
+static void load_batch(Loader *loader, const Feed *feed, FileArgument *files, size_t count)
 {
     /* Every stream has the same name, so only its content can say whether it is new. */
     Feed by_content = *feed;
@@ -123,15 +123,15 @@ static void load_batch(Loader *loader, const Feed *feed, FileArgument *sources, 
     Delivery *pending[BATCH_FILES];
     for (int64_t waited_usec = 0;;) {
         size_t left = 0;
-        for (FileArgument *source = sources; source < sources + count; source++)
-            if (!source->delivery.outcome)
-                pending[left++] = &source->delivery;
+        for (FileArgument *file = files; file < files + count; file++)
+            if (!file->delivery.outcome)
+                pending[left++] = &file->delivery;
         if (left == 0 ||
             (pending[0]->error && !command_wait_if_busy(&waited_usec, &pending[0]->error)))
             return;
         for (size_t i = 0; i < left; i++)
             g_clear_error(&pending[i]->error);
-        in_place_load(loader, sources->is_stream ? &by_content : feed, pending, left,
+        in_place_load(loader, files->is_stream ? &by_content : feed, pending, left,
                       progress_of_delivery);
         progress_clear();
     }
@@ -154,29 +154,29 @@ static bool report(Db *db, Outcome *outcome, ExitStatus *status, GError **error)
 }
 
 /* Files that were committed are reported even if one before them was not. */
-static bool finish_batch(Db *db, FileArgument *sources, size_t count, ExitStatus *status,
+static bool finish_batch(Db *db, FileArgument *files, size_t count, ExitStatus *status,
                          GError **error)
 {
-    for (FileArgument *source = sources; source < sources + count; source++) {
-        Delivery *delivery = &source->delivery;
+    for (FileArgument *file = files; file < files + count; file++) {
+        Delivery *delivery = &file->delivery;
         if (delivery->outcome && !report(db, delivery->outcome, status, &delivery->error))
             g_prefix_error(&delivery->error, "loaded, but its bad rows cannot be listed: ");
         if (delivery->error && !*error)
             g_propagate_prefixed_error(error, g_steal_pointer(&delivery->error),
-                                       "%s: ", source->argument);
-        source_close(source);
+                                       "%s: ", file->argument);
+        file_argument_close(file);
     }
     return !*error;
 }
 
-static ExitStatus load_all(Loader *loader, const Feed *feed, GArray *sources, GError **error)
+static ExitStatus load_all(Loader *loader, const Feed *feed, GArray *files, GError **error)
 {
     ExitStatus status = EXIT_FINE;
-    for (size_t at = 0, count = 0; at < sources->len; at += count) {
-        FileArgument *batch = &g_array_index(sources, FileArgument, at);
-        count = measure_batch(feed, batch, sources->len - at);
+    for (size_t at = 0, count = 0; at < files->len; at += count) {
+        FileArgument *batch = &g_array_index(files, FileArgument, at);
+        count = measure_batch(feed, batch, files->len - at);
         for (size_t i = 0; i < count; i++)
-            if (!source_open(&batch[i], feed, error))
+            if (!file_argument_open(&batch[i], feed, error))
                 return EXIT_USAGE;
         load_batch(loader, feed, batch, count);
         if (!finish_batch(loader_db(loader), batch, count, &status, error))
@@ -185,14 +185,14 @@ static ExitStatus load_all(Loader *loader, const Feed *feed, GArray *sources, GE
     return status;
 }
 
-static ExitStatus load_for_feed(const char *config_path, GArray *sources, GError **error)
+static ExitStatus load_for_feed(const char *config_path, GArray *files, GError **error)
 {
     g_autoptr(Config) config = config_load(config_path, error);
     const Feed *feed = config ? config_find_feed(config, given.feed, error) : NULL;
     if (!feed)
         return EXIT_USAGE;
     g_autoptr(Loader) loader = loader_new(&config->database, -1);
-    return load_all(loader, feed, sources, error);
+    return load_all(loader, feed, files, error);
 }
 
 /* As for psql, a word that is no connection string is the name of a database. */
@@ -205,7 +205,7 @@ static char *conninfo_of(const char *text)
     return g_strconcat("postgresql:///", escaped, NULL);
 }
 
-static ExitStatus load_for_table(GArray *sources, GError **error)
+static ExitStatus load_for_table(GArray *files, GError **error)
 {
     g_autoptr(SettingList) settings = setting_list_new();
     g_autofree char *conninfo = given.database ? conninfo_of(given.database) : NULL;
@@ -221,12 +221,14 @@ static ExitStatus load_for_table(GArray *sources, GError **error)
     }
 
     g_autoptr(Loader) loader = loader_new(&stated->database, -1);
-    FileArgument *first = &g_array_index(sources, FileArgument, 0);
-    TableRequest request = {given.table, given.create, settings, stated->feeds, &first->delivery};
-    g_autoptr(Config) config = source_open(first, stated->feeds, error)
+    FileArgument *first = &g_array_index(files, FileArgument, 0);
+    g_autoptr(GString) created = g_string_new(NULL);
+    TableRequest request = {given.table, settings, stated->feeds, &first->delivery, given.create ? created : NULL};
+    g_autoptr(Config) config = file_argument_open(first, stated->feeds, error)
                                    ? table_feed_prepare(loader_db(loader), &request, error)
                                    : NULL;
-    ExitStatus status = config ? load_all(loader, config->feeds, sources, error) : EXIT_UNUSABLE;
+    (void)fputs(created->str, stdout);
+    ExitStatus status = config ? load_all(loader, config->feeds, files, error) : EXIT_UNUSABLE;
     if (error_is(*error, FAULT_FILE)) {
         status = command_report(*error);
         g_clear_error(error);
@@ -250,12 +252,12 @@ static bool check_options(GError **error)
 
 static ExitStatus load(const Invocation *invocation, GError **error)
 {
-    g_autoptr(GArray) sources =
-        check_options(error) ? list_sources(invocation->arguments, error) : NULL;
-    if (!sources)
+    g_autoptr(GArray) files =
+        check_options(error) ? list_files(invocation->arguments, error) : NULL;
+    if (!files)
         return EXIT_USAGE;
-    return given.feed ? load_for_feed(invocation->config_path, sources, error)
-                      : load_for_table(sources, error);
+    return given.feed ? load_for_feed(invocation->config_path, files, error)
+                      : load_for_table(files, error);
 }
 
 const Command COMMAND_LOAD = {

@@ -1,4 +1,4 @@
-/* WriteKind and moving single files so that nobody sees half of one. Callers sync the folders. */
+/* Writing and moving single files so that nobody sees half of one. Callers sync the folders. */
 #pragma once
 
 #include "base/fd.h"

@@ -1,4 +1,4 @@
-#include "admin/infer.h"
+#include "infer/inference.h"
 #include "base/identifier.h"
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "cli/proposal.h"
+#include "infer/proposal.h"
 
 #include "base/identifier.h"
 #include "base/name.h"

@@ -27,7 +27,7 @@ bool type_guess_is_empty(const TypeGuess *guess);
 
 /* Adds what the column's values prove to `conventions`. Returns false if they need to be read
  * again once the file's conventions are known: some were ambiguous, or go against other columns. */
-bool type_guess_testify(const TypeGuess *guess, Conventions *conventions);
+bool type_guess_give_evidence(const TypeGuess *guess, Conventions *conventions);
 
 /* Sets the column's type, its spellings of NULL and its note. */
 void type_guess_conclude(const TypeGuess *guess, InferredColumn *column);

@@ -1,7 +1,7 @@
 /* A sample zip of several files > a table for each kind of file in it. */
 #pragma once
 
-#include "admin/infer.h"
+#include "infer/inference.h"
 
 /* Files whose names differ only in a long number, such as a date, are of one kind. */
 typedef struct {

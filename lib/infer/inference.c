@@ -1,6 +1,6 @@
-#include "admin/infer.h"
+#include "infer/inference.h"
 
-#include "admin/infer_type.h"
+#include "infer/type_guess.h"
 #include "format/open.h"
 #include "mapping/row_guard.h"
 
@@ -26,11 +26,6 @@ static void pass_clear(Pass *pass)
     pass->row_count = 0;
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pass, pass_clear)
-
-static void free_guess(void *guess)
-{
-    type_guess_free(guess);
-}
 
 static bool check_not_fixed_width(const Target *target, GError **error)
 {
@@ -125,7 +120,7 @@ static bool check_delimited(const Pass *pass, GError **error)
 static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
 {
     size_t count = reader_layout(pass->reader)->field_count;
-    pass->guesses = g_ptr_array_new_with_free_func(free_guess);
+    pass->guesses = g_ptr_array_new_with_free_func((GDestroyNotify)type_guess_free);
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(pass->guesses, type_guess_new(conventions));
     Record record;
@@ -154,7 +149,7 @@ static bool settle_conventions(const Pass *pass, Conventions *conventions)
 {
     bool stand = true;
     for (guint i = 0; i < pass->guesses->len; i++)
-        stand = type_guess_testify(pass->guesses->pdata[i], conventions) && stand;
+        stand = type_guess_give_evidence(pass->guesses->pdata[i], conventions) && stand;
     conventions_conclude(conventions, g_strcmp0(reader_layout(pass->reader)->delimiter, ",") == 0);
     conventions_settle(conventions);
     return stand;

@@ -1,7 +1,7 @@
 /* What `init` prints and `load --create` makes: a table and a feed for a sample file. */
 #pragma once
 
-#include "admin/infer_zip.h"
+#include "infer/member_kinds.h"
 #include "config/setting_list.h"
 
 typedef struct {

@@ -1,4 +1,4 @@
-#include "admin/infer_type.h"
+#include "infer/type_guess.h"
 
 #include "value/cursor.h"
 #include "value/types.h"
@@ -210,7 +210,7 @@ static int find_type(const TypeGuess *guess)
     return -1;
 }
 
-bool type_guess_testify(const TypeGuess *guess, Conventions *conventions)
+bool type_guess_give_evidence(const TypeGuess *guess, Conventions *conventions)
 {
     int type = find_type(guess);
     if (type < 0)

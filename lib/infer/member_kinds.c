@@ -1,4 +1,4 @@
-#include "admin/infer_zip.h"
+#include "infer/member_kinds.h"
 
 #include "base/identifier.h"
 #include "base/name.h"

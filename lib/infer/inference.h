@@ -1,7 +1,7 @@
 /* A sample file > the columns and the settings of a table and a feed that load it. */
 #pragma once
 
-#include "admin/infer_type.h"
+#include "infer/type_guess.h"
 #include "base/error.h"
 #include "input/input.h"
 #include "model/feed.h"
