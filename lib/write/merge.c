@@ -9,12 +9,13 @@
 #include "write/stage.h"
 #include "write/statement.h"
 
-/* Each leaves out of an INSERT the staged rows that must not be inserted. */
+/* Each leaves out of an INSERT the staged rows that must not be inserted. A FULL JOIN cannot be a
+ * nested loop, which the planner would choose if it took the updated rows for few. */
 static const char ALL_ROWS[] = "WHERE true";
 static const char UNLESS_STORED[] =
     "LEFT JOIN {stored_rows} AS t ON {same_key} WHERE {key_missing}";
 static const char UNLESS_UPDATED[] =
-    "LEFT JOIN updated AS u ON u.line = s.line WHERE u.line IS NULL";
+    "FULL JOIN updated AS u ON u.line = s.line WHERE u.line IS NULL";
 static const char UNLESS_MATCHED[] =
     "LEFT JOIN {matched_rows} AS m ON m.line = s.line WHERE m.line IS NULL";
 
@@ -44,7 +45,7 @@ static const char *on_conflict(const Writer *writer)
 
 static char *insert_sql(const Writer *writer, const char *unless)
 {
-    g_autofree char *template = g_strjoin(" ", SQL_INSERT, unless, "AND NOT s.deletes",
+    g_autofree char *template = g_strjoin(" ", SQL_INSERT, unless, "AND s.deletes IS NOT TRUE",
                                           insert_order(writer), on_conflict(writer), NULL);
     return STATEMENT(writer, template);
 }

@@ -46,7 +46,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Route, route_free)
 MUST_CHECK bool route_flush(Route *route, GError **error);
 
 /* Each chunk of the bisecting route costs a savepoint, and perhaps a scan of the table. */
-#define BISECT_CHUNK_BYTES ((size_t)16 << 20)
+#define BISECT_CHUNK_BYTES ((size_t)8 << 20)
 
 /* Takes the record whose tuple was just appended, at `tuple_start`. */
 MUST_CHECK static inline bool route_add(Route *route, const Record *record, size_t tuple_start,

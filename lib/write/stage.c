@@ -71,13 +71,21 @@ bool stage_evaluate(Writer *writer, char *sql, int64_t *count, GError **error)
 static bool needs_conversion(const Writer *writer)
 {
     const Plan *plan = writer->plan;
-    bool read_again = plan->key_count || writer->updates_in_place;
-    return plan->computes &&
-           (writer->bisection != BISECT_OFF || /* to tell a value's error from the table's */
-            has_conventions(writer) ||
-            (plan->queries && read_again) ||   /* a second reading might differ */
-            (writer->mapping->target->where && /* to count the rows that it leaves out */
-             (writer->table->may_withhold || writer->updates_in_place)));
+    const Target *target = writer->mapping->target;
+    if (!plan->computes)
+        return false;
+
+    /* Bisection must tell a value's error from the table's. */
+    if (writer->bisection != BISECT_OFF || has_conventions(writer))
+        return true;
+
+    /* One INSERT reads the rows. Its count cannot tell `where` from a trigger. */
+    if (!plan->key_count && !writer->updates_in_place)
+        return target->where && writer->table->may_withhold;
+
+    /* Several statements read them, and a query might answer each differently. And the planner can
+     * only guess how many meet a condition, which without an index could cost a scan for each. */
+    return plan->queries || target->where || (target->delete_when && !writer->has_arbiter);
 }
 
 bool stage_convert(Writer *writer, GError **error)

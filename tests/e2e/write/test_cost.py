@@ -49,3 +49,18 @@ def test_many_bad_rows_leave_few_subtransactions(site):
     status = site.load("k\n" + "".join(f"{k - (k % 10 == 5)}\n" for k in range(3000)))
     assert (status.rows_loaded, status.rows_rejected) == (2700, 300)
     assert site.value("SELECT count(DISTINCT xmin::text) FROM t") < 64
+
+
+@pytest.mark.parametrize("index, settings", [
+    (", PRIMARY KEY (a, b)", ""),
+    ("", 'where = "v = 1 AND v + 1 = 2 AND v + 2 = 3";'),
+    ("", 'delete_when = "v = 1 AND v + 1 = 2 AND v + 2 = 3";')])
+def test_no_join_is_quadratic_though_the_planner_expects_one_row(site, index, settings):
+    """The two key columns are alike, and each condition holds for all rows. No counter shows the
+    cost, but it would be minutes."""
+    site.sql(f"CREATE TABLE t (a numeric, b numeric, v int {index});"
+             "INSERT INTO t SELECT k, k, 0 FROM generate_series(1, 60000) AS k; ANALYZE t")
+    site.configure(f'mode = "upsert"; key = ["a", "b"]; {settings}')
+    site.drop("a.csv", "a,b,v\n" + "".join(f"{k},{k},1\n" for k in range(60000)))
+    assert site.run_once(timeout=20).returncode == 0
+    assert site.value("SELECT count(*) FROM t WHERE v = 0") == 1
