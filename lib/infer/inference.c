@@ -1,7 +1,7 @@
 #include "infer/inference.h"
 
-#include "infer/type_guess.h"
 #include "format/open.h"
+#include "infer/type_guess.h"
 #include "mapping/row_guard.h"
 
 /* PostgreSQL's limit, less one for the file's id. */
@@ -103,7 +103,7 @@ static char guess_separator(const char *header)
 /* Any text is one column of text, so that is proposed only under what looks like one name. */
 static bool check_delimited(const Pass *pass, GError **error)
 {
-    static const char NO_NAME[] = "^[<{\\[]|^\\d.*\\d{3}|^\\PL*$|  |[~^|\\x01-\\x09]|.{64}";
+    static const char NO_NAME[] = "^[<{\\[]|^\\d.*\\d{3}|^\\PL*$|  |[~^|\\x01-\\x09]|.{64}|:$";
     const char *header = lone_header(pass);
     if (!header ||
         !((pass->separator && pass->row_count > 0) || g_regex_match_simple(NO_NAME, header, 0, 0)))

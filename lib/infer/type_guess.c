@@ -67,11 +67,12 @@ static bool is_day(Text text)
     return is_moment(text) && !has_clock(text);
 }
 
+/* After its clock it has no offset, and no name such as GMT, CET or Europe/Paris. */
 static bool is_local_moment(Text text)
 {
     const char *clock = memchr(text.data, ':', text.length);
     return is_moment(text) &&
-           !(clock && has((Text){clock, (size_t)(text.data + text.length - clock)}, "+-ZzUG"));
+           !(clock && has((Text){clock, (size_t)(text.data + text.length - clock)}, "+-ZzUGT/"));
 }
 
 static bool is_uuid(Text text)

@@ -30,7 +30,8 @@ typedef struct {
     double magnitude; /* of all that was added, which bounds the rounding error */
     double first;
     double latest;
-    int64_t count; /* of numbers that are not zero */
+    double largest; /* without its sign */
+    int64_t count;  /* of numbers that are not zero */
 } Sum;
 
 typedef enum {
@@ -91,17 +92,22 @@ static bool is_sum(const Sum *sum, const Estimate *number, bool is_marked)
     return false;
 }
 
-/* One number repeated, and the series 1, 2, 3, add up in most files. */
+/* One number repeated, also with its refunds, and the series 1, 2, 3, add up in most files. */
 static bool is_trivial(const Sum *sum)
 {
-    return sum->count == 1 || (sum->count == 2 && sum->value[0] == 3 * sum->first);
+    return fabs(fabs(sum->value[0]) - sum->largest) <= sum->magnitude * RELATIVE_ERROR ||
+           (sum->count == 2 && sum->value[0] == 3 * sum->first);
 }
 
 static int points_of_sum(const Sum *sum, const Estimate *number)
 {
     /* In a series that doubles, as sizes do, each number is about the sum of those before it. */
     bool doubles = number->value[0] == 2 * sum->latest;
-    bool is_long = number->significant_digits >= LONG_SUM_DIGITS || sum->count >= LONG_SUM_ROWS;
+    /* Amounts that cancel out come back to the same few sums. */
+    bool is_long =
+        fabs(number->value[0]) < sum->largest
+            ? number->significant_digits > LONG_SUM_DIGITS
+            : number->significant_digits >= LONG_SUM_DIGITS || sum->count >= LONG_SUM_ROWS;
     return is_trivial(sum) ? 0 : POINTS_SUM + (is_long && !doubles ? POINTS_LONG_SUM : 0);
 }
 
@@ -144,6 +150,7 @@ static void add_number(Sum *sum, const Estimate *number)
     sum->latest = number->value[0];
     if (sum->count++ == 0)
         sum->first = sum->latest;
+    sum->largest = fmax(sum->largest, fabs(sum->latest));
     sum->magnitude += fabs(number->value[0]) + fabs(number->value[1]);
     for (size_t reading = 0; reading < ESTIMATE_READINGS; reading++)
         sum->value[reading] += number->value[reading];

@@ -239,6 +239,7 @@ def test_a_line_of_dashes_or_a_disclaimer_is_no_header(site, tmp_path, content):
 @pytest.mark.parametrize("content", [
     "id   name\n1    Ann\n", "id~name\n1~Ann\n", "id name town\n1 Ann Oslo\n", "------\n",
     "0001Ann Smith 1250\n0002Bo 0075\n", "<html>\n<p>Hello</p>\n", '{"a": 1}\n{"a": 2}\n',
+    "items:\n  - id: 1\n",
     "Dear Ann,\n\nhere is the file, as promised.\nIt has three rows, I think.\n"])
 def test_text_that_is_not_delimited_gets_no_table(tmp_path, content):
     result = init(sample_of(tmp_path, content))
@@ -277,3 +278,10 @@ def test_json_and_xml_samples(site):
     assert [row[:-1] for row in site.rows("events")] == [(1, None, None), (2, "x", "y")]
     assert [row[:-1] for row in site.rows("books")] == [(1, "a", ["x", "y"], None, None),
                                                         (2, None, None, 5, "EUR")]
+
+
+def test_a_time_that_names_its_zone_keeps_it(site, tmp_path):
+    adopt(site, sample_of(tmp_path, "a,b\n2024-01-05 10:00 Europe/Paris,2024-01-05 10:00 PST\n"))
+    load_samples(site, 1)
+
+    assert site.psql("SELECT a, b FROM sample") == "2024-01-05 09:00:00+00|2024-01-05 18:00:00+00"

@@ -103,6 +103,12 @@ def test_accents_count_only_where_they_tell_names_apart(site):
     assert site.rows() == [(1, 2, 3, 5, 4, 6, None)]
 
 
+def test_a_letter_with_a_stroke_is_its_plain_letter(site):
+    site.sql("CREATE TABLE t (soknad int, don_gia int, adi int)")
+    site.load("Søknad,Đơn giá,Adı\n1,2,3\n")
+    assert site.rows() == [(1, 2, 3)]
+
+
 def test_a_name_with_a_symbol_needs_the_same_symbol(site):
     site.sql('CREATE TABLE t (c int, "c#" int, "c++" int, price int)')
     site.configure('columns = ({name = "price"; from = "Price (€)";});')
