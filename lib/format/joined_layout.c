@@ -82,9 +82,10 @@ bool joined_layout_add(JoinedLayout *joined, const Layout *part, size_t **slots)
     layout->header = (const char *const *)joined->header->pdata;
     layout->field_count = joined->header->len;
     size_t taken = count_taken_names(options, layout->header, layout->field_count);
-    return part->is_sparse ||
-           (taken == joined->first_taken_count &&
-            taken == count_taken_names(options, part->header, part->field_count));
+    size_t own = count_taken_names(options, part->header, part->field_count);
+    if (part->records)
+        return own > 0 || taken == 0;
+    return taken == joined->first_taken_count && taken == own;
 }
 
 void joined_layout_arrange(JoinedLayout *joined, const Layout *part, const size_t *slots,

@@ -1,6 +1,6 @@
 /* One layout for the parts of a delivery that are read as one: a zip's members, a workbook's
  * sheets. They may differ in the order of their columns, and in those that the table does not name.
- */
+ * In JSON and XML, where any record may lack a key, so may a whole part. */
 #pragma once
 
 #include "format/format.h"

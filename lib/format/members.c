@@ -129,14 +129,16 @@ static void member_clear(void *pointer)
 }
 
 /* Takes over `cause`. Returns true, and keeps it for the end, if it only says that this member has
- * nothing for the table. */
+ * nothing for the table, and no rows would go unnoticed for that. */
 static bool tolerate(MembersReader *reader, const Member *member, GError *cause, GError **error)
 {
     if (reader->paths->len > 1 && error_is(cause, FAULT_FILE)) {
         g_autofree char *path = text_escape(text_of(member_path(reader, member)), ESCAPE_CONTROLS);
         g_prefix_error(&cause, "%s: ", path);
     }
-    bool tolerable = error_failure(cause) == FAILURE_NOT_FOUND;
+    const Dialect *dialect = reader->options->dialect;
+    bool tolerable =
+        error_failure(cause) == FAILURE_NOT_FOUND && (dialect->others || dialect->only_lines);
     if (tolerable)
         g_clear_error(&reader->not_found);
     g_propagate_error(tolerable ? &reader->not_found : error, cause);
@@ -190,8 +192,7 @@ static bool join_layout(MembersReader *reader, Member *member, GError **error)
 
 static bool is_empty(const MembersReader *reader, const Member *member)
 {
-    return reader->options->dialect->header && member->reader->format->is_grid &&
-           !reader_layout(member->reader)->header;
+    return reader->options->dialect->header && !reader_layout(member->reader)->header;
 }
 
 /* Opens the first member that has a layout, or else the last, and drops those before it. */

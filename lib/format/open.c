@@ -45,6 +45,34 @@ static const Format *choose_format(const Input *input, FileType type, GError **e
     return &FORMAT_TEXT;
 }
 
+/* Tables that part a delivery by `sheet` or `records` would each take the whole of a file that has
+ * no such parts. */
+static bool check_parts(const Format *format, const Input *input, const Dialect *dialect,
+                        GError **error)
+{
+    bool has_sheets = format == &FORMAT_XLSX;
+    bool has_paths = !format->is_grid;
+    for (const Dialect *const *other = dialect->others; other && *other; other++) {
+        bool by_sheet = g_strcmp0(dialect->sheet, (*other)->sheet) != 0;
+        bool by_records = g_strcmp0(dialect->records, (*other)->records) != 0;
+        bool parted = dialect->only_lines || dialect->member || (by_sheet && has_sheets) ||
+                      (by_records && has_paths) || name_is_of_rejects(input->name);
+        if (!parted && ((by_sheet && dialect->sheet) || (by_records && dialect->records)))
+            return error_fail(
+                error, FAILURE_NOT_FOUND, "`%s` finds nothing in a file that is not %s",
+                by_sheet ? "sheet" : "records", by_sheet ? "a workbook" : "JSON or XML");
+    }
+    return true;
+}
+
+static Reader *open_as(const Format *format, const Input *input, const ReadOptions *options,
+                       GError **error)
+{
+    return format && check_parts(format, input, options->dialect, error)
+               ? format->open(input, options, error)
+               : NULL;
+}
+
 /* A member whose name says nothing has the format that the zip's does, as in a.json.zip. */
 static Reader *open_member(const Input *member, const Input *zip, const ReadOptions *options,
                            GError **error)
@@ -52,7 +80,7 @@ static Reader *open_member(const Input *member, const Input *zip, const ReadOpti
     const Format *format = choose_format(member, options->dialect->file_type, error);
     if (format == &FORMAT_TEXT && !options->dialect->member)
         format = choose_format(zip, options->dialect->file_type, error);
-    return format ? format->open(member, options, error) : NULL;
+    return open_as(format, member, options, error);
 }
 
 bool input_has_members(const Input *input, GError **error)
@@ -73,7 +101,7 @@ Reader *reader_open(const Input *input, const ReadOptions *options, GError **err
     }
     const Format *format = choose_format(input, options->dialect->file_type, error);
     Reader *reader = format && members_check_lone_file(input, options->dialect, error)
-                         ? format->open(input, options, error)
+                         ? open_as(format, input, options, error)
                          : NULL;
     if (reader)
         reader->member = input->name;

@@ -10,6 +10,7 @@ typedef struct {
     const ReadOptions *options;
     FieldList *list;
     GHashTable *earlier; /* header > field + 1, of the record nodes before this one */
+    GPtrArray *others;   /* sets of the nodes that are other tables' records */
     TreeNode *record;
     GArray *sources;
 } Listing;
@@ -72,7 +73,16 @@ static bool list_below_null(const Listing *listing, const char *path)
     return listed;
 }
 
-/* What repeats or is taken whole is one field. The paths inside it are fields only if wanted. */
+static bool is_others_record(const Listing *listing, const TreeNode *node)
+{
+    for (guint i = 0; i < listing->others->len; i++)
+        if (g_hash_table_contains(listing->others->pdata[i], node))
+            return true;
+    return false;
+}
+
+/* What repeats or is taken whole is one field. The paths inside it are fields only if wanted, and
+ * so are another table's records. */
 static void list_children(const Listing *listing, const TreeNode *parent, bool inside_field)
 {
     for (guint i = 0; i < parent->children->len && listing->sources->len <= MAX_FIELDS; i++) {
@@ -83,9 +93,10 @@ static void list_children(const Listing *listing, const TreeNode *parent, bool i
         bool is_empty = !node->has_value && node->children->len == 0;
         if (!request && is_empty && list_below_null(listing, path))
             continue;
-        if (request || (!inside_field && (is_whole || is_empty || node->has_value)))
+        bool needs_request = inside_field || is_others_record(listing, node);
+        if (request || (!needs_request && (is_whole || is_empty || node->has_value)))
             add_field(listing, path, (FieldSource){0, node, listing->record, is_whole});
-        list_children(listing, node, inside_field || is_whole);
+        list_children(listing, node, needs_request || is_whole);
     }
 }
 
@@ -159,9 +170,15 @@ FieldList *field_list_new(const Walker *walker, GError **error)
     list->header = g_ptr_array_sized_new(1);
     g_ptr_array_set_free_func(list->header, g_free);
     g_autoptr(GHashTable) earlier = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) others =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_hash_table_unref);
+    for (const Dialect *const *other = walker->options->dialect->others; other && *other; other++)
+        if ((*other)->records)
+            g_ptr_array_add(others, records_at(walker, (*other)->records));
     for (guint i = 0; i < records->len; i++) {
-        Listing listing = {walker->options, list, earlier, records->pdata[i],
-                           g_array_new(FALSE, FALSE, sizeof(FieldSource))};
+        Listing listing = {walker->options,   list,
+                           earlier,           others,
+                           records->pdata[i], g_array_new(FALSE, FALSE, sizeof(FieldSource))};
         g_ptr_array_add(list->sources, listing.sources);
         if (!list_record(walker, &listing, error))
             return NULL;

@@ -36,6 +36,7 @@ void tree_reader_free(Reader *base)
     walker_close(&reader->walker);
     g_clear_pointer(&reader->list, field_list_free);
     tree_clear(&reader->tree);
+    filter_free(reader->filter);
     g_free(reader->fields);
     g_free(reader->lines);
     g_free((void *)reader->layout.records);
@@ -125,17 +126,40 @@ static void set_layout(TreeReader *reader)
     reader->fields = g_new(Field, list->header->len + 1);
 }
 
-Reader *tree_reader_open(const Format *format, const Syntax *syntax, const Input *input,
-                         const ReadOptions *options, GError **error)
+static bool check_settings(const Syntax *syntax, const ReadOptions *options, GError **error)
 {
-    if (options->field_count || options->span_count || !options->dialect->header) {
-        error_fail(
+    const Dialect *dialect = options->dialect;
+    if (options->field_count || options->span_count || !dialect->header)
+        return error_fail(
             error, FAILURE_LAYOUT,
             "the file is %s, whose fields have names and no order: a column needs `from`, not "
             "`position`, `start` or header = false",
             syntax->name);
+    return !dialect->footer || !*g_regex_get_pattern(dialect->footer) ||
+           error_fail(error, FAILURE_FOOTER,
+                      "the file is %s, which has no line that `footer` could check: set footer = "
+                      "\"\" for such files",
+                      syntax->name);
+}
+
+static bool open_filter(TreeReader *reader, GError **error)
+{
+    const Dialect *dialect = reader->options.dialect;
+    const TreeNode *root = reader->tree.root;
+    if (root->is_record && !root->repeats)
+        reader->filter = filter_new(dialect, reader->input.name, NULL);
+    return reader->filter || !dialect->only_lines || !reader->layout.header ||
+           error_fail(error, FAILURE_LAYOUT,
+                      "the file is %s whose records are not its lines, so `only_lines` cannot pick "
+                      "them: use `records` or `where`",
+                      reader->syntax->name);
+}
+
+Reader *tree_reader_open(const Format *format, const Syntax *syntax, const Input *input,
+                         const ReadOptions *options, GError **error)
+{
+    if (!check_settings(syntax, options, error))
         return NULL;
-    }
     TreeReader *reader = g_new(TreeReader, 1);
     *reader = (TreeReader){{format, &reader->layout}, syntax, *input, *options};
     g_autoptr(Reader) base = &reader->base;
@@ -145,8 +169,9 @@ Reader *tree_reader_open(const Format *format, const Syntax *syntax, const Input
     field_list_mark(reader->list);
     set_layout(reader);
     walker_close(&reader->walker);
-    return open_walker(reader, &reader->walker, &reader->tree, error) ? g_steal_pointer(&base)
-                                                                      : NULL;
+    return open_filter(reader, error) && open_walker(reader, &reader->walker, &reader->tree, error)
+               ? g_steal_pointer(&base)
+               : NULL;
 }
 
 static bool open_look_ahead(TreeReader *reader, unsigned depth, GError **error)
@@ -249,6 +274,27 @@ static void release_values(const TreeReader *reader)
     }
 }
 
+/* Goes on to the next record that `skip_lines` and `only_lines` leave to this table. */
+static bool advance_filtered(TreeReader *reader, GError **error)
+{
+    Walker *walker = &reader->walker;
+    const Pause *pause = &walker->pause;
+    while (walker_advance(walker, error)) {
+        if (!pause->node)
+            return reader->base.record_count > 0 || !reader->filter->own ||
+                   filter_refuse_none(error);
+        Text line = source_slice(&walker->source, pause->start, pause->end);
+        LineOwner owner = filter_owner(reader->filter, line);
+        if (owner == LINE_OWN)
+            return true;
+        if (owner == LINE_UNTAKEN) {
+            g_autofree char *place = g_strdup_printf("line %" PRId64, pause->line);
+            return filter_refuse(line, place, error);
+        }
+    }
+    return false;
+}
+
 ReadStep tree_reader_next(Reader *base, Record *record, GError **error)
 {
     TreeReader *reader = (TreeReader *)base;
@@ -258,7 +304,7 @@ ReadStep tree_reader_next(Reader *base, Record *record, GError **error)
         release_values(reader);
     if (walker->ended)
         return READ_END;
-    if (!walker_advance(walker, error))
+    if (!(reader->filter ? advance_filtered(reader, error) : walker_advance(walker, error)))
         return READ_ERROR;
     bool check_is_due =
         reader->tree.bytes != reader->checked_bytes && base->record_count % CHECK_RECORDS == 0;

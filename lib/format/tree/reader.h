@@ -5,6 +5,7 @@
  * value such as ../id that has not come yet, runs ahead to fetch it */
 #pragma once
 
+#include "format/filter.h"
 #include "format/tree/fields.h"
 
 typedef struct LookAhead LookAhead;
@@ -18,6 +19,7 @@ typedef struct {
     Tree tree;
     Walker walker;
     FieldList *list;
+    LineFilter *filter;   /* NULL unless the records are lines, and some may be left out */
     bool is_sampled;      /* the survey stopped early */
     size_t checked_bytes; /* the size of the tree when that was last found to be harmless */
     bool is_lines;

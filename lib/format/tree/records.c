@@ -69,10 +69,24 @@ static TreeNode *find_likeliest(const Walker *walker)
     return list ? list : find_lone_record(walker->tree->root);
 }
 
+/* Where the rows of a file that has none would be. */
+static TreeNode *find_empty_list(const Tree *tree)
+{
+    for (guint i = 0; i < tree->nodes->len; i++) {
+        TreeNode *node = tree->nodes->pdata[i];
+        if (node->repeats && !node->occurs)
+            return node;
+    }
+    return NULL;
+}
+
 static bool refuse_absent(const Walker *walker, GError **error)
 {
-    const char *records = walker->options->dialect->records;
-    g_autofree char *likeliest = quote_path(find_likeliest(walker));
+    const Dialect *dialect = walker->options->dialect;
+    const char *records = dialect->records;
+    TreeNode *found = find_likeliest(walker);
+    TreeNode *empty = is_list(walker, found) ? NULL : find_empty_list(walker->tree);
+    g_autofree char *likeliest = quote_path(empty ? empty : found);
     if (!records)
         return error_fail(error, FAILURE_NOT_FOUND,
                           "nothing in the file names a column of the table: set `records` to where "
@@ -80,8 +94,9 @@ static bool refuse_absent(const Walker *walker, GError **error)
                           likeliest);
     g_autofree char *quoted = text_quote(text_of(records));
     return error_fail(error, FAILURE_NOT_FOUND,
-                      "the file has nothing at `records` = %s; its data is at %s", quoted,
-                      likeliest);
+                      "the file has nothing at `records` = %s; its data is at %s%s", quoted,
+                      likeliest,
+                      dialect->others ? ". Set `optional = true` if a file may have none" : "");
 }
 
 /* The node at the end of `steps`, or an earlier one that is only ever empty; or NULL. */
@@ -105,23 +120,17 @@ static void add_outermost(TreeNode *node, GHashTable *named, GPtrArray *found)
     }
 }
 
-static bool find_by_path(const Walker *walker, GPtrArray *found, GError **error)
+GHashTable *records_at(const Walker *walker, const char *path)
 {
-    const char *records = walker->options->dialect->records;
-    const Tree *tree = walker->tree;
-    g_auto(GStrv) steps = g_strsplit(records, "/", -1);
-    if (!walker->syntax->is_markup) {
-        TreeNode *node = follow_path(tree->root, steps);
-        if (node && node->occurs)
-            g_ptr_array_add(found, node);
-        return node || refuse_absent(walker, error);
+    const GPtrArray *nodes = walker->tree->nodes;
+    g_auto(GStrv) steps = g_strsplit(path, "/", -1);
+    GHashTable *named = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < (walker->syntax->is_markup && *path != '/' ? nodes->len : 1); i++) {
+        TreeNode *node = follow_path(nodes->pdata[i], steps);
+        if (node)
+            g_hash_table_add(named, node);
     }
-
-    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < (*records == '/' ? 1 : tree->nodes->len); i++)
-        g_hash_table_add(named, follow_path(tree->nodes->pdata[i], steps));
-    add_outermost(tree->root, named, found);
-    return found->len || !has_content(walker) || refuse_absent(walker, error);
+    return named;
 }
 
 static bool has_folded_path(const TreeNode *node, const char *folded)
@@ -150,6 +159,44 @@ static size_t count_columns(const Walker *walker, const TreeNode *node)
                  (has_folded_path(node, options->names[i]) ||
                   (own_text && g_str_equal(node->folded, options->names[i])));
     return count;
+}
+
+static bool names_every_column(const Walker *walker, const TreeNode *node)
+{
+    size_t own = 0;
+    for (size_t i = 0; i < walker->options->name_count; i++)
+        own += !path_is_enclosing(walker->options->paths[i].path);
+    return count_columns(walker, node) == own;
+}
+
+/* XML has no way to write an empty list, so the element around the records stands for one, unless
+ * the rows seem to be there under another name. Among several tables, `optional` decides. */
+static bool has_empty_parent(const Walker *walker)
+{
+    const Dialect *dialect = walker->options->dialect;
+    const char *last_step = strrchr(dialect->records, '/');
+    if (!last_step || last_step == dialect->records || dialect->others)
+        return false;
+    const GPtrArray *nodes = walker->tree->nodes;
+    for (guint i = 0; i < nodes->len; i++)
+        if (names_every_column(walker, nodes->pdata[i]))
+            return false;
+    g_autofree char *path = g_strndup(dialect->records, (size_t)(last_step - dialect->records));
+    g_autoptr(GHashTable) parents = records_at(walker, path);
+    return g_hash_table_size(parents) > 0;
+}
+
+static bool find_by_path(const Walker *walker, GPtrArray *found, GError **error)
+{
+    TreeNode *root = walker->tree->root;
+    g_autoptr(GHashTable) named = records_at(walker, walker->options->dialect->records);
+    if (!walker->syntax->is_markup && root->occurs && g_hash_table_contains(named, root))
+        g_ptr_array_add(found, root);
+    add_outermost(root, named, found);
+    bool has_no_rows = walker->syntax->is_markup
+                           ? !found->len && (!has_content(walker) || has_empty_parent(walker))
+                           : g_hash_table_size(named) > 0;
+    return found->len || has_no_rows || refuse_absent(walker, error);
 }
 
 /* Another list that names most of the columns would be left out in silence. */

@@ -69,17 +69,20 @@ static Fit fit_of(const Grid *grid, const ReadOptions *options)
 {
     if (grid->is_empty)
         return FIT_EMPTY;
+    /* With no table to go by, a sheet of one column is most likely notes. */
     if (options->name_count == 0)
-        return FIT_WHOLLY;
+        return grid->width - grid->margin > 1 || !options->dialect->header ? FIT_WHOLLY
+                                                                           : FIT_PARTLY;
     if (!grid->layout.header)
         return FIT_NONE;
     return has_needed_names(grid->layout.header, options) ? FIT_WHOLLY : FIT_PARTLY;
 }
 
-static bool refuse_choice(const Workbook *workbook, const GPtrArray *best, Fit fit, GError **error)
+static bool refuse_choice(const Workbook *workbook, const GPtrArray *best, bool several_fit,
+                          GError **error)
 {
-    g_autofree char *names = fit == FIT_WHOLLY ? list_names(best) : list_all_names(workbook);
-    if (fit == FIT_WHOLLY)
+    g_autofree char *names = several_fit ? list_names(best) : list_all_names(workbook);
+    if (several_fit)
         return error_fail(error, FAILURE_LAYOUT,
                           "the rows could be on any of the sheets %s: set `sheet` to one name, or "
                           "to a glob such as \"*\" for all",
@@ -113,8 +116,9 @@ static GPtrArray *choose_by_header(const Workbook *workbook, const ReadOptions *
             g_ptr_array_add(best, (void *)entry);
     }
     bool is_clear = best->len == 1 || (best->len == 0 && !has_hidden);
-    return is_clear || refuse_choice(workbook, best, best_fit, error) ? g_steal_pointer(&best)
-                                                                      : NULL;
+    bool several_fit = best_fit == FIT_WHOLLY || (best->len > 0 && options->name_count == 0);
+    return is_clear || refuse_choice(workbook, best, several_fit, error) ? g_steal_pointer(&best)
+                                                                         : NULL;
 }
 
 GPtrArray *sheets_choose(const Workbook *workbook, const ReadOptions *options, GError **error)

@@ -197,3 +197,40 @@ def test_memory_does_not_grow_with_the_rows_of_one_line(site):
         f'{{"rows": [{",".join([record] * 150000)}], "day": 2}}'.encode(), 1))
     assert site.run_once(prefix=under_cap(100)).returncode == 0
     assert site.psql("SELECT sum(k), sum(day) FROM t") == "150000|300000"
+
+
+def test_another_tables_records_are_no_extra_field(site):
+    site.sql("CREATE TABLE t (id int); CREATE TABLE u (sku text)")
+    site.configure("""match = ["*.json", "*.xml", "*.csv"]; extra_columns = "fail"; tables = (
+        { table = "t"; records = "orders"; }, { table = "u"; records = "orders/lines"; });""")
+    site.load('{"orders": [{"id": 1, "lines": [{"sku": "a"}]}]}', "a.json")
+    site.load('{"orders": [{"id": 2, "lines": []}]}', "b.json")
+    site.load('<r><orders id="3"><lines><sku>c</sku></lines></orders></r>', "c.xml")
+
+    assert (site.rows(), site.rows("u")) == ([(1,), (2,), (3,)], [("a",), ("c",)])
+    assert '"tax"' in site.load('{"orders": [{"id": 4, "tax": [], "lines": []}]}', "d.json").reason
+    assert "not JSON or XML" in site.load("id\n5\n", "e.csv").reason
+
+
+def test_json_lines_are_picked_and_skipped_as_lines_of_text_are(site):
+    site.sql("CREATE TABLE t (id int); CREATE TABLE u (sku text)")
+    site.configure(MATCH + """skip_lines = "^#"; tables = (
+        { table = "t"; only_lines = "order"; },
+        { table = "u"; only_lines = "item"; optional = true; });""")
+    site.load(lines("# today", {"is": "order", "id": 1}, {"is": "item", "sku": "a"}), "a.jsonl")
+    site.load(lines({"is": "order", "id": 2, "sku": "b"}), "b.jsonl")
+    site.load(lines({"is": "order", "id": 3}), "c.jsonl")
+
+    assert (site.rows(), site.rows("u")) == ([(1,), (2,), (3,)], [("a",)])
+    untaken = site.load(lines({"is": "order", "id": 4}, {"is": "refund"}), "d.jsonl")
+    assert "line 2" in untaken.reason and "matches no `only_lines`" in untaken.reason
+    assert "use `records` or `where`" in site.load('[{"id": 5, "sku": "c"}]', "e.json").reason
+
+
+def test_a_footer_that_cannot_be_checked_fails_the_file(site):
+    site.sql("CREATE TABLE t (id int)")
+    site.configure(MATCH + 'footer = "^T,(.*)";')
+    assert site.load('[{"id": 1}]', "a.json").failure_code == "footer"
+    site.configure(MATCH + 'footer = "";')
+    assert site.load('[{"id": 1}]', "a.json").rows_loaded == 1
+    assert 'may be "data"' in site.load('{"count": 0, "data": []}', "b.json").reason

@@ -106,3 +106,14 @@ def test_a_total_at_the_end_of_an_earlier_member_is_not_loaded(site):
                                "b.csv": "name,id\nDi,3\nEd,4\n"}), "all.zip")
 
     assert status.failure_code == "total_row", status.reason
+
+
+def test_json_members_may_lack_keys_or_rows_but_not_the_path_to_them(site):
+    site.configure(f'match = "*.zip"; member = "*"; records = "rows"; {MEMBER_COLUMN}')
+    members = {"a.json": '{"rows": []}', "b.json": '{"rows": [{"id": 1}]}',
+               "c.json": '{"rows": [{"name": "Bo", "id": 2}]}', "d.json": '{"rows": []}'}
+    site.load(zipped(members), "a.zip")
+
+    assert site.rows() == [(1, None, "b.json"), (2, "Bo", "c.json")]
+    status = site.load(zipped({**members, "e.json": '{"error": "busy"}'}), "b.zip")
+    assert status.reason.startswith("e.json: the file has nothing at `records`")

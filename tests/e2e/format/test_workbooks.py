@@ -156,7 +156,7 @@ def test_init_proposes_what_loads_the_sample_and_check_names_its_cells(site):
     sample = site.root / "sales.xlsx"
     rows = [["Sales"], [None, "Shop", "Day", "Net", "Zip", "Paid"],
             [None, "a", date(2024, 2, 3), 1.234, Cell(123, "00000"), True]]
-    sample.write_bytes(workbook({"Q1": rows, "Notes": NOTES}))
+    sample.write_bytes(workbook({"Q1": rows, "North": NORTH}))
 
     def init(*options):
         return subprocess.run([BINARY, "init", "--name", "t", *options, sample],
@@ -164,10 +164,27 @@ def test_init_proposes_what_loads_the_sample_and_check_names_its_cells(site):
     assert "set `sheet`" in init().stderr
     site.sql(init("--sql", "--set", 'sheet = "q1"').stdout)
     assert 'match = "*.xlsx"' in init("--conf", "--set", 'sheet = "q1"').stdout
-    site.configure('match = "*.xlsx"; missing_columns = "null";')
+    site.configure('match = "*.xlsx"; missing_columns = "null"; sheet = "q?";')
     assert site.load(sample.read_bytes(), "a.xlsx").status == "loaded"
     assert site.rows()[0][:5] == ("a", date(2024, 2, 3), Decimal("1.234"), "00123", True)
 
     sample.write_bytes(workbook({"Q2": [*rows, [None, "b", "soon"]]}))
     shown = site.command("check", sample).stdout
     assert "sheet: Q2" in shown and "header: row 2" in shown and 'Q2!C4, column "day"' in shown
+
+
+def test_new_headers_become_columns_or_json(site):
+    site.sql("CREATE TABLE t (id int); CREATE TABLE u (id int, other jsonb)")
+    site.configure("""match = "*.xlsx"; tables = ({ table = "t"; extra_columns = "add"; },
+        { table = "u"; columns = ({ name = "other"; meta = "extra"; }); });""")
+    rows = [["Id", "Net Sum", "Paid", "Day"], [1, 0.58, True, date(2024, 1, 31)]]
+    site.load(workbook(rows), "a.xlsx")
+
+    assert site.sql("SELECT id, net_sum, paid, day FROM t") == [(1, "0.58", "true", "2024-01-31")]
+    assert site.rows("u") == [(1, {"Net Sum": 0.58, "Paid": True, "Day": "2024-01-31"})]
+
+
+def test_init_passes_over_a_sheet_of_notes(site):
+    sample = site.root / "a.xlsx"
+    sample.write_bytes(workbook({"Notes": [["By finance"]], "Sales": [["Id", "Net"], [1, 2]]}))
+    assert '"net" bigint' in subprocess.check_output([BINARY, "init", "--sql", sample], text=True)

@@ -70,3 +70,15 @@ def test_a_dtd_beside_the_file_is_not_read(site):
     status = site.load(f'<!DOCTYPE r SYSTEM "{dtd}"><r><i><a>&e;</a></i></r>', "a.xml")
     assert status.status == "failed" and "never fetched" in status.reason
     assert site.rows() == []
+
+
+def test_a_statement_without_entries_has_no_rows_but_a_misspelled_path_fails(site):
+    site.sql("CREATE TABLE t (amt numeric, ref text)")
+    statement = "<Doc><Stmt><Id>7</Id><Bal><Amt>5</Amt></Bal>{}</Stmt></Doc>"
+    site.configure(MATCH + 'records = "Stmt/Ntry";')
+    empty = site.load(statement.format(""), "a.xml")
+
+    assert (empty.status, empty.rows_read) == ("loaded", 0)
+    assert site.load("<Doc><Fault>busy</Fault></Doc>", "b.xml").status == "failed"
+    misspelled = statement.format("<Entry><Amt>1</Amt><Ref>a</Ref></Entry>")
+    assert "nothing at `records`" in site.load(misspelled, "c.xml").reason
