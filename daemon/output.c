@@ -6,7 +6,7 @@
 #include <locale.h>
 #include <stdio.h>
 
-OutputTable *table_new(const char *const *headings)
+OutputTable *output_table_new(const char *const *headings)
 {
     /* The text is UTF-8 whatever the locale, and libsmartcols measures it by the locale. */
     (void)setlocale(LC_CTYPE, "C.UTF-8");
@@ -21,7 +21,7 @@ OutputTable *table_new(const char *const *headings)
     return table;
 }
 
-struct libscols_line *table_add_row(OutputTable *table)
+struct libscols_line *output_table_add_row(OutputTable *table)
 {
     return scols_table_new_line(table, NULL);
 }
@@ -32,7 +32,7 @@ G_GNUC_PRINTF(1, 0) static char *format_escaped(const char *format, va_list argu
     return text_escape(text_of(text), ESCAPE_CONTROLS);
 }
 
-void table_set(struct libscols_line *row, size_t column, const char *format, ...)
+void output_table_set(struct libscols_line *row, size_t column, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -50,7 +50,7 @@ void output_append_line(GString *lines, const char *format, ...)
     g_string_append_c(g_string_append(lines, text), '\n');
 }
 
-void table_print(OutputTable *table)
+void output_table_print(OutputTable *table)
 {
     scols_print_table(table);
 }

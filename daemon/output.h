@@ -10,14 +10,14 @@ typedef struct libscols_table OutputTable;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OutputTable, scols_unref_table)
 
 /* The headings end with NULL. One that begins with '>' has its column aligned to the right. */
-OutputTable *table_new(const char *const *headings);
+OutputTable *output_table_new(const char *const *headings);
 
-struct libscols_line *table_add_row(OutputTable *table);
+struct libscols_line *output_table_add_row(OutputTable *table);
 
 /* The text is escaped. */
-void table_set(struct libscols_line *row, size_t column, const char *format, ...)
+void output_table_set(struct libscols_line *row, size_t column, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
-void table_print(OutputTable *table);
+void output_table_print(OutputTable *table);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 

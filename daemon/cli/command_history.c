@@ -63,12 +63,12 @@ static GPtrArray *find_files(const Config *config, GError **error)
     HistoryFilter filter;
     Fingerprint name = {0};
     g_autoptr(Db) db = db_new(&config->database, -1);
-    bool exists = false;
+    int64_t version = 0;
     /* The transaction keeps the server from compiling the query, and ends with the connection. */
     if (!make_filter(&filter, &name, error) || !db_begin(db, error) ||
-        !schema_check(db, &exists, error) || !check_feed(db, config, exists, error))
+        !schema_check(db, &version, error) || !check_feed(db, config, version > 0, error))
         return NULL;
-    return exists ? history_list(db, &filter, error) : g_ptr_array_new();
+    return version > 0 ? history_list(db, &filter, error) : g_ptr_array_new();
 }
 
 static char *remark_on(const Outcome *file)
@@ -87,26 +87,26 @@ static void add_row(OutputTable *table, const Outcome *file)
 {
     g_autofree char *finished = output_time(file->finished_usec);
     g_autofree char *remark = remark_on(file);
-    struct libscols_line *row = table_add_row(table);
-    table_set(row, 0, "%" PRId64, file->id);
-    table_set(row, 1, "%s", finished);
-    table_set(row, 2, "%s", file->feed);
-    table_set(row, 3, "%s", status_name(file->status));
+    struct libscols_line *row = output_table_add_row(table);
+    output_table_set(row, 0, "%" PRId64, file->id);
+    output_table_set(row, 1, "%s", finished);
+    output_table_set(row, 2, "%s", file->feed);
+    output_table_set(row, 3, "%s", status_name(file->status));
     if (file->rows_read >= 0) {
-        table_set(row, 4, "%" PRId64, file->rows_loaded);
-        table_set(row, 5, "%" PRId64, file->rows_rejected);
+        output_table_set(row, 4, "%" PRId64, file->rows_loaded);
+        output_table_set(row, 5, "%" PRId64, file->rows_rejected);
     }
-    table_set(row, 6, "%s", file->file_name);
-    table_set(row, 7, "%s", remark);
+    output_table_set(row, 6, "%s", file->file_name);
+    output_table_set(row, 7, "%s", remark);
 }
 
 static void print_table(const GPtrArray *files)
 {
-    g_autoptr(OutputTable) table = table_new((const char *const[]){
+    g_autoptr(OutputTable) table = output_table_new((const char *const[]){
         ">ID", "FINISHED", "FEED", "STATUS", ">ROWS", ">REJECTED", "FILE", "REMARK", NULL});
     for (guint i = 0; i < files->len; i++)
         add_row(table, files->pdata[i]);
-    table_print(table);
+    output_table_print(table);
     if (files->len == 0)
         (void)printf("No files%s.\n", file_name && !strpbrk(file_name, "*?")
                                           ? "; to match part of a name, put * around it"

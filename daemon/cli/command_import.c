@@ -25,12 +25,12 @@ static ExitStatus import_package(Translation *translation, const char *path, Out
 {
     guint first_feed = translation->feeds->len;
     guint first_remark = translation->remarks->len;
-    struct libscols_line *row = table_add_row(summary);
-    table_set(row, 0, "%s", path);
+    struct libscols_line *row = output_table_add_row(summary);
+    output_table_set(row, 0, "%s", path);
     g_autoptr(GError) error = NULL;
     if (!control_flow_translate(translation, path, &error)) {
         g_prefix_error(&error, "%s: ", path);
-        table_set(row, 3, "%s", "not read");
+        output_table_set(row, 3, "%s", "not read");
         return command_report(error);
     }
 
@@ -41,13 +41,13 @@ static ExitStatus import_package(Translation *translation, const char *path, Out
     for (guint i = first_feed; i < translation->feeds->len; i++)
         waits |= ((const ImportedFeed *)translation->feeds->pdata[i])->obstacles->len > 0;
     guint feeds = translation->feeds->len - first_feed;
-    table_set(row, 1, "%u", feeds);
-    table_set(row, 2, "%u", untranslated);
-    table_set(row, 3, "%s",
-              feeds == 0     ? "no feed"
-              : waits        ? "needs work before it loads"
-              : untranslated ? "loads, but leaves something out"
-                             : "translated");
+    output_table_set(row, 1, "%u", feeds);
+    output_table_set(row, 2, "%u", untranslated);
+    output_table_set(row, 3, "%s",
+                     feeds == 0     ? "no feed"
+                     : waits        ? "needs work before it loads"
+                     : untranslated ? "loads, but leaves something out"
+                                    : "translated");
     return untranslated || waits || feeds == 0 ? EXIT_FILE : EXIT_FINE;
 }
 
@@ -74,8 +74,8 @@ static bool print_translation(const Translation *translation, GError **error)
 static ExitStatus run(const Invocation *invocation, GError **error)
 {
     g_autoptr(Translation) translation = translation_new();
-    g_autoptr(OutputTable) summary =
-        table_new((const char *const[]){"PACKAGE", ">FEEDS", ">NOT TRANSLATED", "RESULT", NULL});
+    g_autoptr(OutputTable) summary = output_table_new(
+        (const char *const[]){"PACKAGE", ">FEEDS", ">NOT TRANSLATED", "RESULT", NULL});
     ExitStatus worst = EXIT_FINE;
     for (char *const *path = invocation->arguments; *path; path++) {
         ExitStatus status = import_package(translation, *path, summary);
@@ -85,7 +85,7 @@ static ExitStatus run(const Invocation *invocation, GError **error)
         return EXIT_FILE;
     if (invocation->argument_count > 1) {
         scols_table_set_stream(summary, stderr);
-        table_print(summary);
+        output_table_print(summary);
     }
     return worst;
 }

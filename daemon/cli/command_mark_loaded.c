@@ -26,17 +26,17 @@ static int compare_ages(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static bool add_file(LoadedFiles *loaded, const Feed *feed, const char *given, GError **error)
+static bool add_file(MarkList *loaded, const Feed *feed, const char *given, GError **error)
 {
     struct stat status;
     g_auto(Fd) fd = argument_open(given, &status, error);
     g_autofree char *path = g_canonicalize_filename(given, NULL);
-    return fd >= 0 && loaded_files_add_file(loaded, match_delivery_name(feed, path), path, fd,
-                                            (uint64_t)status.st_size, error);
+    return fd >= 0 && mark_list_add_file(loaded, match_delivery_name(feed, path), path, fd,
+                                         (uint64_t)status.st_size, error);
 }
 
 /* Oldest first, as the other tool will have loaded them. */
-static bool add_files(LoadedFiles *loaded, const Feed *feed, char *const *paths, GError **error)
+static bool add_files(MarkList *loaded, const Feed *feed, char *const *paths, GError **error)
 {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(GivenFile));
     for (; *paths; paths++) {
@@ -76,9 +76,9 @@ static bool check_names(const Feed *feed, const GPtrArray *names, GError **error
     return true;
 }
 
-static bool add_names(LoadedFiles *loaded, const Feed *feed, GError **error)
+static bool add_names(MarkList *loaded, const Feed *feed, GError **error)
 {
-    if (!loaded_files_check_names_count(loaded, error))
+    if (!mark_list_check_names_suffice(loaded, error))
         return false;
     bool piped = g_str_equal(list_path, "-");
     g_autoptr(FILE) file = piped ? NULL : fopen(list_path, "re");
@@ -87,7 +87,7 @@ static bool add_names(LoadedFiles *loaded, const Feed *feed, GError **error)
     g_autoptr(GPtrArray) names =
         mark_loaded_read_names(feed, piped ? stdin : file, list_path, error);
     for (guint i = 0; names && i < names->len; i++)
-        loaded_files_add_name(loaded, names->pdata[i]);
+        mark_list_add_name(loaded, names->pdata[i]);
     return names && check_names(feed, names, error);
 }
 
@@ -106,19 +106,19 @@ static ExitStatus mark_loaded(const Invocation *invocation, GError **error)
     const Feed *feed = choose_feed(invocation, error);
     if (!feed)
         return EXIT_USAGE;
-    g_autoptr(LoadedFiles) loaded = loaded_files_new(feed);
+    g_autoptr(MarkList) loaded = mark_list_new(feed);
     g_autoptr(Db) db = db_new(&invocation->config->database, -1);
     if (list_path ? !add_names(loaded, feed, error)
                   : !add_files(loaded, feed, invocation->arguments, error))
         return EXIT_USAGE;
 
     size_t recorded = 0;
-    for (int64_t waited_usec = 0; !loaded_files_record(loaded, db, &recorded, error);)
+    for (int64_t waited_usec = 0; !mark_list_record(loaded, db, &recorded, error);)
         if (!command_wait_if_busy(&waited_usec, error))
             return EXIT_UNUSABLE;
     (void)printf("%s: %zu %s%s recorded as loaded, %zu known already\n", feed->name, recorded,
                  list_path ? "name" : "file", recorded == 1 ? "" : "s",
-                 loaded_files_count(loaded) - recorded);
+                 mark_list_count(loaded) - recorded);
     return EXIT_FINE;
 }
 

@@ -60,20 +60,20 @@ static void print_facts(const Outcome *file)
 
 static void print_tables(const Outcome *file)
 {
-    g_autoptr(OutputTable) table = table_new((const char *const[]){
+    g_autoptr(OutputTable) table = output_table_new((const char *const[]){
         "TABLE", ">READ", ">LOADED", ">DUPLICATE", ">REJECTED", ">SKIPPED", ">DELETED", NULL});
     for (guint i = 0; i < file->tables->len; i++) {
         const TableCounts *counts = file->tables->pdata[i];
         const int64_t numbers[] = {counts->rows_read,      counts->rows_loaded,
                                    counts->rows_duplicate, counts->rows_rejected,
                                    counts->rows_skipped,   counts->rows_deleted};
-        struct libscols_line *row = table_add_row(table);
-        table_set(row, 0, "%s", counts->name);
+        struct libscols_line *row = output_table_add_row(table);
+        output_table_set(row, 0, "%s", counts->name);
         for (size_t n = 0; n < G_N_ELEMENTS(numbers); n++)
-            table_set(row, n + 1, "%" PRId64, numbers[n]);
+            output_table_set(row, n + 1, "%" PRId64, numbers[n]);
     }
     (void)putchar('\n');
-    table_print(table);
+    output_table_print(table);
 }
 
 static void add_problem(OutputTable *table, const Problem *problem)
@@ -84,22 +84,23 @@ static void add_problem(OutputTable *table, const Problem *problem)
     size_t shown = raw.length <= RAW_BYTES
                        ? raw.length
                        : (size_t)(g_utf8_prev_char(raw.data + RAW_BYTES) - raw.data);
-    struct libscols_line *row = table_add_row(table);
-    table_set(row, 0, "%s", problem->place);
-    table_set(row, 1, "%s%s%s", problem->table ? problem->table : "",
-              problem->table && problem->column ? "." : "", problem->column ? problem->column : "");
-    table_set(row, 2, "%s", problem->reason);
-    table_set(row, 3, "%.*s%s", (int)shown, raw.data, shown < raw.length ? "..." : "");
+    struct libscols_line *row = output_table_add_row(table);
+    output_table_set(row, 0, "%s", problem->place);
+    output_table_set(row, 1, "%s%s%s", problem->table ? problem->table : "",
+                     problem->table && problem->column ? "." : "",
+                     problem->column ? problem->column : "");
+    output_table_set(row, 2, "%s", problem->reason);
+    output_table_set(row, 3, "%.*s%s", (int)shown, raw.data, shown < raw.length ? "..." : "");
 }
 
 static void print_problems(const Outcome *file)
 {
     g_autoptr(OutputTable) table =
-        table_new((const char *const[]){"PLACE", "COLUMN", "REASON", "ROW", NULL});
+        output_table_new((const char *const[]){"PLACE", "COLUMN", "REASON", "ROW", NULL});
     for (guint i = 0; i < file->problems->len; i++)
         add_problem(table, file->problems->pdata[i]);
     (void)putchar('\n');
-    table_print(table);
+    output_table_print(table);
     if (file->rows_rejected > file->problems->len)
         (void)printf("These are the first %u bad rows; %s.\n", file->problems->len,
                      file->status == STATUS_FAILED ? "`pgchute check FILE` lists them all"

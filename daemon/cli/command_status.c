@@ -29,9 +29,9 @@ static bool read_summaries(Db *db, const Feed *feeds, size_t count, FeedSummary 
     g_autofree const char **names = g_new(const char *, count);
     for (size_t i = 0; i < count; i++)
         names[i] = feeds[i].name;
-    bool exists = false;
-    return db_connect(db, error) && schema_check(db, &exists, error) &&
-           (!exists || history_summarize(db, names, count, midnight_usec(), summaries, error));
+    int64_t version = 0;
+    return db_connect(db, error) && schema_check(db, &version, error) &&
+           (version == 0 || history_summarize(db, names, count, midnight_usec(), summaries, error));
 }
 
 /* The daemon's word would not do, since a feed that runs from cron is held between its runs. */
@@ -121,20 +121,20 @@ static bool is_held(const json_t *feed)
 
 static void add_row(OutputTable *table, const json_t *feed, const FeedSummary *summary)
 {
-    struct libscols_line *row = table_add_row(table);
-    table_set(row, 0, "%s", text_at(feed, "feed"));
-    table_set(row, 1, "%s%s%s", text_at(feed, "state"),
-              is_held(feed) && !is_in_state(feed, "held") ? ", held" : "",
-              json_is_true(json_object_get(feed, "overdue")) ? ", overdue" : "");
-    table_set(row, 2, "%" PRId64, number_at(feed, "waiting"));
-    table_set(row, 3, "%" PRId64, number_at(feed, "unmatched"));
+    struct libscols_line *row = output_table_add_row(table);
+    output_table_set(row, 0, "%s", text_at(feed, "feed"));
+    output_table_set(row, 1, "%s%s%s", text_at(feed, "state"),
+                     is_held(feed) && !is_in_state(feed, "held") ? ", held" : "",
+                     json_is_true(json_object_get(feed, "overdue")) ? ", overdue" : "");
+    output_table_set(row, 2, "%" PRId64, number_at(feed, "waiting"));
+    output_table_set(row, 3, "%" PRId64, number_at(feed, "unmatched"));
     if (!summary)
         return;
     g_autofree char *last = output_time(summary->last_load_usec);
-    table_set(row, 4, "%s", summary->last_load_usec ? last : "never");
+    output_table_set(row, 4, "%s", summary->last_load_usec ? last : "never");
     for (Status status = STATUS_LOADED; status <= STATUS_FAILED; status++)
-        table_set(row, 5 + status, "%" PRId64, summary->files[status]);
-    table_set(row, 9, "%" PRId64, summary->rows_loaded);
+        output_table_set(row, 5 + status, "%" PRId64, summary->files[status]);
+    output_table_set(row, 9, "%" PRId64, summary->rows_loaded);
 }
 
 static void add_files(GString *notes, const json_t *feed, const char *key, const char *verb)
@@ -169,7 +169,7 @@ static void add_notes(GString *notes, const json_t *feed)
 
 static void print_feeds(const json_t *feeds, const FeedSummary *summaries)
 {
-    g_autoptr(OutputTable) table = table_new((const char *const[]){
+    g_autoptr(OutputTable) table = output_table_new((const char *const[]){
         "FEED", "STATE", ">WAITING", ">UNMATCHED", "LAST LOAD", ">TODAY: LOADED", ">DUPLICATE",
         ">CONFLICT", ">FAILED", ">ROWS", NULL});
     g_autoptr(GString) notes = g_string_new(NULL);
@@ -177,7 +177,7 @@ static void print_feeds(const json_t *feeds, const FeedSummary *summaries)
         add_row(table, json_array_get(feeds, i), summaries ? &summaries[i] : NULL);
         add_notes(notes, json_array_get(feeds, i));
     }
-    table_print(table);
+    output_table_print(table);
     if (json_array_size(feeds) == 0)
         (void)puts("No feeds are configured.");
     if (notes->len > 0)

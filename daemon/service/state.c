@@ -16,7 +16,7 @@ const char *state_reason(const Runner *runner)
     return runner->folder_pause.reason ? runner->folder_pause.reason : runner->load_pause.reason;
 }
 
-const char *state_name(const Runner *runner)
+static const char *state_name(const Runner *runner)
 {
     if (runner_loading(runner) > 0)
         return "loading";

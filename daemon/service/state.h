@@ -5,9 +5,6 @@
 #include "output.h"
 #include "service/runner.h"
 
-/* "loading", "paused", "standby", "starting", "held", "waiting" or "idle". */
-const char *state_name(const Runner *runner);
-
 /* Why the feed is not loading, or NULL. */
 const char *state_reason(const Runner *runner);
 

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "admin/retry.h"
+#include "load/loader.h"
 
 /* As loader_load, for deliveries of which only `name`, `path` and `fd` are set. One that changes
  * while it is read is left with FAULT_REFUSED. */

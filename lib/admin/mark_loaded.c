@@ -19,7 +19,7 @@ typedef struct {
     char *claim_id;
 } FileToRecord;
 
-struct LoadedFiles {
+struct MarkList {
     const Feed *feed;
     GArray *list;     /* of FileToRecord */
     GHashTable *seen; /* name key and SHA-256 */
@@ -32,15 +32,15 @@ static void file_clear(FileToRecord *file)
     g_free(file->claim_id);
 }
 
-LoadedFiles *loaded_files_new(const Feed *feed)
+MarkList *mark_list_new(const Feed *feed)
 {
-    LoadedFiles files = {feed, g_array_new(FALSE, FALSE, sizeof(FileToRecord)),
-                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    MarkList files = {feed, g_array_new(FALSE, FALSE, sizeof(FileToRecord)),
+                      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_array_set_clear_func(files.list, (GDestroyNotify)file_clear);
     return g_memdup2(&files, sizeof files);
 }
 
-void loaded_files_free(LoadedFiles *files)
+void mark_list_free(MarkList *files)
 {
     g_array_unref(files->list);
     g_hash_table_unref(files->seen);
@@ -48,12 +48,12 @@ void loaded_files_free(LoadedFiles *files)
     g_free(files);
 }
 
-size_t loaded_files_count(const LoadedFiles *files)
+size_t mark_list_count(const MarkList *files)
 {
     return files->list->len;
 }
 
-bool loaded_files_check_names_count(const LoadedFiles *files, GError **error)
+bool mark_list_check_names_suffice(const MarkList *files, GError **error)
 {
     Relation namesake = {.same_name = true, .name_only = true};
     return dedupe_decide(dedupe_rules(files->feed, false), &namesake, 1).action ==
@@ -65,7 +65,7 @@ bool loaded_files_check_names_count(const LoadedFiles *files, GError **error)
                      files->feed->name);
 }
 
-static void add(LoadedFiles *files, const char *name, const char *path, int64_t size,
+static void add(MarkList *files, const char *name, const char *path, int64_t size,
                 const FileKeys *keys)
 {
     if (!g_hash_table_add(files->seen, g_strconcat(keys->name_key, keys->sha256, NULL)))
@@ -78,15 +78,15 @@ static void add(LoadedFiles *files, const char *name, const char *path, int64_t 
     g_array_append_val(files->list, file);
 }
 
-void loaded_files_add_name(LoadedFiles *files, const char *name)
+void mark_list_add_name(MarkList *files, const char *name)
 {
     Fingerprint fingerprint = {0};
     fingerprint_name(&fingerprint, name);
     add(files, name, NULL, -1, &fingerprint.keys);
 }
 
-bool loaded_files_add_file(LoadedFiles *files, const char *name, const char *path, int fd,
-                           uint64_t size, GError **error)
+bool mark_list_add_file(MarkList *files, const char *name, const char *path, int fd, uint64_t size,
+                        GError **error)
 {
     g_auto(Content) content = content_of(files->feed, fd, size, name, -1);
     g_auto(Fingerprint) fingerprint = {0};
@@ -103,7 +103,7 @@ bool loaded_files_add_file(LoadedFiles *files, const char *name, const char *pat
 
 /* The latest file of a name is the one that a grown file is held against. If pgchute loaded one
  * itself, that one must stay the latest, so this one is dated before it. */
-static bool is_news(const FileToRecord *file, const GArray *found)
+static bool is_unknown(const FileToRecord *file, const GArray *found)
 {
     for (guint i = 0; i < found->len; i++) {
         const Earlier *earlier = &g_array_index(found, Earlier, i);
@@ -119,8 +119,8 @@ static bool is_news(const FileToRecord *file, const GArray *found)
 }
 
 /* Appends a StatusRow for each of the files that is not known yet. */
-static bool sift(Db *db, const Feed *feed, const FileToRecord *files, size_t count, GArray *rows,
-                 GError **error)
+static bool list_unknown(Db *db, const Feed *feed, const FileToRecord *files, size_t count,
+                         GArray *rows, GError **error)
 {
     const FileKeys *keys[STEP_FILES] = {0};
     for (size_t i = 0; i < count; i++)
@@ -129,7 +129,7 @@ static bool sift(Db *db, const Feed *feed, const FileToRecord *files, size_t cou
         status_find_earlier(db, feed->name, keys, count, (EarlierFilter){.namesakes = 1}, error);
     for (size_t i = 0; found && i < count; i++) {
         StatusRow row = {files[i].outcome, keys[i], files[i].claim_id};
-        if (is_news(&files[i], found->earlier->pdata[i]))
+        if (is_unknown(&files[i], found->earlier->pdata[i]))
             g_array_append_val(rows, row);
     }
     return found != NULL;
@@ -148,7 +148,7 @@ static bool write_rows(Db *db, const StatusRow *rows, size_t count, GError **err
     return status_record(db, rows, count, error);
 }
 
-static bool record(LoadedFiles *files, Db *db, GArray *rows, GError **error)
+static bool record(MarkList *files, Db *db, GArray *rows, GError **error)
 {
     FileToRecord *list = (FileToRecord *)(void *)files->list->data;
     size_t count = files->list->len;
@@ -157,7 +157,7 @@ static bool record(LoadedFiles *files, Db *db, GArray *rows, GError **error)
         list[i].outcome->finished_usec = ++clock_usec;
 
     for (size_t at = 0; at < count; at += STEP_FILES)
-        if (!sift(db, files->feed, list + at, MIN(count - at, STEP_FILES), rows, error))
+        if (!list_unknown(db, files->feed, list + at, MIN(count - at, STEP_FILES), rows, error))
             return false;
     for (size_t at = 0; at < rows->len; at += STEP_FILES)
         if (!write_rows(db, &g_array_index(rows, StatusRow, at), MIN(rows->len - at, STEP_FILES),
@@ -168,17 +168,16 @@ static bool record(LoadedFiles *files, Db *db, GArray *rows, GError **error)
 
 /* Thousands of locks would not fit in the server's table. None is needed against a load, which is
  * simply taken to have come first; the lock of the empty name keeps out another mark-loaded. */
-bool loaded_files_record(LoadedFiles *files, Db *db, size_t *recorded, GError **error)
+bool mark_list_record(MarkList *files, Db *db, size_t *recorded, GError **error)
 {
     Fingerprint nameless = {0};
     fingerprint_name(&nameless, "");
     g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(StatusRow));
-    bool committed = schema_ensure(db, error) && db_begin(db, error) &&
-                     amend_lock_keys(db, files->feed->name, &nameless.keys, error) &&
-                     record(files, db, rows, error) && db_commit(db, error);
-    db_rollback(db);
+    bool written = schema_ensure(db, error) && db_begin(db, error) &&
+                   amend_lock_keys(db, files->feed->name, &nameless.keys, error) &&
+                   record(files, db, rows, error);
     *recorded = rows->len;
-    return committed;
+    return db_end(db, written, error);
 }
 
 static char *unquote(char *text)

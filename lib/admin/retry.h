@@ -16,9 +16,6 @@ RetryLock *retry_lock_take(Db *db, const Feed *feed, int stop_fd, GError **error
 void retry_lock_free(RetryLock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RetryLock, retry_lock_free)
 
-/* As LoadHooks.progress. */
-typedef void ProgressHook(void *context, const Delivery *delivery, uint64_t bytes, int64_t rows);
-
 /* Returns the committed outcome, which is a failure if the file failed again, with the file moved.
  * With FAULT_REFUSED or FAULT_BUSY nothing has changed. The lock's Db must be the loader's. */
 Outcome *retry_file(Loader *loader, const RetryLock *lock, int64_t id, bool force,

@@ -55,15 +55,15 @@ static bool create(Db *db, const TableRequest *request, const NamedTable *table,
     g_autoptr(GString) sql = g_string_new(NULL);
     proposal_write_table(&proposal, table->sql_name, sql);
     proposal_add_settings(&proposal, settings);
-    bool created = schema_ensure(db, error) && db_begin(db, error) && db_execute(db, sql->str, error) &&
-                   rows_discard(db_query(db, SQL_FORGET_LOADS, PARAMS(table->feed_name), error)) &&
-                   db_commit(db, error);
-    db_rollback(db);
-    if (created)
-        g_string_append(request->created, sql->str);
-    else
+    bool created = schema_ensure(db, error) && db_begin(db, error) &&
+                   db_execute(db, sql->str, error) &&
+                   rows_discard(db_query(db, SQL_FORGET_LOADS, PARAMS(table->feed_name), error));
+    if (!db_end(db, created, error)) {
         g_prefix_error(error, "cannot create %s: ", table->sql_name);
-    return created;
+        return false;
+    }
+    g_string_append(request->created, sql->str);
+    return true;
 }
 
 static bool has_column(const NamedTable *table, const char *pattern, bool only_plain_bigint)

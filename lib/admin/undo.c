@@ -3,7 +3,7 @@
 #include "ledger/amend.h"
 #include "ledger/history.h"
 #include "ledger/schema.h"
-#include "load/withdraw.h"
+#include "load/file_id.h"
 
 #include <inttypes.h>
 
@@ -52,7 +52,7 @@ static bool check_later_files(Writer *writer, const Outcome *file, const UndoCou
 
 static bool check_ids(const GArray *files, GError **error)
 {
-    g_autofree char *mismatch = withdraw_find_mismatch(files);
+    g_autofree char *mismatch = file_id_find_mismatch(files);
     return !mismatch ||
            error_set(error, FAULT_REFUSED, "%s. If that is as you expect, use --force", mismatch);
 }
@@ -68,7 +68,7 @@ static bool delete_rows(Db *db, const Feed *feed, const Outcome *file, GArray *f
         if (!writer_open(&writer, &feed->targets[i], NULL, error) ||
             !check_target(writer.mapping, error) ||
             !check_later_files(&writer, file, counts, error) ||
-            !withdraw_rows(&writer, files, &counts->rows_deleted, error))
+            !file_id_delete_rows(&writer, files, &counts->rows_deleted, error))
             return false;
     }
     return true;
@@ -100,8 +100,7 @@ static bool undo(Db *db, const Feed *feed, int64_t id, bool force, UndoCounts *c
 
 bool undo_file(Db *db, const Feed *feed, int64_t id, bool force, UndoCounts *counts, GError **error)
 {
-    bool undone = schema_ensure(db, error) && db_begin(db, error) &&
-                  undo(db, feed, id, force, counts, error) && db_commit(db, error);
-    db_rollback(db);
-    return undone;
+    bool undone =
+        schema_ensure(db, error) && db_begin(db, error) && undo(db, feed, id, force, counts, error);
+    return db_end(db, undone, error);
 }

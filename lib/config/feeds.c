@@ -88,7 +88,7 @@ static bool read_table_group(const FeedList *list, FeedDraft draft, const Node *
 }
 
 /* A line, a member or a rejects file that one table does not take may be another's. */
-static void introduce_dialects(Target *targets, size_t count, Arena *arena)
+static void link_dialects(Target *targets, size_t count, Arena *arena)
 {
     g_autofree const char **tables = g_new(const char *, count);
     for (size_t i = 0; count > 1 && i < count; i++) {
@@ -160,7 +160,7 @@ static bool read_targets(const FeedList *list, FeedDraft *draft, const Node *gro
             return false;
         targets[i].reads_like_previous = reads_like_previous(tables, i);
     }
-    introduce_dialects(targets, feed->target_count, list->arena);
+    link_dialects(targets, feed->target_count, list->arena);
     return true;
 }
 

@@ -62,3 +62,6 @@ MUST_CHECK bool db_commit(Db *db, GError **error);
 
 /* Ends any transaction, in whatever state, if need be by closing the connection. */
 void db_rollback(Db *db);
+
+/* Commits if the work `succeeded`, and leaves no transaction open. Returns whether it committed. */
+MUST_CHECK bool db_end(Db *db, bool succeeded, GError **error);

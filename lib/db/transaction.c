@@ -109,3 +109,10 @@ void db_rollback(Db *db)
         db_disconnect(db);
     forget_transaction(db);
 }
+
+bool db_end(Db *db, bool succeeded, GError **error)
+{
+    bool committed = succeeded && db_commit(db, error);
+    db_rollback(db);
+    return committed;
+}

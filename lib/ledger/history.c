@@ -77,10 +77,10 @@ GPtrArray *history_list(Db *db, const HistoryFilter *filter, GError **error)
 
 Outcome *history_get(Db *db, int64_t id, GError **error)
 {
-    bool exists = false;
+    int64_t version = 0;
     g_autoptr(GPtrArray) found = NULL;
-    if (!schema_check(db, &exists, error) ||
-        (exists && !(found = history_list(db, &(HistoryFilter){.id = id}, error))))
+    if (!schema_check(db, &version, error) ||
+        (version > 0 && !(found = history_list(db, &(HistoryFilter){.id = id}, error))))
         return NULL;
     if (found && found->len)
         return g_ptr_array_steal_index(found, 0);
@@ -135,7 +135,7 @@ bool history_read_problems(Db *db, Outcome *outcome, int64_t limit, GError **err
 bool history_read_tables(Db *db, Outcome *outcome, GError **error)
 {
     int64_t version = 0;
-    if (!schema_read_version(db, &version, error))
+    if (!schema_check(db, &version, error))
         return false;
     if (version < 2)
         return true;

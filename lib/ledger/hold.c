@@ -21,11 +21,9 @@ bool hold_find(Db *db, const Feed *feed, Outcome **failed, GError **error)
 
 bool hold_find_in_any_version(Db *db, const Feed *feed, Outcome **failed, GError **error)
 {
-    bool exists = false;
     int64_t version = 0;
     *failed = NULL;
-    return !feed->hold_on_failure || (schema_check(db, &exists, error) &&
-                                      (!exists || schema_read_version(db, &version, error)) &&
+    return !feed->hold_on_failure || (schema_check(db, &version, error) &&
                                       (version < 2 || hold_find(db, feed, failed, error)));
 }
 
@@ -65,10 +63,8 @@ bool hold_dismiss(Db *db, const Outcome *file, GError **error)
                          "file %" PRId64 " is %s; only a failed file can be dismissed", file->id,
                          status_name(file->status));
     bool done = schema_ensure(db, error) && db_begin(db, error) &&
-                rows_discard(db_query(db, SQL_DISMISS, PARAMS(PARAM_INT(file->id)), error)) &&
-                db_commit(db, error);
-    db_rollback(db);
-    return done;
+                rows_discard(db_query(db, SQL_DISMISS, PARAMS(PARAM_INT(file->id)), error));
+    return db_end(db, done, error);
 }
 
 static gboolean has_id(const void *outcome, const void *id)

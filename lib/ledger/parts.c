@@ -26,10 +26,8 @@ static bool insert_parts(Db *db, const Outcome *file, const FileKeys *keys, int6
 bool parts_announce(Db *db, const Outcome *file, const FileKeys *keys, int64_t table_oid,
                     const PartRule *rule, GError **error)
 {
-    bool announced = db_begin(db, error) && insert_parts(db, file, keys, table_oid, rule, error) &&
-                     db_commit(db, error);
-    db_rollback(db);
-    return announced;
+    bool announced = db_begin(db, error) && insert_parts(db, file, keys, table_oid, rule, error);
+    return db_end(db, announced, error);
 }
 
 bool parts_record(Db *db, const Outcome *file, unsigned part, int64_t rows_sent,
@@ -84,11 +82,9 @@ bool parts_take(Db *db, const char *feed, const FileKeys *keys, PartlyLoaded **f
 
 GPtrArray *parts_list(Db *db, GError **error)
 {
-    bool exists = false;
     int64_t version = 0;
     g_autoptr(Rows) rows = NULL;
-    if (!schema_check(db, &exists, error) ||
-        (exists && !schema_read_version(db, &version, error)) ||
+    if (!schema_check(db, &version, error) ||
         (version >= 2 && !(rows = db_query(db, SQL_LIST_PARTS, NO_PARAMS, error))))
         return NULL;
 

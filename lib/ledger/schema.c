@@ -14,7 +14,7 @@ typedef struct {
     int64_t version; /* 0: no tables yet */
 } Found;
 
-bool schema_read_version(Db *db, int64_t *version, GError **error)
+static bool read_version(Db *db, int64_t *version, GError **error)
 {
     g_autoptr(Rows) rows = db_query(db, SQL_SCHEMA_VERSION, NO_PARAMS, error);
     *version = rows ? rows_int(rows, 0, "version") : 0;
@@ -41,7 +41,7 @@ static bool inspect(Db *db, Found *found, GError **error)
                          "%s.file_load_status is gone, and without it a file sent again would load "
                          "again. Restore it or, to start afresh, drop the other status tables",
                          db_quoted_schema(db));
-    return schema_read_version(db, &found->version, error);
+    return read_version(db, &found->version, error);
 }
 
 bool schema_check_version(Db *db, int64_t version, GError **error)
@@ -57,12 +57,12 @@ bool schema_check_version(Db *db, int64_t version, GError **error)
                      version > SCHEMA_VERSION ? "upgrade pgchute" : "`pgchute run` migrates them");
 }
 
-bool schema_check(Db *db, bool *exists, GError **error)
+bool schema_check(Db *db, int64_t *version, GError **error)
 {
     Found found = {0};
     if (!inspect(db, &found, error))
         return false;
-    *exists = found.version > 0;
+    *version = found.version;
     return found.version <= SCHEMA_VERSION || schema_check_version(db, found.version, error);
 }
 
@@ -120,8 +120,7 @@ bool schema_ensure(Db *db, GError **error)
 {
     if (db_schema_is_ready(db))
         return true;
-    bool ready = db_begin(db, error) && schema_migrate(db, error) && db_commit(db, error);
-    db_rollback(db);
+    bool ready = db_end(db, db_begin(db, error) && schema_migrate(db, error), error);
     db_set_schema_ready(db, ready);
     return ready;
 }

@@ -9,11 +9,9 @@ MUST_CHECK bool schema_migrate(Db *db, GError **error);
 /* The same in a transaction of its own; it does nothing after the first time on a connection. */
 MUST_CHECK bool schema_ensure(Db *db, GError **error);
 
-/* For those who only read: sets *exists, and fails if the tables are of a later version. */
-MUST_CHECK bool schema_check(Db *db, bool *exists, GError **error);
-
-/* Of tables that exist. */
-MUST_CHECK bool schema_read_version(Db *db, int64_t *version, GError **error);
+/* For those who only read: sets *version, to 0 if there are no tables yet, and fails if they
+ * are of a later one. */
+MUST_CHECK bool schema_check(Db *db, int64_t *version, GError **error);
 
 /* Fails with FAULT_SETUP unless `version` is this program's. */
 MUST_CHECK bool schema_check_version(Db *db, int64_t version, GError **error);

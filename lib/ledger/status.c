@@ -237,8 +237,6 @@ bool status_set_archive_path(Db *db, int64_t id, const char *path, GError **erro
     arrays_add_int(arrays, id);
     arrays_add_text(arrays, path);
     arrays_add_original(arrays, path);
-    bool set = rows_discard(db_query(db, SQL_SET_ARCHIVE_PATH, arrays_finish(arrays), error)) &&
-               db_commit(db, error);
-    db_rollback(db);
-    return set;
+    bool set = rows_discard(db_query(db, SQL_SET_ARCHIVE_PATH, arrays_finish(arrays), error));
+    return db_end(db, set, error);
 }

@@ -2,17 +2,17 @@
 
 #include "db/user_sql.h"
 #include "load/earlier_rows.h"
+#include "load/file_id.h"
 #include "load/new_columns.h"
 #include "load/rejects.h"
 #include "load/transfer.h"
-#include "load/withdraw.h"
 #include "mapping/survey.h"
 #include "write/deletion.h"
 
 #include <inttypes.h>
 
 /* Only the last writer can have been left with a COPY open. */
-static bool free_connection(const LoadContext *context, GError **error)
+static bool end_copy(const LoadContext *context, GError **error)
 {
     return copy_stream_close(&context->writers[context->feed->target_count - 1].stream, error);
 }
@@ -22,7 +22,7 @@ static bool run_setting(const LoadContext *context, const char *setting, const c
 {
     if (!sql)
         return true;
-    if (!free_connection(context, error))
+    if (!end_copy(context, error))
         return false;
     if (user_sql_run(context->db, sql, outcome, error))
         return true;
@@ -49,8 +49,7 @@ static bool begin_status_row(const LoadContext *context, const FileLoad *file, G
     for (size_t i = 0; i < context->feed->target_count; i++)
         needed |= context->writers[i].mapping->file_id && context->writers[i].table->has_triggers;
     StatusRow row = {file->outcome, &file->fingerprint.keys, file->delivery->claim_id};
-    return !needed ||
-           (free_connection(context, error) && status_record(context->db, &row, 1, error));
+    return !needed || (end_copy(context, error) && status_record(context->db, &row, 1, error));
 }
 
 /* One file's way through the feed's targets. */
@@ -58,15 +57,15 @@ typedef struct {
     const LoadContext *context;
     FileLoad *file;
     bool *absent; /* by target: the file has nothing for it, and need not have */
-} Application;
+} TableChanges;
 
-static void application_clear(Application *application)
+static void table_changes_clear(TableChanges *changes)
 {
-    g_free(application->absent);
+    g_free(changes->absent);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Application, application_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableChanges, table_changes_clear)
 
-typedef bool TargetStep(Application *application, size_t target, GError **error);
+typedef bool TargetStep(TableChanges *changes, size_t target, GError **error);
 
 /* Adds what a step counted in the outcome, since it stood at `before`, to the target's own counts.
  */
@@ -80,17 +79,17 @@ static void count_for_table(TableCounts *table, const Outcome *now, const Outcom
     table->rows_deleted += now->rows_deleted - before->rows_deleted;
 }
 
-static bool take_step(Application *application, TargetStep *step, size_t target, GError **error)
+static bool take_step(TableChanges *changes, TargetStep *step, size_t target, GError **error)
 {
-    const Feed *feed = application->context->feed;
+    const Feed *feed = changes->context->feed;
     if (!feed->lists_tables)
-        return step(application, target, error);
+        return step(changes, target, error);
 
-    Outcome *outcome = application->file->outcome;
+    Outcome *outcome = changes->file->outcome;
     Outcome before = *outcome;
     g_autoptr(GError) cause = NULL;
-    if (!step(application, target, &cause) ||
-        !writer_yield(&application->context->writers[target], &cause)) {
+    if (!step(changes, target, &cause) ||
+        !writer_yield(&changes->context->writers[target], &cause)) {
         /* A bad row names its table itself. */
         if (error_is(cause, FAULT_FILE) && error_failure(cause) != FAILURE_BAD_ROWS)
             g_prefix_error(&cause, "table %s: ", feed->targets[target].table);
@@ -101,30 +100,29 @@ static bool take_step(Application *application, TargetStep *step, size_t target,
     return true;
 }
 
-static bool look_for_rows(Application *application, size_t target, GError **error)
+static bool look_for_rows(TableChanges *changes, size_t target, GError **error)
 {
-    const Mapping *mapping = application->context->writers[target].mapping;
+    const Mapping *mapping = changes->context->writers[target].mapping;
     if (!mapping->target->optional &&
-        !dialect_leaves_to_other(&mapping->target->dialect, application->file->input.name))
+        !dialect_leaves_to_other(&mapping->target->dialect, changes->file->input.name))
         return true;
     g_autoptr(GError) cause = NULL;
-    g_auto(Survey) survey = {application->file->input, &mapping->read};
+    g_auto(Survey) survey = {changes->file->input, &mapping->read};
     Record record;
     if (survey_next(&survey, &record, &cause) != READ_ERROR)
         return true;
-    application->absent[target] = error_failure(cause) == FAILURE_NOT_FOUND;
-    if (!application->absent[target])
+    changes->absent[target] = error_failure(cause) == FAILURE_NOT_FOUND;
+    if (!changes->absent[target])
         g_propagate_error(error, g_steal_pointer(&cause));
-    return application->absent[target];
+    return changes->absent[target];
 }
 
-static bool add_columns(Application *application, size_t target, GError **error)
+static bool add_columns(TableChanges *changes, size_t target, GError **error)
 {
-    const LoadContext *context = application->context;
-    return application->absent[target] ||
-           context->feed->targets[target].extra_columns != EXTRA_ADD ||
-           (free_connection(context, error) &&
-            new_columns_add(context, &context->writers[target], application->file, error));
+    const LoadContext *context = changes->context;
+    return changes->absent[target] || context->feed->targets[target].extra_columns != EXTRA_ADD ||
+           (end_copy(context, error) &&
+            new_columns_add(context, &context->writers[target], changes->file, error));
 }
 
 /* Whether the file takes the place of earlier files' rows in this table, by `resend`. */
@@ -139,15 +137,15 @@ static bool adds_to_snapshot(const FileLoad *file, const Writer *writer)
     return file->lineage.mends_id && target_rules(writer->mapping->target)->deletes;
 }
 
-static bool delete_rows(Application *application, size_t target, GError **error)
+static bool delete_rows(TableChanges *changes, size_t target, GError **error)
 {
-    Writer *writer = &application->context->writers[target];
-    FileLoad *file = application->file;
+    Writer *writer = &changes->context->writers[target];
+    FileLoad *file = changes->file;
     writer->rows_deleted = writer->rows_left = 0;
     writer->updates_in_place = false;
     bool deleted = is_resent(file, writer)
-                       ? withdraw_rows(writer, file->replaced, &writer->rows_deleted, error)
-                       : application->absent[target] || adds_to_snapshot(file, writer) ||
+                       ? file_id_delete_rows(writer, file->replaced, &writer->rows_deleted, error)
+                       : changes->absent[target] || adds_to_snapshot(file, writer) ||
                              deletion_run(writer, &file->input, file->outcome, error);
     file->outcome->rows_deleted += writer->rows_deleted + writer->rows_left;
     return deleted;
@@ -156,7 +154,7 @@ static bool delete_rows(Application *application, size_t target, GError **error)
 static bool mark_replaced(const LoadContext *context, const FileLoad *file, GError **error)
 {
     g_autofree char *mismatch =
-        file->delivery->force ? NULL : withdraw_find_mismatch(file->replaced);
+        file->delivery->force ? NULL : file_id_find_mismatch(file->replaced);
     if (mismatch)
         return error_fail(
             error, FAILURE_EARLIER_ROWS,
@@ -175,57 +173,57 @@ static bool refuse_only_deleting(const char *setting, GError **error)
 }
 
 /* The checks on a target whose old rows have made way. */
-static bool check_replacement(const Application *application, const Writer *writer,
+static bool check_replacement(const TableChanges *changes, const Writer *writer,
                               const Outcome *before, GError **error)
 {
     const Target *target = writer->mapping->target;
-    const Outcome *outcome = application->file->outcome;
+    const Outcome *outcome = changes->file->outcome;
     int64_t loaded = outcome->rows_loaded - before->rows_loaded;
     int64_t rejected = outcome->rows_rejected - before->rows_rejected;
     g_autoptr(GError) cause = NULL;
     /* Of several tables, `where` may rightly leave one without rows. */
-    bool may_be_empty = target->optional || (application->context->feed->target_count > 1 &&
+    bool may_be_empty = target->optional || (changes->context->feed->target_count > 1 &&
                                              outcome->rows_skipped > before->rows_skipped);
     if (!loaded && target_rules(target)->deletes && (!may_be_empty || rejected))
         refuse_only_deleting("mode", &cause);
     else if (deletion_check_rejects(writer, rejected, &cause) &&
-             (application->file->delivery->force || deletion_check_shrink(writer, loaded, &cause)))
+             (changes->file->delivery->force || deletion_check_shrink(writer, loaded, &cause)))
         return true;
 
     /* Too many bad rows would be the cause of either. */
-    if (rejects_check_limit(application->context->feed, outcome, error))
+    if (rejects_check_limit(changes->context->feed, outcome, error))
         g_propagate_error(error, g_steal_pointer(&cause));
     return false;
 }
 
-static bool write_rows(Application *application, size_t target, GError **error)
+static bool write_rows(TableChanges *changes, size_t target, GError **error)
 {
-    const LoadContext *context = application->context;
+    const LoadContext *context = changes->context;
     Writer *writer = &context->writers[target];
-    FileLoad *file = application->file;
+    FileLoad *file = changes->file;
     Outcome before = *file->outcome;
     bool replaces = is_resent(file, writer) || (target_rules(writer->mapping->target)->deletes &&
                                                 !adds_to_snapshot(file, writer));
-    if (application->absent[target])
+    if (changes->absent[target])
         return true;
     return transfer_records(context, writer, file, error) &&
-           (!replaces || check_replacement(application, writer, &before, error));
+           (!replaces || check_replacement(changes, writer, &before, error));
 }
 
 /* Rows are deleted from the last target first, since a later table may refer to an earlier one. */
-static bool change_tables(Application *application, GError **error)
+static bool change_tables(TableChanges *changes, GError **error)
 {
-    size_t count = application->context->feed->target_count;
+    size_t count = changes->context->feed->target_count;
     bool done = true;
     for (size_t i = 0; done && i < count; i++)
-        done = take_step(application, look_for_rows, i, error) &&
-               take_step(application, add_columns, i, error);
+        done = take_step(changes, look_for_rows, i, error) &&
+               take_step(changes, add_columns, i, error);
     for (size_t i = count; done && i-- > 0;)
-        done = take_step(application, delete_rows, i, error);
-    if (done && application->file->replaced)
-        done = mark_replaced(application->context, application->file, error);
+        done = take_step(changes, delete_rows, i, error);
+    if (done && changes->file->replaced)
+        done = mark_replaced(changes->context, changes->file, error);
     for (size_t i = 0; done && i < count; i++)
-        done = take_step(application, write_rows, i, error);
+        done = take_step(changes, write_rows, i, error);
     return done;
 }
 
@@ -234,7 +232,7 @@ static bool run_before_sql(const LoadContext *context, FileLoad *file, GError **
     const char *sql = context->feed->before_sql;
     g_autoptr(Rows) mark = NULL;
     if (sql && (file->lineage.continues_id || file->lineage.mends_id) &&
-        !(free_connection(context, error) && (mark = earlier_rows_mark(context, error))))
+        !(end_copy(context, error) && (mark = earlier_rows_mark(context, error))))
         return false;
     return run_setting(context, "before_sql", sql, file->outcome, error) &&
            refresh_writers(context, error) &&
@@ -254,12 +252,12 @@ bool apply_file(const LoadContext *context, FileLoad *file, GError **error)
 {
     const Feed *feed = context->feed;
     Outcome *outcome = file->outcome;
-    g_auto(Application) application = {context, file, g_new0(bool, feed->target_count)};
+    g_auto(TableChanges) changes = {context, file, g_new0(bool, feed->target_count)};
     for (size_t i = 0; feed->lists_tables && i < feed->target_count; i++)
         outcome_add_table(outcome, feed->targets[i].table);
 
     if (!begin_status_row(context, file, error) || !run_before_sql(context, file, error) ||
-        !change_tables(&application, error) || !rejects_check_limit(feed, outcome, error))
+        !change_tables(&changes, error) || !rejects_check_limit(feed, outcome, error))
         return false;
     if (file->replaced && outcome->rows_loaded == 0)
         return refuse_only_deleting("resend", error);

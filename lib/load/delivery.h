@@ -9,7 +9,7 @@
 
 /* One file to load. The caller owns everything in it, the results included. */
 typedef struct {
-    const char *claim_id; /* 32 hex digits; NULL in a dry run and for a retry */
+    const char *claim_id; /* a UUID; NULL in a dry run and for a retry */
     const char *name;     /* relative to `incoming` */
     const char *path;     /* absolute, where it arrived */
     int fd;
@@ -27,6 +27,8 @@ typedef struct {
     GError *error;    /* or else why not: never FAULT_FILE */
 } Delivery;
 
+typedef void ProgressHook(void *context, const Delivery *delivery, uint64_t bytes, int64_t rows);
+
 /* What the loader needs from whoever holds the files. Each may be called again for one delivery,
  * since a batch that fails is run again file by file. */
 typedef struct {
@@ -43,7 +45,7 @@ typedef struct {
     int (*open_rejects)(void *context, Delivery *delivery, size_t target, GError **error);
 
     /* Called every few megabytes; may be NULL. */
-    void (*progress)(void *context, const Delivery *delivery, uint64_t bytes, int64_t rows);
+    ProgressHook *progress;
 
     /* Dry runs only; may be NULL. Receives lines that say how the file was read: its delimiter,
      * its header line, which field goes to which column. */

@@ -103,7 +103,7 @@ bool drift_check(const LoadContext *context, const Writer *writer, const FileLoa
                  char **lacking, GError **error)
 {
     const Plan *plan = writer->plan;
-    size_t target = (size_t)(writer->mapping->target - context->feed->targets);
+    size_t target = writer->number;
     g_autoptr(GPtrArray) filled = g_ptr_array_new();
     for (size_t i = 0; i < plan->count; i++)
         if (plan->sources[i].field != NO_FIELD)

@@ -15,13 +15,13 @@ typedef struct {
     EarlierFiles *found;
     int64_t latest_id; /* of the feed's latest load but for mended files, if the mode overwrites */
     int64_t latest_usec;
-} Past;
+} EarlierLoads;
 
-static void past_clear(Past *past)
+static void earlier_loads_clear(EarlierLoads *loads)
 {
-    g_clear_pointer(&past->found, earlier_files_free);
+    g_clear_pointer(&loads->found, earlier_files_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Past, past_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EarlierLoads, earlier_loads_clear)
 
 /* One file, held against the earlier ones that bear on it. */
 typedef struct {
@@ -48,11 +48,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Comparison, comparison_clear)
 
 /* Asking the status table. */
 
-static bool look_up(const LoadContext *context, FileLoad *const *files, size_t count, Past *past,
-                    GError **error)
+static bool look_up(const LoadContext *context, FileLoad *const *files, size_t count,
+                    EarlierLoads *loads, GError **error)
 {
     const FileKeys *keys[BATCH_MAX_FILES] = {0};
-    past_clear(past);
+    earlier_loads_clear(loads);
     for (size_t i = 0; i < count; i++)
         keys[i] = &files[i]->fingerprint.keys;
 
@@ -63,30 +63,30 @@ static bool look_up(const LoadContext *context, FileLoad *const *files, size_t c
         /* A retry is refused only for rows that are in the table now. */
         .only_loaded = files[0]->delivery->retry_id != 0 || files[0]->delivery->in_place,
     };
-    past->found = status_find_earlier(context->db, feed->name, keys, count, filter, error);
-    return past->found != NULL;
+    loads->found = status_find_earlier(context->db, feed->name, keys, count, filter, error);
+    return loads->found != NULL;
 }
 
 /* A large file that resembles none before it loads while it is hashed. Any other waits. */
-static bool learn_past(const LoadContext *context, FileLoad *const *files, size_t count, Past *past,
-                       GError **error)
+static bool find_earlier_loads(const LoadContext *context, FileLoad *const *files, size_t count,
+                               EarlierLoads *loads, GError **error)
 {
-    if (!look_up(context, files, count, past, error))
+    if (!look_up(context, files, count, loads, error))
         return false;
 
     bool again = false;
     for (size_t i = 0; i < count; i++) {
         Fingerprint *fingerprint = &files[i]->fingerprint;
-        if (fingerprint->keys.sha256[0] || ((GArray *)past->found->earlier->pdata[i])->len == 0)
+        if (fingerprint->keys.sha256[0] || ((GArray *)loads->found->earlier->pdata[i])->len == 0)
             continue;
         if (!fingerprint_wait(fingerprint, error))
             return false;
         again = true;
     }
     const Feed *feed = context->feed;
-    return (!again || look_up(context, files, count, past, error)) &&
+    return (!again || look_up(context, files, count, loads, error)) &&
            (!feed_rules(feed).overwrites ||
-            status_find_latest(context->db, feed->name, &past->latest_id, &past->latest_usec,
+            status_find_latest(context->db, feed->name, &loads->latest_id, &loads->latest_usec,
                                error));
 }
 
@@ -277,7 +277,7 @@ static char *explain_conflict(const Comparison *comparison, const Relation *rela
                            file);
 }
 
-static void turn_away(const Comparison *comparison, Decision decision)
+static void mark_not_loaded(const Comparison *comparison, Decision decision)
 {
     const Earlier *earlier = comparison->earlier->pdata[decision.because];
     const Relation *relation = &comparison->relations[decision.because];
@@ -312,14 +312,14 @@ static bool list_replaced(const Comparison *comparison, const Earlier *earlier, 
     return file->replaced != NULL;
 }
 
-static bool carry_out(Comparison *comparison, Decision decision, GError **error)
+static bool apply_decision(Comparison *comparison, Decision decision, GError **error)
 {
     FileLoad *file = comparison->file;
     CommonStart *common = &comparison->common;
     if (decision.action == ACTION_REPLACE)
         return list_replaced(comparison, comparison->earlier->pdata[decision.because], error);
     if (decision.action == ACTION_DUPLICATE || decision.action == ACTION_CONFLICT)
-        turn_away(comparison, decision);
+        mark_not_loaded(comparison, decision);
     if (decision.action == ACTION_CONTINUE && common->record_total > 0) {
         file->lineage.continues_id = common->earlier->id;
         file->skip = g_steal_pointer(&common->records);
@@ -385,8 +385,8 @@ static void join_origin(Comparison *comparison, int64_t latest_id)
     outcome_add_note(outcome, "adds to file %" PRId64, origin->id);
 }
 
-static bool settle(const LoadContext *context, FileLoad *file, const GArray *found,
-                   int64_t latest_id, GError **error)
+static bool dedupe_file(const LoadContext *context, FileLoad *file, const GArray *found,
+                        int64_t latest_id, GError **error)
 {
     g_auto(Comparison) comparison = {context, file};
     if (!find_origin(&comparison, error))
@@ -397,7 +397,7 @@ static bool settle(const LoadContext *context, FileLoad *file, const GArray *fou
     Decision decision;
     if (!decide(&comparison, &decision, error) ||
         (file->delivery->retry_id && !permit_retry(&comparison, &decision, error)) ||
-        !carry_out(&comparison, decision, error))
+        !apply_decision(&comparison, decision, error))
         return false;
     if (comparison.origin.id && file->outcome->status == STATUS_LOADED)
         join_origin(&comparison, latest_id);
@@ -407,16 +407,16 @@ static bool settle(const LoadContext *context, FileLoad *file, const GArray *fou
 bool duplicates_find(const LoadContext *context, FileLoad *const *files, size_t count,
                      GError **error)
 {
-    g_auto(Past) past = {0};
-    if (count && !learn_past(context, files, count, &past, error))
+    g_auto(EarlierLoads) loads = {0};
+    if (count && !find_earlier_loads(context, files, count, &loads, error))
         return false;
 
     for (size_t i = 0; i < count; i++) {
-        files[i]->after_usec = past.latest_usec;
-        if (!settle(context, files[i], past.found->earlier->pdata[i], past.latest_id, error))
+        files[i]->after_usec = loads.latest_usec;
+        if (!dedupe_file(context, files[i], loads.found->earlier->pdata[i], loads.latest_id, error))
             return false;
         if (files[i]->outcome->status == STATUS_LOADED)
-            past.latest_id = files[i]->outcome->id;
+            loads.latest_id = files[i]->outcome->id;
     }
     return true;
 }

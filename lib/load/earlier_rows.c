@@ -30,7 +30,7 @@ static bool check_all_empty(const LoadContext *context, bool *empty, GError **er
     return true;
 }
 
-static bool meet_deletion(const LoadContext *context, FileLoad *file, GError **error)
+static bool load_whole_or_fail(const LoadContext *context, FileLoad *file, GError **error)
 {
     Lineage *lineage = &file->lineage;
     /* An `after_sql` may have passed the earlier rows on, and would do so again. */
@@ -59,5 +59,5 @@ bool earlier_rows_check(const LoadContext *context, FileLoad *file, const Rows *
                         GError **error)
 {
     g_autoptr(Rows) now = read_marks(context, rows_text(mark, 0, "marks"), error);
-    return now && (rows_bool(now, 0, "kept") || meet_deletion(context, file, error));
+    return now && (rows_bool(now, 0, "kept") || load_whole_or_fail(context, file, error));
 }

@@ -9,15 +9,15 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-/* How two runs of records part. */
+/* How two runs of records diverge. */
 typedef enum {
-    PARTING_NEVER = 0,
-    PARTING_LONGER = 1,  /* the new file goes on */
-    PARTING_SHORTER = 2, /* the earlier one does */
-    PARTING_CUT = 4,     /* one ends in a record that is the start of the other's */
-    PARTING_DIFFER = 8,
-    PARTING_UNREADABLE = 16, /* the earlier file cannot be read with today's settings */
-} Parting;
+    DIVERGENCE_NONE = 0,
+    DIVERGENCE_LONGER = 1,  /* the new file goes on */
+    DIVERGENCE_SHORTER = 2, /* the earlier one does */
+    DIVERGENCE_CUT = 4,     /* one ends in a record that is the start of the other's */
+    DIVERGENCE_DIFFER = 8,
+    DIVERGENCE_UNREADABLE = 16, /* the earlier file cannot be read with today's settings */
+} Divergence;
 
 /* The file to measure. */
 typedef struct {
@@ -25,7 +25,7 @@ typedef struct {
     FileLoad *file;
     bool mended;
     int64_t first_record_key;
-} Newcomer;
+} NewFile;
 
 /* One file's records for one target. */
 typedef struct {
@@ -51,10 +51,10 @@ static bool advance(RecordCursor *cursor)
 }
 
 /* Any other target takes the whole file again, and is none the worse. */
-static bool could_double(const Newcomer *newcomer, size_t target)
+static bool could_double(const NewFile *new_file, size_t target)
 {
-    const ModeRules *rules = target_rules(&newcomer->context->feed->targets[target]);
-    return rules->accumulates || (newcomer->mended && rules->deletes);
+    const ModeRules *rules = target_rules(&new_file->context->feed->targets[target]);
+    return rules->accumulates || (new_file->mended && rules->deletes);
 }
 
 static bool have_same_header(const Layout *a, const Layout *b)
@@ -74,17 +74,18 @@ static bool are_same_record(const Record *a, const Record *b, size_t field_count
     return text_equal(a->raw, b->raw);
 }
 
-static Parting part_at_record(RecordCursor *ours, RecordCursor *theirs)
+static Divergence diverge_at_record(RecordCursor *ours, RecordCursor *theirs)
 {
     Text a = ours->record.raw;
     Text b = theirs->record.raw;
     bool is_start = a.length != b.length && memcmp(a.data, b.data, MIN(a.length, b.length)) == 0;
-    return is_start && !advance(a.length < b.length ? ours : theirs) ? PARTING_CUT : PARTING_DIFFER;
+    return is_start && !advance(a.length < b.length ? ours : theirs) ? DIVERGENCE_CUT
+                                                                     : DIVERGENCE_DIFFER;
 }
 
 /* Counts the records in common. It leaves any error in the cursors. */
-static Parting read_until_parting(RecordCursor *ours, RecordCursor *theirs, int64_t *records,
-                                  int64_t *line)
+static Divergence read_until_divergence(RecordCursor *ours, RecordCursor *theirs, int64_t *records,
+                                        int64_t *line)
 {
     for (;; ++*records) {
         bool we_go_on = advance(ours);
@@ -92,34 +93,35 @@ static Parting read_until_parting(RecordCursor *ours, RecordCursor *theirs, int6
         if (they_go_on)
             *line = place_line(theirs->record.place);
         if (!we_go_on || !they_go_on)
-            return we_go_on ? PARTING_LONGER : they_go_on ? PARTING_SHORTER : PARTING_NEVER;
+            return we_go_on ? DIVERGENCE_LONGER : they_go_on ? DIVERGENCE_SHORTER : DIVERGENCE_NONE;
 
         const Layout *layout = reader_layout(ours->survey.reader);
         if (*records == 0 && !have_same_header(layout, reader_layout(theirs->survey.reader)))
-            return PARTING_DIFFER;
+            return DIVERGENCE_DIFFER;
         if (!are_same_record(&ours->record, &theirs->record,
                              layout->field_count + layout->carried_count))
-            return part_at_record(ours, theirs);
+            return diverge_at_record(ours, theirs);
     }
 }
 
-/* Fills the common counts, and sets *partings to how the two part in any target. */
-static bool compare(const Newcomer *newcomer, const Input *earlier, CommonStart *common,
-                    unsigned *partings, GError **error)
+/* Fills the common counts, and sets *divergences to how the two diverge in any target. */
+static bool compare(const NewFile *new_file, const Input *earlier, CommonStart *common,
+                    unsigned *divergences, GError **error)
 {
-    const LoadContext *context = newcomer->context;
-    *partings = PARTING_NEVER;
-    for (size_t i = 0; i < context->feed->target_count && *partings < PARTING_DIFFER; i++) {
-        if (!could_double(newcomer, i))
+    const LoadContext *context = new_file->context;
+    *divergences = DIVERGENCE_NONE;
+    for (size_t i = 0; i < context->feed->target_count && *divergences < DIVERGENCE_DIFFER; i++) {
+        if (!could_double(new_file, i))
             continue;
         const ReadOptions *options = &context->writers[i].mapping->read;
-        g_auto(RecordCursor) ours = {{newcomer->file->input, options}};
+        g_auto(RecordCursor) ours = {{new_file->file->input, options}};
         g_auto(RecordCursor) theirs = {{*earlier, options}};
-        *partings |= read_until_parting(&ours, &theirs, &common->records[i], &common->cut_line);
+        *divergences |=
+            read_until_divergence(&ours, &theirs, &common->records[i], &common->cut_line);
         common->record_total += common->records[i];
 
         if (error_is(theirs.error, FAULT_FILE)) {
-            *partings |= PARTING_UNREADABLE;
+            *divergences |= DIVERGENCE_UNREADABLE;
             g_clear_error(&theirs.error);
         }
         if (ours.error || theirs.error) {
@@ -130,40 +132,41 @@ static bool compare(const Newcomer *newcomer, const Input *earlier, CommonStart 
     return true;
 }
 
-static bool measure_against_own_start(const Newcomer *newcomer, CommonStart *common, GError **error)
+static bool measure_against_own_start(const NewFile *new_file, CommonStart *common, GError **error)
 {
-    Input start = newcomer->file->input;
+    Input start = new_file->file->input;
     start.size = (uint64_t)common->earlier->size_bytes;
-    unsigned partings = 0;
-    if (!compare(newcomer, &start, common, &partings, error))
+    unsigned divergences = 0;
+    if (!compare(new_file, &start, common, &divergences, error))
         return false;
-    common->growth = partings & PARTING_UNREADABLE ? GROWTH_UNCLEAR
-                     : partings > PARTING_LONGER   ? GROWTH_CUT
-                                                   : GROWTH_WHOLE;
+    common->growth = divergences & DIVERGENCE_UNREADABLE ? GROWTH_UNCLEAR
+                     : divergences > DIVERGENCE_LONGER   ? GROWTH_CUT
+                                                         : GROWTH_WHOLE;
     return true;
 }
 
-static Growth growth_of(const Newcomer *newcomer, unsigned partings, const CommonStart *common)
+static Growth growth_of(const NewFile *new_file, unsigned divergences, const CommonStart *common)
 {
-    if (partings & PARTING_UNREADABLE)
+    if (divergences & DIVERGENCE_UNREADABLE)
         return GROWTH_UNCLEAR;
-    if (partings == PARTING_LONGER && (common->record_total || !common->earlier->rows_read))
+    if (divergences == DIVERGENCE_LONGER && (common->record_total || !common->earlier->rows_read))
         return GROWTH_WHOLE;
-    if (common->record_total == 0 || partings & PARTING_DIFFER)
+    if (common->record_total == 0 || divergences & DIVERGENCE_DIFFER)
         return GROWTH_NONE;
 
     /* The file may have news for a target that was not compared. */
-    for (size_t i = 0; i < newcomer->context->feed->target_count; i++)
-        if (!could_double(newcomer, i))
-            return partings == PARTING_NEVER ? GROWTH_WHOLE : GROWTH_UNCLEAR;
-    return partings == PARTING_NEVER || partings == PARTING_SHORTER ? GROWTH_START : GROWTH_UNCLEAR;
+    for (size_t i = 0; i < new_file->context->feed->target_count; i++)
+        if (!could_double(new_file, i))
+            return divergences == DIVERGENCE_NONE ? GROWTH_WHOLE : GROWTH_UNCLEAR;
+    return divergences == DIVERGENCE_NONE || divergences == DIVERGENCE_SHORTER ? GROWTH_START
+                                                                               : GROWTH_UNCLEAR;
 }
 
 /* Leaves GROWTH_UNCLEAR unless these are the bytes that were loaded. */
-static bool measure_against_content(const Newcomer *newcomer, Content *archived,
-                                    CommonStart *common, GError **error)
+static bool measure_against_content(const NewFile *new_file, Content *archived, CommonStart *common,
+                                    GError **error)
 {
-    const Feed *feed = newcomer->context->feed;
+    const Feed *feed = new_file->context->feed;
     const Earlier *earlier = common->earlier;
     g_autoptr(Keyring) keyring = NULL;
     if (!content_decrypt(archived, feed, &keyring, error))
@@ -172,13 +175,13 @@ static bool measure_against_content(const Newcomer *newcomer, Content *archived,
         return true;
 
     Fingerprint plaintext = {.fd = archived->input.fd, .stop_fd = archived->input.stop_fd};
-    unsigned partings = 0;
+    unsigned divergences = 0;
     if (!content_convert(archived, feed, error) ||
-        !compare(newcomer, &archived->input, common, &partings, error))
+        !compare(new_file, &archived->input, common, &divergences, error))
         return false;
 
     /* Hashing costs a whole reading, which a file that differs from its first record is spared. */
-    Growth growth = growth_of(newcomer, partings, common);
+    Growth growth = growth_of(new_file, divergences, common);
     bool intact = growth == GROWTH_NONE && common->record_total == 0;
     if (!intact && !fingerprint_begins_with(&plaintext, (uint64_t)earlier->size_bytes,
                                             earlier->content_key, earlier->sha256, &intact, error))
@@ -187,9 +190,9 @@ static bool measure_against_content(const Newcomer *newcomer, Content *archived,
     return true;
 }
 
-static bool measure_against_archive(const Newcomer *newcomer, CommonStart *common, GError **error)
+static bool measure_against_archive(const NewFile *new_file, CommonStart *common, GError **error)
 {
-    const LoadContext *context = newcomer->context;
+    const LoadContext *context = new_file->context;
     const char *path = common->earlier->path;
     g_auto(Fd) fd = path ? open(path, OPEN_UNTRUSTED) : -1;
     struct stat status;
@@ -198,28 +201,28 @@ static bool measure_against_archive(const Newcomer *newcomer, CommonStart *commo
         return true;
 
     g_auto(Content) archived = content_of(context->feed, fd, (uint64_t)status.st_size,
-                                          newcomer->file->delivery->name, context->stop_fd);
+                                          new_file->file->delivery->name, context->stop_fd);
     g_autoptr(GError) cause = NULL;
-    if (measure_against_content(newcomer, &archived, common, &cause) || error_is(cause, FAULT_FILE))
+    if (measure_against_content(new_file, &archived, common, &cause) || error_is(cause, FAULT_FILE))
         return true;
     g_propagate_error(error, g_steal_pointer(&cause));
     return false;
 }
 
-static bool measure(const Newcomer *newcomer, bool is_latest, CommonStart *common, GError **error)
+static bool measure(const NewFile *new_file, bool is_latest, CommonStart *common, GError **error)
 {
     const Earlier *earlier = common->earlier;
-    Fingerprint *fingerprint = &newcomer->file->fingerprint;
+    Fingerprint *fingerprint = &new_file->file->fingerprint;
     bool begins = false;
-    if (!newcomer->context->feed->convert && (uint64_t)earlier->size_bytes < fingerprint->size &&
+    if (!new_file->context->feed->convert && (uint64_t)earlier->size_bytes < fingerprint->size &&
         !fingerprint_begins_with(fingerprint, (uint64_t)earlier->size_bytes, earlier->content_key,
                                  earlier->sha256, &begins, error))
         return false;
     if (begins)
-        return measure_against_own_start(newcomer, common, error);
-    if (earlier->first_record_key && earlier->first_record_key != newcomer->first_record_key)
+        return measure_against_own_start(new_file, common, error);
+    if (earlier->first_record_key && earlier->first_record_key != new_file->first_record_key)
         return true;
-    if (!measure_against_archive(newcomer, common, error))
+    if (!measure_against_archive(new_file, common, error))
         return false;
 
     /* Archives are cleaned out, so doubt about an old file must not stop every later one. */
@@ -230,13 +233,13 @@ static bool measure(const Newcomer *newcomer, bool is_latest, CommonStart *commo
 }
 
 /* The key that loading the file would store. */
-static bool read_first_record_key(Newcomer *newcomer, GError **error)
+static bool read_first_record_key(NewFile *new_file, GError **error)
 {
-    const LoadContext *context = newcomer->context;
-    for (size_t i = 0; i < context->feed->target_count && !newcomer->first_record_key; i++) {
-        g_auto(RecordCursor) cursor = {{newcomer->file->input, &context->writers[i].mapping->read}};
+    const LoadContext *context = new_file->context;
+    for (size_t i = 0; i < context->feed->target_count && !new_file->first_record_key; i++) {
+        g_auto(RecordCursor) cursor = {{new_file->file->input, &context->writers[i].mapping->read}};
         if (target_rules(&context->feed->targets[i])->accumulates && advance(&cursor))
-            newcomer->first_record_key = fingerprint_record(cursor.record.raw);
+            new_file->first_record_key = fingerprint_record(cursor.record.raw);
         if (cursor.error) {
             g_propagate_error(error, g_steal_pointer(&cursor.error));
             return false;
@@ -254,8 +257,8 @@ void common_start_clear(CommonStart *common)
 bool growth_measure(const LoadContext *context, FileLoad *file, bool mended,
                     const GPtrArray *candidates, CommonStart *common, GError **error)
 {
-    Newcomer newcomer = {context, file, mended, 0};
-    if (candidates->len && !read_first_record_key(&newcomer, error))
+    NewFile new_file = {context, file, mended, 0};
+    if (candidates->len && !read_first_record_key(&new_file, error))
         return false;
 
     for (guint i = 0; i < candidates->len && common->growth < GROWTH_START; i++) {
@@ -265,7 +268,7 @@ bool growth_measure(const LoadContext *context, FileLoad *file, bool mended,
             continue;
         g_auto(CommonStart) found = {.earlier = earlier,
                                      .records = g_new0(int64_t, context->feed->target_count)};
-        if (!measure(&newcomer, i == 0, &found, error))
+        if (!measure(&new_file, i == 0, &found, error))
             return false;
         bool is_longer = !common->earlier ||
                          found.record_total + (found.growth == GROWTH_CUT) > common->record_total;

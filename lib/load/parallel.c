@@ -72,7 +72,7 @@ bool parallel_is_possible(const LoadContext *context, const Writer *writer, cons
            !obstacle_in_settings(context->feed, writer);
 }
 
-/* Dealing the rows. */
+/* Distributing the rows. */
 
 static bool begin_part(PartConnection *part, GError **error)
 {
@@ -118,7 +118,7 @@ static bool consider_parts(ParallelRoute *route, const Chunk *chunk, GError **er
            (obstacle || open_parts(route, chunk, error));
 }
 
-static bool deal(Route *first, ParallelLoad *parallel, const Chunk *chunk, GError **error)
+static bool distribute(Route *first, ParallelLoad *parallel, const Chunk *chunk, GError **error)
 {
     for (size_t from = 0, to = 0; from < chunk->count; from = to) {
         Place place = chunk_row(chunk, from)->place;
@@ -143,7 +143,7 @@ static bool send_rows(Route *base, const Chunk *chunk, GError **error)
         if (route->bytes >= ALONE_BYTES && !consider_parts(route, chunk, error))
             return false;
     }
-    return route->file->parallel ? deal(base, route->file->parallel, chunk, error)
+    return route->file->parallel ? distribute(base, route->file->parallel, chunk, error)
                                  : route_copy(base, chunk, 0, chunk->count, error);
 }
 

@@ -1,8 +1,8 @@
 /* `parallel`: one large file over several connections, and finishing one that a crash left partly
  * loaded.
  *
- * read and deal the rows > each part passes its constraints > status row > the file is durable
- *       > each other part commits, with its record > part 0 commits, with the status row */
+ * read and distribute the rows > each part passes its constraints > status row > the file is
+ * durable > each other part commits, with its record > part 0 commits, with the status row */
 #pragma once
 
 #include "load/file_load.h"

@@ -81,8 +81,8 @@ static bool store_pending(Rejects *rejects, GError **error)
 static int open_rejects_file(const Rejects *rejects, GError **error)
 {
     const LoadHooks *hooks = rejects->context->hooks;
-    size_t target = (size_t)(rejects->writer - rejects->context->writers);
-    return hooks->open_rejects(hooks->context, rejects->file->delivery, target, error);
+    return hooks->open_rejects(hooks->context, rejects->file->delivery, rejects->writer->number,
+                               error);
 }
 
 static bool keep(Rejects *rejects, Problem problem, Text raw, GError **error)
@@ -134,7 +134,7 @@ bool rejects_add(Rejects *rejects, const BadRow *row, GError **error)
     const Feed *feed = rejects->context->feed;
     const Target *target = rejects->writer->mapping->target;
     Problem problem = {
-        .target = (size_t)(target - feed->targets),
+        .target = rejects->writer->number,
         .table = feed->target_count > 1 ? target->table : NULL,
         .ordinal = row->ordinal,
         .line = place_line(row->place),

@@ -84,7 +84,7 @@ static bool reopen_row(Db *db, int64_t id, GError **error)
     return row && status_clear_details(db, id, error);
 }
 
-static bool enrol(Transaction *transaction, FileLoad *file, int64_t id, GError **error)
+static bool add_file(Transaction *transaction, FileLoad *file, int64_t id, GError **error)
 {
     Db *db = transaction->context->db;
     const Delivery *delivery = file->delivery;
@@ -128,7 +128,7 @@ static bool lock(Transaction *transaction, FileLoad *const *files, size_t count,
     Db *db = transaction->context->db;
     const Feed *feed = transaction->context->feed;
     if (transaction->context->dry_run)
-        return enrol(transaction, files[0], 0, error);
+        return add_file(transaction, files[0], 0, error);
 
     const FileKeys *keys[BATCH_MAX_FILES];
     int64_t ids[BATCH_MAX_FILES];
@@ -143,7 +143,7 @@ static bool lock(Transaction *transaction, FileLoad *const *files, size_t count,
     bool held_up = false;
     for (size_t i = 0; i < count; i++) {
         held_up = ids[i] == 0 || (held_up && feed_rules(feed).ordered);
-        if (!held_up && !enrol(transaction, files[i], ids[i], error))
+        if (!held_up && !add_file(transaction, files[i], ids[i], error))
             return false;
     }
     return true;

@@ -15,7 +15,7 @@
 
 #include <inttypes.h>
 
-#define TICK_BYTES ((size_t)2 << 20)
+#define PROGRESS_BYTES ((size_t)2 << 20)
 
 typedef struct {
     const LoadContext *context;
@@ -121,7 +121,7 @@ static bool put_record(Transfer *transfer, const Record *record, GError **error)
     return route_add(transfer->route, record, tuple_start, error);
 }
 
-static bool tick(const Transfer *transfer, GError **error)
+static bool report_progress(const Transfer *transfer, GError **error)
 {
     const LoadHooks *hooks = transfer->context->hooks;
     const FileLoad *file = transfer->file;
@@ -164,9 +164,9 @@ static bool put_records(Transfer *transfer, GError **error)
         if (G_UNLIKELY(transfer->totals))
             control_totals_add(transfer->totals, &record);
         bytes += record.raw.length;
-        if (G_UNLIKELY(bytes > TICK_BYTES)) {
+        if (G_UNLIKELY(bytes > PROGRESS_BYTES)) {
             bytes = 0;
-            if (!tick(transfer, error))
+            if (!report_progress(transfer, error))
                 return false;
         }
     }

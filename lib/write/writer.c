@@ -205,16 +205,3 @@ bool writer_execute(Writer *writer, char *sql, int64_t *count, GError **error)
         *count = rows_affected(result);
     return result != NULL;
 }
-
-bool writer_delete_files(Writer *writer, const char *ids, int64_t *deleted, GError **error)
-{
-    g_autofree char *sql =
-        g_strdup_printf("DELETE FROM %s WHERE %s = ANY ($1)", writer->table->name,
-                        writer->mapping->file_id->column->quoted);
-    g_autoptr(Rows) result = copy_stream_close(&writer->stream, error)
-                                 ? db_query(writer->db, sql, PARAMS(ids), error)
-                                 : NULL;
-    if (result)
-        *deleted = rows_affected(result);
-    return result != NULL;
-}

@@ -98,7 +98,3 @@ MUST_CHECK bool writer_yield(Writer *writer, GError **error);
 /* Ends any COPY and runs `sql`, which it frees. The second sets *count to the rows affected. */
 Rows *writer_query(Writer *writer, char *sql, GError **error);
 MUST_CHECK bool writer_execute(Writer *writer, char *sql, int64_t *count, GError **error);
-
-/* Deletes the rows of the files whose ids are in an SQL array, and counts them. */
-MUST_CHECK bool writer_delete_files(Writer *writer, const char *ids, int64_t *deleted,
-                                    GError **error);

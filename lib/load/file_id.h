@@ -6,7 +6,8 @@
 
 /* Deletes from the writer's table the rows that carry the id of any LoadedFile in `files`, and adds
  * to each one's rows_deleted and to *deleted. */
-MUST_CHECK bool withdraw_rows(Writer *writer, GArray *files, int64_t *deleted, GError **error);
+MUST_CHECK bool file_id_delete_rows(Writer *writer, GArray *files, int64_t *deleted,
+                                    GError **error);
 
 /* After the last table: NULL, or why the ids of one of the files are not to be trusted, to free. */
-char *withdraw_find_mismatch(const GArray *files);
+char *file_id_find_mismatch(const GArray *files);

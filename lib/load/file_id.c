@@ -1,4 +1,4 @@
-#include "load/withdraw.h"
+#include "load/file_id.h"
 
 #include <inttypes.h>
 
@@ -9,18 +9,25 @@ static int compare_ids(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+/* Runs `start`, on the rows of the files in `ids`, and then `rest`. */
+static Rows *run_on_files(Writer *writer, const char *start, const char *ids, const char *rest,
+                          GError **error)
+{
+    g_autofree char *sql =
+        g_strdup_printf("%s FROM %s WHERE %s = ANY ($1) %s", start, writer->table->name,
+                        writer->mapping->file_id->column->quoted, rest);
+    return copy_stream_close(&writer->stream, error) ? db_query(writer->db, sql, PARAMS(ids), error)
+                                                     : NULL;
+}
+
 /* One DELETE serves all the files, since each may have to scan the table, but it gives one count.
  */
 static bool count_each(Writer *writer, const char *ids, GArray *files, int64_t *total,
                        GError **error)
 {
-    const char *column = writer->mapping->file_id->column->quoted;
-    g_autofree char *sql =
-        g_strdup_printf("SELECT %s AS id, count(*) FROM %s WHERE %s = ANY ($1) GROUP BY 1", column,
-                        writer->table->name, column);
-    g_autoptr(Rows) rows = copy_stream_close(&writer->stream, error)
-                               ? db_query(writer->db, sql, PARAMS(ids), error)
-                               : NULL;
+    g_autofree char *select =
+        g_strdup_printf("SELECT %s AS id, count(*)", writer->mapping->file_id->column->quoted);
+    g_autoptr(Rows) rows = run_on_files(writer, select, ids, "GROUP BY 1", error);
     for (size_t row = 0; rows && row < rows_count(rows); row++) {
         guint index = 0;
         *total += rows_int(rows, row, "count");
@@ -31,14 +38,16 @@ static bool count_each(Writer *writer, const char *ids, GArray *files, int64_t *
     return rows != NULL;
 }
 
-bool withdraw_rows(Writer *writer, GArray *files, int64_t *deleted, GError **error)
+bool file_id_delete_rows(Writer *writer, GArray *files, int64_t *deleted, GError **error)
 {
     g_autofree char *ids = loaded_file_ids(files);
     int64_t found = 0;
-    int64_t count = 0;
-    if ((files->len > 1 && !count_each(writer, ids, files, &found, error)) ||
-        !writer_delete_files(writer, ids, &count, error))
+    if (files->len > 1 && !count_each(writer, ids, files, &found, error))
         return false;
+    g_autoptr(Rows) result = run_on_files(writer, "DELETE", ids, "", error);
+    if (!result)
+        return false;
+    int64_t count = rows_affected(result);
     *deleted += count;
     if (files->len == 1)
         g_array_index(files, LoadedFile, 0).rows_deleted += count;
@@ -51,7 +60,7 @@ bool withdraw_rows(Writer *writer, GArray *files, int64_t *deleted, GError **err
 
 /* Some rows may have been deleted since. None at all, or too many, means that the column came after
  * the load, that rows were copied, or that the status tables were started afresh. */
-char *withdraw_find_mismatch(const GArray *files)
+char *file_id_find_mismatch(const GArray *files)
 {
     for (guint i = 0; i < files->len; i++) {
         const LoadedFile *file = &g_array_index(files, LoadedFile, i);
