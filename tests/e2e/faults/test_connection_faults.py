@@ -12,7 +12,7 @@ pytestmark = pytest.mark.servers
 
 STATUS_ROW = b".csv"  # the first that a connection sends of a file's name
 HELD = """SELECT pid FROM pg_stat_activity
-          WHERE datname = current_database() AND wait_event = 'advisory' AND query ~ '^CO'"""
+          WHERE datname = current_database() AND wait_event = 'advisory' AND query ~ '(^|;)CO'"""
 
 
 @pytest.fixture
