@@ -49,7 +49,7 @@ typedef struct {
 
 extern Rnp rnp;
 
-/* Fills `rnp`, or fails with FAULT_SETUP. Any thread may call it, any number of times. */
+/* Fills `rnp`, as library_load does. */
 MUST_CHECK bool rnp_library_load(GError **error);
 
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(rnp_identifier_iterator_t, rnp.identifier_iterator_destroy, NULL)

@@ -1,7 +1,7 @@
 #include "input/zip.h"
 
-#include <archive.h>
-#include <archive_entry.h>
+#include "input/libarchive.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <locale.h>
@@ -50,26 +50,29 @@ static bool refuse(Libarchive *archive, la_ssize_t result, GError **error)
         return false;
     }
     /* Only a method that libarchive lacks spoils one entry and leaves the rest readable. */
-    if (result == ARCHIVE_FAILED && archive_errno(archive->handle) == EILSEQ)
+    if (result == ARCHIVE_FAILED && libarchive.archive_errno(archive->handle) == EILSEQ)
         return error_fail(error, FAILURE_UNSUPPORTED_FORMAT,
                           "the zip file uses a method that cannot be read, such as Deflate64, "
                           "which Windows picks for large files: have it zipped with plain Deflate, "
                           "or sent as gzip");
-    return decompress_refuse(archive->compression, archive_error_string(archive->handle), error);
+    return decompress_refuse(archive->compression, libarchive.archive_error_string(archive->handle),
+                             error);
 }
 
 /* libarchive stops without a word at a second stream whose start is damaged. */
 static bool check_all_used(const Libarchive *archive, GError **error)
 {
     return archive->compression == COMPRESSION_ZIP ||
-           (uint64_t)archive_filter_bytes(archive->handle, -1) == archive->base.file.input.size ||
+           (uint64_t)libarchive.archive_filter_bytes(archive->handle, -1) ==
+               archive->base.file.input.size ||
            decompress_refuse(archive->compression, "other bytes follow its end", error);
 }
 
 static ssize_t libarchive_read(Decompressor *base, char *data, size_t length, GError **error)
 {
     Libarchive *archive = (Libarchive *)base;
-    la_ssize_t count = archive->entry ? archive_read_data(archive->handle, data, length) : 0;
+    la_ssize_t count =
+        archive->entry ? libarchive.archive_read_data(archive->handle, data, length) : 0;
     if (count < 0) {
         refuse(archive, count, error);
         return -1;
@@ -79,7 +82,7 @@ static ssize_t libarchive_read(Decompressor *base, char *data, size_t length, GE
 
 static void libarchive_close(Libarchive *archive)
 {
-    archive_read_free(archive->handle);
+    libarchive.archive_read_free(archive->handle);
     g_clear_error(&archive->read_error);
     g_free(archive);
 }
@@ -108,27 +111,29 @@ static void libarchive_free(Decompressor *base)
 static int enable_format(struct archive *handle, Compression compression)
 {
     if (compression == COMPRESSION_ZIP) {
-        archive_read_set_seek_callback(handle, on_seek);
-        return archive_read_support_format_zip_seekable(handle);
+        libarchive.archive_read_set_seek_callback(handle, on_seek);
+        return libarchive.archive_read_support_format_zip_seekable(handle);
     }
-    archive_read_support_format_raw(handle);
-    archive_read_support_format_empty(handle);
-    return compression == COMPRESSION_ZSTD ? archive_read_support_filter_zstd(handle)
-                                           : archive_read_support_filter_bzip2(handle);
+    libarchive.archive_read_support_format_raw(handle);
+    libarchive.archive_read_support_format_empty(handle);
+    return compression == COMPRESSION_ZSTD ? libarchive.archive_read_support_filter_zstd(handle)
+                                           : libarchive.archive_read_support_filter_bzip2(handle);
 }
 
 static Libarchive *libarchive_open(const Input *input, Compression compression, GError **error)
 {
+    if (!libarchive_load(error))
+        return NULL;
     g_autoptr(Libarchive) archive = g_new0(Libarchive, 1);
     archive->base = (Decompressor){libarchive_read, libarchive_free, {*input}};
     archive->compression = compression;
-    archive->handle = archive_read_new();
+    archive->handle = libarchive.archive_read_new();
     if (enable_format(archive->handle, compression) != ARCHIVE_OK) {
         error_set(error, FAULT_SETUP, "this system's libarchive was built without %s",
                   compression_name(compression));
         return NULL;
     }
-    int result = archive_read_open(archive->handle, archive, NULL, on_read, NULL);
+    int result = libarchive.archive_read_open(archive->handle, archive, NULL, on_read, NULL);
     return result == ARCHIVE_OK || refuse(archive, result, error) ? g_steal_pointer(&archive)
                                                                   : NULL;
 }
@@ -136,7 +141,8 @@ static Libarchive *libarchive_open(const Input *input, Compression compression, 
 /* A path that is not UTF-8 is in the zip format's own code page. */
 static char *path_of(struct archive_entry *entry)
 {
-    const char *written = archive_entry_pathname(entry) ? archive_entry_pathname(entry) : "";
+    const char *written =
+        libarchive.archive_entry_pathname(entry) ? libarchive.archive_entry_pathname(entry) : "";
     char *path = g_utf8_validate(written, -1, NULL)
                      ? g_utf8_normalize(written, -1, G_NORMALIZE_NFC)
                      : g_convert(written, -1, "UTF-8", "CP437", NULL, NULL, NULL);
@@ -153,7 +159,7 @@ static int next_entry(Libarchive *archive, char **path)
 {
     static GOnce utf8 = G_ONCE_INIT;
     locale_t before = uselocale(g_once(&utf8, make_utf8_locale, NULL));
-    int result = archive_read_next_header(archive->handle, &archive->entry);
+    int result = libarchive.archive_read_next_header(archive->handle, &archive->entry);
     /* A warning is about the spelling of a path. */
     if (result == ARCHIVE_OK || result == ARCHIVE_WARN)
         *path = path_of(archive->entry);
@@ -165,8 +171,9 @@ static bool is_senders_file(struct archive_entry *entry, const char *path)
 {
     static const char *const CLUTTER[] = {".DS_Store", "Thumbs.db", "desktop.ini", NULL};
     g_autofree char *name = g_path_get_basename(path);
-    return archive_entry_filetype(entry) == AE_IFREG && !g_str_has_prefix(path, "__MACOSX/") &&
-           !g_str_has_prefix(name, "._") && !g_strv_contains(CLUTTER, name);
+    return libarchive.archive_entry_filetype(entry) == AE_IFREG &&
+           !g_str_has_prefix(path, "__MACOSX/") && !g_str_has_prefix(name, "._") &&
+           !g_strv_contains(CLUTTER, name);
 }
 
 /* Moves `entry` to the next file, and adds its path to `paths` unless that is NULL. */
@@ -179,7 +186,7 @@ static bool next_file(Libarchive *archive, GPtrArray *paths, GError **error)
             archive->entry = NULL;
             return result == ARCHIVE_EOF || refuse(archive, result, error);
         }
-        if (archive_entry_is_encrypted(archive->entry))
+        if (libarchive.archive_entry_is_encrypted(archive->entry))
             return error_fail(error, FAILURE_UNSUPPORTED_FORMAT,
                               "the zip file has a password: send it without one");
         if (!is_senders_file(archive->entry, path))
@@ -210,7 +217,7 @@ GPtrArray *zip_list(const Input *zip, GError **error)
         if (!archive->entry)
             return g_steal_pointer(&paths);
         /* A file that turns out to have another size than it declares is corrupt. */
-        uint64_t size = (uint64_t)archive_entry_size(archive->entry);
+        uint64_t size = (uint64_t)libarchive.archive_entry_size(archive->entry);
         if (size > room) {
             error_fail(error, FAILURE_TOO_LARGE,
                        "the file is larger than `max_file` (%" PRIu64 " bytes) once decompressed",
@@ -263,7 +270,7 @@ Decompressor *decompress_with_libarchive(const Input *input, Compression compres
     for (size_t i = archive ? archive->file_count : 0; i < MAX(input->member, 1); i++)
         if (!archive || !next_file(archive, NULL, error))
             return NULL;
-    if (!zip && archive_filter_code(archive->handle, 0) == ARCHIVE_FILTER_NONE) {
+    if (!zip && libarchive.archive_filter_code(archive->handle, 0) == ARCHIVE_FILTER_NONE) {
         decompress_refuse(compression, NULL, error);
         return NULL;
     }

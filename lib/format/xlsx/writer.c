@@ -1,9 +1,8 @@
 #include "format/xlsx/writer.h"
 
 #include "format/xlsx/sheet.h"
+#include "input/libarchive.h"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <errno.h>
 #include <inttypes.h>
 
@@ -41,18 +40,18 @@ struct WorkbookWriter {
 
 WorkbookWriter *workbook_writer_new(int fd, bool has_macros)
 {
-    WorkbookWriter writer = {archive_write_new(), false, has_macros,
+    WorkbookWriter writer = {libarchive.archive_write_new(), false, has_macros,
                              g_ptr_array_new_with_free_func(g_free), g_string_new(NULL)};
-    writer.failed =
-        archive_write_set_format_zip(writer.zip) != ARCHIVE_OK ||
-        archive_write_set_format_option(writer.zip, "zip", "zip64", NULL) != ARCHIVE_OK ||
-        archive_write_open_fd(writer.zip, fd) != ARCHIVE_OK;
+    writer.failed = libarchive.archive_write_set_format_zip(writer.zip) != ARCHIVE_OK ||
+                    libarchive.archive_write_set_format_option(writer.zip, "zip", "zip64", NULL) !=
+                        ARCHIVE_OK ||
+                    libarchive.archive_write_open_fd(writer.zip, fd) != ARCHIVE_OK;
     return g_memdup2(&writer, sizeof writer);
 }
 
 void workbook_writer_free(WorkbookWriter *writer)
 {
-    archive_write_free(writer->zip);
+    libarchive.archive_write_free(writer->zip);
     g_ptr_array_unref(writer->sheet_names);
     g_string_free(writer->xml, TRUE);
     g_free(writer);
@@ -60,20 +59,21 @@ void workbook_writer_free(WorkbookWriter *writer)
 
 static void flush(WorkbookWriter *writer)
 {
-    writer->failed =
-        writer->failed || (writer->xml->len > 0 &&
-                           archive_write_data(writer->zip, writer->xml->str, writer->xml->len) < 0);
+    writer->failed = writer->failed || (writer->xml->len > 0 &&
+                                        libarchive.archive_write_data(writer->zip, writer->xml->str,
+                                                                      writer->xml->len) < 0);
     g_string_truncate(writer->xml, 0);
 }
 
 static void begin_part(WorkbookWriter *writer, const char *path, const char *xml)
 {
     flush(writer);
-    struct archive_entry *entry = archive_entry_new();
-    archive_entry_set_pathname(entry, path);
-    archive_entry_set_mode(entry, AE_IFREG | 0644);
-    writer->failed = writer->failed || archive_write_header(writer->zip, entry) != ARCHIVE_OK;
-    archive_entry_free(entry);
+    struct archive_entry *entry = libarchive.archive_entry_new();
+    libarchive.archive_entry_set_pathname(entry, path);
+    libarchive.archive_entry_set_mode(entry, AE_IFREG | 0644);
+    writer->failed =
+        writer->failed || libarchive.archive_write_header(writer->zip, entry) != ARCHIVE_OK;
+    libarchive.archive_entry_free(entry);
     g_string_append_printf(writer->xml, "<?xml version='1.0' encoding='UTF-8'?>\n%s", xml);
 }
 
@@ -209,8 +209,8 @@ bool workbook_writer_finish(WorkbookWriter *writer, GError **error)
                LINKS "<Relationship Id='w' Type='" LINK_TYPES "/officeDocument' "
                      "Target='xl/workbook.xml'/></Relationships>");
     flush(writer);
-    if (!writer->failed && archive_write_close(writer->zip) == ARCHIVE_OK)
+    if (!writer->failed && libarchive.archive_write_close(writer->zip) == ARCHIVE_OK)
         return true;
-    errno = archive_errno(writer->zip);
+    errno = libarchive.archive_errno(writer->zip);
     return error_set_errno(error, "cannot write the rejected rows");
 }

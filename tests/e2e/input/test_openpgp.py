@@ -307,10 +307,11 @@ def test_memory_does_not_grow_with_the_plaintext(site):
     assert site.value("SELECT count(*) FROM t") == 2400
 
 
-def test_a_feed_without_keys_does_not_load_the_library(site):
+def test_a_plain_file_loads_neither_librnp_nor_libarchive(site):
     site.configure()
     daemon = site.start()
     site.drop("a.csv", csv(1))
     wait_for(site.statuses)
-    assert "librnp" not in Path(f"/proc/{daemon.pid}/maps").read_text()
-    assert b"librnp" not in subprocess.check_output(["ldd", BINARY])
+    for library in ("librnp", "libarchive"):
+        assert library not in Path(f"/proc/{daemon.pid}/maps").read_text()
+        assert library not in subprocess.check_output(["ldd", BINARY], text=True)
