@@ -27,6 +27,14 @@ typedef struct {
     Buffer text;
 } PartName;
 
+/* A record, and where its tuple or its fault goes. */
+typedef struct {
+    const Record *record;
+    Buffer *out;
+    RowProblem *problem;
+    GError **error;
+} RowOutput;
+
 struct Converter {
     Mapping *mapping;
     const Plan *plan;
@@ -38,6 +46,7 @@ struct Converter {
     ExtraObject extra;
     PartName member;
     PartName sheet;
+    bool quotes_everything;
     bool noted_unnamed;
     size_t count;
     Step steps[];
@@ -85,6 +94,7 @@ Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
     g_autoptr(Converter) converter = g_malloc0(sizeof(Converter) + plan->count * sizeof(Step));
     Survey survey = {*input, &mapping->read};
     *converter = (Converter){mapping, plan, reader, file, survey, {survey}, .count = plan->count};
+    converter->quotes_everything = reader_layout(reader)->quotes_everything;
     restart_conventions(mapping);
     for (size_t i = 0; i < plan->count; i++) {
         const Binding *binding = plan->sources[i].binding;
@@ -111,22 +121,22 @@ Converter *converter_new(Mapping *mapping, const Plan *plan, const Input *input,
     return g_steal_pointer(&converter);
 }
 
-static RowResult put_null(const Step *step, Buffer *out, RowProblem *problem)
+static RowResult put_null(const Step *step, const RowOutput *row)
 {
     const Binding *binding = step->binding;
     if (G_LIKELY(!binding->required)) {
-        buffer_append_32(out, NULL_FIELD);
+        buffer_append_32(row->out, NULL_FIELD);
         return ROW_GOOD;
     }
-    *problem = (RowProblem){binding->column->name, step->field,
-                            g_strdup(binding->key_place
-                                         ? "there is no value, and a key cannot be NULL"
-                                         : "there is no value, and the column is NOT NULL")};
+    *row->problem = (RowProblem){binding->column->name, step->field,
+                                 g_strdup(binding->key_place
+                                              ? "there is no value, and a key cannot be NULL"
+                                              : "there is no value, and the column is NOT NULL")};
     return ROW_BAD;
 }
 
 static RowResult put_at_clock_change(Converter *converter, size_t index, Encoder *encoder,
-                                     const Record *record, Buffer *out, GError **error)
+                                     const RowOutput *row)
 {
     Step *step = &converter->steps[index];
     Survey start = {converter->survey.input, converter->survey.options};
@@ -134,13 +144,14 @@ static RowResult put_at_clock_change(Converter *converter, size_t index, Encoder
         step->clock_changes =
             clock_changes_new(&start, converter->plan, &converter->plan->sources[index]);
     bool collides = false;
-    if (!clock_changes_resolve(step->clock_changes, encoder, record, out, &collides, error))
+    if (!clock_changes_resolve(step->clock_changes, encoder, row->record, row->out, &collides,
+                               row->error))
         return ROW_ERROR;
     if (!collides)
         return ROW_GOOD;
-    g_autofree char *where = reader_describe(converter->reader, record->place, step->field);
-    g_autofree char *quoted = text_quote(record->fields[step->field].text);
-    error_fail(error, FAILURE_AMBIGUOUS_VALUE,
+    g_autofree char *where = reader_describe(converter->reader, row->record->place, step->field);
+    g_autofree char *quoted = text_quote(row->record->fields[step->field].text);
+    error_fail(row->error, FAILURE_AMBIGUOUS_VALUE,
                "%s, column \"%s\": %s falls where the clocks change, and could get the key of a "
                "row that means another time. Send times with offsets to a timestamptz "
                "column, or set timezone to a zone without daylight saving, such as \"UTC\"",
@@ -149,69 +160,51 @@ static RowResult put_at_clock_change(Converter *converter, size_t index, Encoder
 }
 
 /* What to do with a value that its encoder did not take at once. */
-static RowResult put_doubtful(Converter *converter, const Step *step, Encoder *encoder, Text text,
-                              EncodeResult result, const Record *record, Buffer *out,
-                              RowProblem *problem, GError **error)
+G_GNUC_NO_INLINE static RowResult put_doubtful(Converter *converter, const Step *step,
+                                               Encoder *encoder, Text text, EncodeResult result,
+                                               const RowOutput *row)
 {
     Text bare = blanks_trim(text);
     if (!encoder->is_text &&
         (bare.length == 0 || binding_is_null(step->binding, bare) || text_is_null_word(bare)))
-        return put_null(step, out, problem);
+        return put_null(step, row);
 
     while (result == VALUE_AMBIGUOUS && !converter->survey.finished) {
         if (!survey_advance(&converter->survey, converter->plan, &converter->mapping->conventions,
-                            error))
+                            row->error))
             return ROW_ERROR;
-        result = encoder->encode(encoder, text, out);
+        result = encoder->encode(encoder, text, row->out);
     }
     if (result == VALUE_OK)
         return ROW_GOOD;
     if (result == VALUE_AT_CLOCK_CHANGE)
-        return put_at_clock_change(converter, (size_t)(step - converter->steps), encoder, record,
-                                   out, error);
+        return put_at_clock_change(converter, (size_t)(step - converter->steps), encoder, row);
 
     const char *column = step->binding->column->name;
     g_autofree char *why = encoder_explain(encoder, text);
     if (result == VALUE_AMBIGUOUS) {
-        g_autofree char *where = reader_describe(converter->reader, record->place, step->field);
-        error_fail(error, FAILURE_AMBIGUOUS_VALUE, "%s, column \"%s\": %s", where, column, why);
+        g_autofree char *where =
+            reader_describe(converter->reader, row->record->place, step->field);
+        error_fail(row->error, FAILURE_AMBIGUOUS_VALUE, "%s, column \"%s\": %s", where, column,
+                   why);
         return ROW_ERROR;
     }
-    *problem = (RowProblem){column, step->field, g_steal_pointer(&why)};
+    *row->problem = (RowProblem){column, step->field, g_steal_pointer(&why)};
     return ROW_BAD;
+}
+
+static inline RowResult put_text(Converter *converter, const Step *step, Encoder *encoder,
+                                 Text text, const RowOutput *row)
+{
+    EncodeResult result = encoder->encode(encoder, text, row->out);
+    return G_LIKELY(result == VALUE_OK) ? ROW_GOOD
+                                        : put_doubtful(converter, step, encoder, text, result, row);
 }
 
 static inline bool may_be_null(const Step *step, Text text)
 {
     return text.length == 0 || text_is_null_word(text) ||
            (step->has_null_values && binding_is_null(step->binding, text));
-}
-
-/* Returns whether the field is dealt with, as `row` then says, or else is a value to encode. */
-static bool put_if_null(Converter *converter, const Step *step, const Record *record, Buffer *out,
-                        RowProblem *problem, RowResult *row, GError **error)
-{
-    const Field *field = &record->fields[step->field];
-    if (G_UNLIKELY(step->keeps_empty) && field->text.length == 0 && field->kind <= FIELD_QUOTED)
-        return false;
-    NullMeaning meaning = MEANS_NULL;
-    if ((field->text.length || field->kind == FIELD_QUOTED) &&
-        !nulls_read(&converter->nulls, converter->plan, reader_layout(converter->reader),
-                    step->binding, field, &meaning, error)) {
-        *row = ROW_ERROR;
-    } else if (meaning == MEANS_NULL) {
-        *row = put_null(step, out, problem);
-    } else if (meaning == MEANS_EITHER) {
-        g_autofree char *where = reader_describe(converter->reader, record->place, step->field);
-        const char *word = *field->text.data == 'N' ? "NULL" : "\\\\N";
-        error_fail(error, FAILURE_AMBIGUOUS_VALUE,
-                   "%s, column \"%s\": %.*s may mean no value, or be text, and nothing else in the "
-                   "file says which. Set null_values = [\"%s\"], or null_values = [] if it is text",
-                   where, step->binding->column->name, (int)field->text.length, field->text.data,
-                   word);
-        *row = ROW_ERROR;
-    }
-    return *row != ROW_GOOD || meaning != MEANS_VALUE;
 }
 
 /* A column's `format` says what a number means, as in seconds since 1970; a date needs none. */
@@ -283,7 +276,8 @@ static Text meta_text(Converter *converter, const Step *step, const Record *reco
 }
 
 /* An empty header is an extra column only once a row has a value under it. */
-static bool has_unwanted_value(Converter *converter, const Record *record, RowProblem *problem)
+G_GNUC_NO_INLINE static bool has_unwanted_value(Converter *converter, const Record *record,
+                                                RowProblem *problem)
 {
     const GArray *unnamed = converter->plan->unnamed;
     for (guint i = 0; i < unnamed->len && !converter->noted_unnamed; i++) {
@@ -321,58 +315,99 @@ static inline bool admit(Converter *converter, const Record *record, RowProblem 
            !(G_UNLIKELY(plan->unnamed->len) && has_unwanted_value(converter, record, problem));
 }
 
+/* A column that takes no field. */
+G_GNUC_NO_INLINE static RowResult put_constant(Converter *converter, const Step *step,
+                                               const RowOutput *row)
+{
+    if (step->constant.length) {
+        buffer_append(row->out, step->constant.data, step->constant.length);
+        return ROW_GOOD;
+    }
+    char digits[2 * TEXT_PADDING];
+    Text text = meta_text(converter, step, row->record, digits);
+    return text.length ? put_text(converter, step, step->encoder, text, row) : put_null(step, row);
+}
+
+/* A field that its format has typed, or that may hold a nested value. */
+G_GNUC_NO_INLINE static RowResult put_typed(Converter *converter, const Step *step, Field field,
+                                            const RowOutput *row)
+{
+    if (step->last_plain_kind == FIELD_BARE || field.kind >= FIELD_NESTED)
+        field = nested_read(&converter->nested, step->binding, field);
+    char *why = field.kind > FIELD_DATE ? explain_unreadable(step->binding, &field) : NULL;
+    if (!why)
+        return put_text(converter, step, typed_encoder(converter, step, field.kind), field.text,
+                        row);
+    *row->problem = (RowProblem){step->binding->column->name, step->field, why};
+    return ROW_BAD;
+}
+
+static inline RowResult put_value(Converter *converter, const Step *step, const Field *field,
+                                  const RowOutput *row)
+{
+    return G_LIKELY(field->kind <= step->last_plain_kind)
+               ? put_text(converter, step, step->encoder, field->text, row)
+               : put_typed(converter, step, *field, row);
+}
+
+/* A field that is empty, or spells NULL. */
+G_GNUC_NO_INLINE static RowResult put_nullable(Converter *converter, const Step *step,
+                                               const Field *field, const RowOutput *row)
+{
+    NullMeaning meaning = MEANS_NULL;
+    if (G_UNLIKELY(step->keeps_empty) && field->text.length == 0 && field->kind <= FIELD_QUOTED)
+        meaning = MEANS_VALUE;
+    else if ((field->text.length || field->kind == FIELD_QUOTED) &&
+             !nulls_read(&converter->nulls, converter->plan, reader_layout(converter->reader),
+                         step->binding, field, &meaning, row->error))
+        return ROW_ERROR;
+    if (meaning != MEANS_EITHER)
+        return meaning == MEANS_NULL ? put_null(step, row) : put_value(converter, step, field, row);
+
+    g_autofree char *where = reader_describe(converter->reader, row->record->place, step->field);
+    const char *word = *field->text.data == 'N' ? "NULL" : "\\\\N";
+    error_fail(row->error, FAILURE_AMBIGUOUS_VALUE,
+               "%s, column \"%s\": %.*s may mean no value, or be text, and nothing else in the "
+               "file says which. Set null_values = [\"%s\"], or null_values = [] if it is text",
+               where, step->binding->column->name, (int)field->text.length, field->text.data, word);
+    return ROW_ERROR;
+}
+
+static inline RowResult put_column(Converter *converter, const Step *step, const RowOutput *row)
+{
+    if (G_UNLIKELY(step->field == NO_FIELD))
+        return put_constant(converter, step, row);
+    const Field *field = &row->record->fields[step->field];
+    return G_UNLIKELY(may_be_null(step, field->text)) ? put_nullable(converter, step, field, row)
+                                                      : put_value(converter, step, field, row);
+}
+
 RowResult converter_put(Converter *converter, const Record *record, Buffer *out,
                         RowProblem *problem, GError **error)
 {
+    if (G_UNLIKELY(converter->quotes_everything) &&
+        !nulls_check_sample(&converter->nulls, converter->plan, record, error))
+        return ROW_ERROR;
     if (!admit(converter, record, problem))
         return ROW_BAD;
 
-    char digits[2 * TEXT_PADDING];
+    const RowOutput row = {record, out, problem, error};
     size_t start = out->length;
-    RowResult row = ROW_GOOD;
     buffer_append_16(out, (uint16_t)converter->count);
-    for (const Step *step = converter->steps, *end = step + converter->count;
-         step < end && row == ROW_GOOD; step++) {
-        Text text;
-        Encoder *encoder = step->encoder;
-        if (G_LIKELY(step->field != NO_FIELD)) {
-            const Field *field = &record->fields[step->field];
-            text = field->text;
-            if (may_be_null(step, text) &&
-                put_if_null(converter, step, record, out, problem, &row, error))
-                continue;
-            if (G_UNLIKELY(field->kind > step->last_plain_kind)) {
-                Field read = step->last_plain_kind == FIELD_BARE || field->kind >= FIELD_NESTED
-                                 ? nested_read(&converter->nested, step->binding, *field)
-                                 : *field;
-                text = read.text;
-                char *why =
-                    read.kind > FIELD_DATE ? explain_unreadable(step->binding, &read) : NULL;
-                if (why) {
-                    *problem = (RowProblem){step->binding->column->name, step->field, why};
-                    row = ROW_BAD;
-                    continue;
-                }
-                encoder = typed_encoder(converter, step, read.kind);
-            }
-        } else if (step->constant.length) {
-            buffer_append(out, step->constant.data, step->constant.length);
-            continue;
-        } else if ((text = meta_text(converter, step, record, digits)).length == 0) {
-            row = put_null(step, out, problem);
-            continue;
+    for (const Step *step = converter->steps, *end = step + converter->count; step < end; step++) {
+        RowResult result = put_column(converter, step, &row);
+        if (G_UNLIKELY(result != ROW_GOOD)) {
+            out->length = start;
+            return result;
         }
-
-        EncodeResult result = encoder->encode(encoder, text, out);
-        if (G_UNLIKELY(result != VALUE_OK))
-            row = put_doubtful(converter, step, encoder, text, result, record, out, problem, error);
     }
-    if (G_UNLIKELY(row != ROW_GOOD))
-        out->length = start;
-    return row;
+    return ROW_GOOD;
 }
 
 void converter_weigh(Converter *converter, const Record *record)
 {
+    /* These records come first, so nothing has yet been taken from a sample. */
+    if (converter->quotes_everything)
+        nulls_check_sample(&converter->nulls, converter->plan, record, NULL);
     survey_weigh(&converter->survey, converter->plan, record);
 }

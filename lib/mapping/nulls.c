@@ -2,6 +2,8 @@
 
 #include "value/types.h"
 
+#define SAMPLE_RECORDS 500
+
 /* One spelling of NULL, and how the file has been seen to write it. */
 typedef struct {
     char *text;
@@ -76,9 +78,19 @@ static bool is_settled(const NullSpelling *seen, FieldKind kind)
     return kind == FIELD_QUOTED ? seen->bare : seen->quoted || seen->outside_text;
 }
 
+static bool sample_suffices(Nulls *nulls, const Field *field)
+{
+    const Survey *survey = &nulls->survey;
+    if (field->text.length > 0 || !survey->input.sampled || !survey->reader ||
+        survey->reader->record_count < SAMPLE_RECORDS)
+        return false;
+    return *survey->input.sampled = nulls->is_sampled = true;
+}
+
 static bool survey_until_settled(Nulls *nulls, const Plan *plan, const Field *field, GError **error)
 {
-    while (!nulls->survey.finished && !is_settled(find_spelling(nulls, field->text), field->kind)) {
+    while (!nulls->survey.finished && !is_settled(find_spelling(nulls, field->text), field->kind) &&
+           !sample_suffices(nulls, field)) {
         Record record;
         ReadStep step = survey_next(&nulls->survey, &record, error);
         if (step == READ_ERROR)
@@ -113,7 +125,8 @@ bool nulls_read(Nulls *nulls, const Plan *plan, const Layout *layout, const Bind
     if (layout->records && (is_text || binding_takes_json(binding))) {
         /* JSON and XML have a null of their own, so their text is text. */
         *meaning = binding_is_null(binding, text) ? MEANS_NULL : MEANS_VALUE;
-    } else if (declared && (!is_text || field->kind != FIELD_QUOTED)) {
+    } else if (declared && (!is_text || field->kind != FIELD_QUOTED ||
+                            (text.length == 0 && nulls->is_sampled))) {
         *meaning = MEANS_NULL;
     } else if (!is_text) {
         *meaning = type_has_value(binding, text) ? MEANS_VALUE : MEANS_NULL;
@@ -123,6 +136,20 @@ bool nulls_read(Nulls *nulls, const Plan *plan, const Layout *layout, const Bind
         if (!survey_until_settled(nulls, plan, field, error))
             return false;
         *meaning = meaning_in_text(nulls, layout, binding, field);
+    }
+    return true;
+}
+
+bool nulls_check_sample(Nulls *nulls, const Plan *plan, const Record *record, GError **error)
+{
+    for (size_t i = 0; !record->problem && i < plan->count; i++) {
+        size_t index = plan->sources[i].field;
+        if (index == NO_FIELD || record->fields[index].text.length > 0 ||
+            record->fields[index].kind != FIELD_BARE)
+            continue;
+        find_spelling(nulls, record->fields[index].text)->bare = true;
+        return !nulls->is_sampled ||
+               error_fail(error, FAILURE_AMBIGUOUS_VALUE, "only some empty fields have quotes");
     }
     return true;
 }

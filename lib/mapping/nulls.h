@@ -1,7 +1,11 @@
 /* Whether a field that spells NULL means it, for one file.
  *
  * Outside text it can mean nothing else. In a text column the rest of the file may have to say, so
- * the first such field starts a second reader. */
+ * the first such field starts a second reader.
+ *
+ * Where everything is quoted, "" is NULL unless some empty field is bare, and to prove that none is
+ * would take a whole second pass. So the start of the file serves as a sample, as Input describes.
+ */
 #pragma once
 
 #include "mapping/survey.h"
@@ -10,6 +14,7 @@ typedef struct {
     Survey survey;
     GArray *spellings;  /* how the survey has seen each one written */
     bool has_bare_text; /* it has seen other text without quotes */
+    bool is_sampled;    /* it was stopped early, and "" was taken for NULL */
 } Nulls;
 
 void nulls_clear(Nulls *nulls);
@@ -33,3 +38,6 @@ static inline bool text_is_null_word(Text text)
 MUST_CHECK bool nulls_read(Nulls *nulls, const Plan *plan, const Layout *layout,
                            const Binding *binding, const Field *field, NullMeaning *meaning,
                            GError **error);
+
+/* For each record of a file that quotes everything. Fails if it shows that the sample misled. */
+bool nulls_check_sample(Nulls *nulls, const Plan *plan, const Record *record, GError **error);

@@ -104,8 +104,8 @@ void row_guard_free(RowGuard *guard)
     g_free(guard);
 }
 
-static bool refuse(const RowGuard *guard, Failure failure, Place place, const char *why,
-                   GError **error)
+G_GNUC_NO_INLINE static bool refuse(const RowGuard *guard, Failure failure, Place place,
+                                    const char *why, GError **error)
 {
     g_autofree char *where = reader_describe(guard->reader, place, NO_FIELD);
     return error_fail(error, failure, "%s: %s", where, why);

@@ -27,6 +27,16 @@ def test_the_file_proves_what_a_spelling_means(site, settings, text, rows):
     assert site.rows() == rows
 
 
+@pytest.mark.parametrize("quoted_at, bare_at", [(1, None), (1, 2000), (2000, 1000)])
+def test_a_bare_empty_field_counts_wherever_it_stands(site, quoted_at, bare_at):
+    site.sql(TABLE)
+    notes = {n: '"ok"' for n in range(1, 2001)} | {quoted_at: '""', bare_at: ""}
+    rows = "".join(f'"{n}",{notes[n]},"1"\n' for n in range(1, 2001))
+    assert site.load('"id","note","qty"\n' + rows).rows_loaded == 2000
+    assert site.value("SELECT count(*) FROM t") == 2000
+    assert site.value("SELECT note FROM t WHERE id = %s", quoted_at) == ("" if bare_at else None)
+
+
 @pytest.mark.parametrize("word, setting", [("NULL", '["NULL"]'), ("\\N", '["\\\\N"]')])
 def test_an_unproven_spelling_names_the_setting_that_settles_it(site, word, setting):
     site.sql(TABLE)
