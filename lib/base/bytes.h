@@ -4,6 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 typedef signed char Bytes __attribute__((vector_size(16)));
 typedef uint64_t Halves __attribute__((vector_size(16)));
@@ -20,18 +23,26 @@ static inline Bytes bytes_repeat(char byte)
     return (Bytes){0} + (signed char)byte;
 }
 
-static inline bool bytes_any(Bytes truths)
-{
-    return (((Halves)truths)[0] | ((Halves)truths)[1]) != 0;
-}
-
 /* Bit N says whether byte N of a comparison is true. */
 static inline uint64_t bytes_bits(Bytes truths)
 {
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)truths);
+#else
     const uint64_t sum_into_top_byte = 0x0101010101010101;
     const Bytes weights = {1, 2, 4, 8, 16, 32, 64, -128, 1, 2, 4, 8, 16, 32, 64, -128};
     Halves halves = (Halves)(truths & weights);
     return (halves[0] * sum_into_top_byte) >> 56 | (halves[1] * sum_into_top_byte) >> 56 << 8;
+#endif
+}
+
+static inline bool bytes_any(Bytes truths)
+{
+#ifdef __SSE2__
+    return bytes_bits(truths) != 0;
+#else
+    return (((Halves)truths)[0] | ((Halves)truths)[1]) != 0;
+#endif
 }
 
 /* How many of the first `length` bytes are ASCII other than NUL, before one that is not. */

@@ -7,6 +7,9 @@
 #define TABLE_TAG_MAX_BYTES 63
 #define REJECTS_TAG ".rejected"
 
+static const char *const COMPRESSED[] = {".gz", ".zst", ".zstd", ".bz2", ".xz", ".zip", NULL};
+static const char *const ENCRYPTED[] = {".gpg", ".pgp", ".asc", NULL};
+
 const char *name_base(const char *path)
 {
     const char *slash = strrchr(path, '/');
@@ -19,23 +22,25 @@ bool name_has_suffix(const char *name, const char *suffix)
     return length > strlen(suffix) && !g_ascii_strcasecmp(name + length - strlen(suffix), suffix);
 }
 
-static size_t length_without(const char *name, const char *const *suffixes)
+/* The length of the name's first `length` bytes, less one of these suffixes. */
+static size_t length_without(const char *name, size_t length, const char *const *suffixes)
 {
-    for (; *suffixes; suffixes++)
-        if (name_has_suffix(name, *suffixes))
-            return strlen(name) - strlen(*suffixes);
-    return strlen(name);
+    const char *dot = memrchr(name, '.', length);
+    size_t stem = dot ? (size_t)(dot - name) : 0;
+    for (; stem > 0 && *suffixes; suffixes++)
+        if (!g_ascii_strncasecmp(dot, *suffixes, length - stem) && !(*suffixes)[length - stem])
+            return stem;
+    return length;
 }
 
 size_t name_length_uncompressed(const char *name)
 {
-    return length_without(
-        name, (const char *const[]){".gz", ".zst", ".zstd", ".bz2", ".xz", ".zip", NULL});
+    return length_without(name, strlen(name), COMPRESSED);
 }
 
 size_t name_length_unencrypted(const char *name)
 {
-    return length_without(name, (const char *const[]){".gpg", ".pgp", ".asc", NULL});
+    return length_without(name, strlen(name), ENCRYPTED);
 }
 
 char *name_decrypted(const char *name)
@@ -47,8 +52,7 @@ char *name_decrypted(const char *name)
 
 const char *name_extension(const char *name)
 {
-    g_autofree char *unencrypted = g_strndup(name, name_length_unencrypted(name));
-    const char *end = name + name_length_uncompressed(unencrypted);
+    const char *end = name + length_without(name, name_length_unencrypted(name), COMPRESSED);
     const char *dot = memrchr(name, '.', (size_t)(end - name));
     return dot && dot > name && end - dot <= EXTENSION_MAX_BYTES ? dot : end;
 }

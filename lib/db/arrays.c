@@ -52,10 +52,12 @@ void arrays_add_text(Arrays *arrays, const char *text)
 
     g_autofree char *storable = text_escape(text_of(text), arrays->escape);
     g_string_append_c(column, '"');
-    for (const char *at = storable; *at; at++) {
-        if (*at == '"' || *at == '\\')
-            g_string_append_c(column, '\\');
-        g_string_append_c(column, *at);
+    for (const char *at = storable; *at;) {
+        size_t plain = strcspn(at, "\"\\");
+        g_string_append_len(column, at, (gssize)plain);
+        at += plain;
+        if (*at)
+            g_string_append_c(g_string_append_c(column, '\\'), *at++);
     }
     g_string_append_c(column, '"');
 }

@@ -2,13 +2,18 @@
 
 #include "db/internal.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 const char *param_int(char text[static 24], int64_t value)
 {
-    g_snprintf(text, 24, "%" PRId64, value);
-    return text;
+    /* A status row has a dozen numbers, and printf would take a twentieth of a small load. */
+    char *start = text + 23;
+    *start = '\0';
+    for (int64_t rest = value; rest != 0 || !*start; rest /= 10)
+        *--start = (char)('0' + ABS(rest % 10));
+    if (value < 0)
+        *--start = '-';
+    return start;
 }
 
 char *db_expand(const Db *db, const char *sql)

@@ -125,5 +125,6 @@ bool layouts_write(Db *db, const Layouts *layouts, GError **error)
         arrays_add_text(arrays, filled_columns);
         any = true;
     }
-    return !any || rows_discard(db_query(db, SQL_WRITE_LAYOUTS, arrays_finish(arrays), error));
+    return !any ||
+           rows_discard(db_query_often(db, SQL_WRITE_LAYOUTS, arrays_finish(arrays), error));
 }

@@ -31,6 +31,7 @@ typedef struct {
     Content content;
     Input input;             /* what is read: the content, decrypted and converted */
     Fingerprint fingerprint; /* of the content before it is converted */
+    bool may_mend;           /* its name is that of a rejects file */
     bool sampled;            /* see Input */
     int64_t started_usec;
     GError *refusal;        /* why it fails unread, or NULL */

@@ -102,6 +102,7 @@ static void prepare(LoadContext *context, FileLoad *file)
     Delivery *delivery = file->delivery;
     file->started_usec = g_get_real_time();
     fingerprint_name(&file->fingerprint, delivery->name);
+    file->may_mend = lineage_may_mend(delivery->name);
     file->content.input = (Input){delivery->fd, delivery->size, delivery->name,
                                   context->feed->max_file_bytes, context->stop_fd};
     GError *error = NULL;
@@ -179,7 +180,7 @@ static bool are_related(const FileLoad *a, const FileLoad *b)
 {
     const FileKeys *left = &a->fingerprint.keys;
     const FileKeys *right = &b->fingerprint.keys;
-    return lineage_may_mend(a->delivery->name) || lineage_may_mend(b->delivery->name) ||
+    return a->may_mend || b->may_mend ||
            (left->content_key && left->content_key == right->content_key) ||
            memcmp(left->name_key, right->name_key, NAME_KEY_SIZE) == 0;
 }
