@@ -275,7 +275,7 @@ bool totals_first_is_total(const Totals *totals)
         has_gap |= is_first_gap_alone(&totals->fields[i]);
     Score score = score_against(totals, BELOW_FIRST_ROW, totals->first_label, has_gap);
     /* Rows are often sorted with the largest first, so its place is no sign by itself. */
-    int at_end = totals->first_label || has_gap ? POINTS_AT_END : 0;
+    int at_end = totals->first_label || (has_gap && !score.has_other_figures) ? POINTS_AT_END : 0;
     return score.adds_up && score.points + at_end >= POINTS_NEEDED;
 }
 

@@ -1,5 +1,6 @@
 /* An encoder turns a field's text into a datum: a value in PostgreSQL's binary format. It does no
- * I/O, and allocates nothing per value. types.h makes the one for a column's type. */
+ * I/O and allocates nothing, unless a value names a time zone. types.h makes the one for a column's
+ * type. */
 #pragma once
 
 #include "base/buffer.h"

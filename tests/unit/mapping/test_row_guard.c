@@ -100,6 +100,8 @@ static const Case ordinary[] = {
      "a,b,c\n11,x,1\n12,x,1\n13,,2\n14,x,1\n15,x,1\n16,,2\n17,x,1\n18,x,1\n19,,2\n", LOADS},
     {"charges and refunds", "a,b\nx,9.99\nx,-9.99\nx,9.99\n,9.99\n", LOADS},
     {"amounts that cancel", "a,b\nv,375\nw,375\nx,-375\ny,-250\nz,125\n", LOADS},
+    {"an opening balance", "a,b,c\n1.2.24,,100.5\n2.2.24,x,50.25\n3.2.24,y,25.25\n4.2.24,z,25\n",
+     LOADS},
     {"letters as values", "id,a,b,c\n1,b,c,a\n", LOADS},
     {"zeros", "a,b,c\nx,0,0\ny,0,0\nz,0,0\n,0,0\n", LOADS},
     {"repeated rows", "a,b,c\nx,12.34,7\n,12.34,7\n", LOADS},
