@@ -1,4 +1,4 @@
-"""The commands that the docs tell a reader to type."""
+"""The commands and the settings that the docs tell a reader to type."""
 
 import re
 from pathlib import Path
@@ -14,17 +14,21 @@ def section(page, heading):
     return found[1]
 
 
+def blocks(text):
+    """Each fenced block, as its language and its text. One that names none is configuration."""
+    return re.findall(r"(?ms)^```(\w*)\n(.*?)^```", text)
+
+
 def commands(page, heading):
     """The `sh` blocks under a heading, as one script."""
-    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", section(page, heading))
-    assert blocks, f"{page} has no commands under {heading!r}"
-    return "".join(blocks)
+    scripts = [text for language, text in blocks(section(page, heading)) if language == "sh"]
+    assert scripts, f"{page} has no commands under {heading!r}"
+    return "".join(scripts)
 
 
 def first_settings(page):
-    """The page's first block that names no language, which is settings of a feed."""
-    blocks = re.findall(r"(?ms)^```(\w*)\n(.*?)^```", (PROJECT / page).read_text())
-    return next(text for language, text in blocks if not language)
+    """The page's first block of configuration, which is settings of a feed."""
+    return next(text for language, text in blocks((PROJECT / page).read_text()) if not language)
 
 
 def set_up_commands():
