@@ -15,7 +15,7 @@ def section(page, heading):
 
 
 def blocks(text):
-    """Each fenced block, as its language and its text. One that names none is configuration."""
+    """Each fenced block, as its language and its text. Configuration names no language."""
     return re.findall(r"(?ms)^```(\w*)\n(.*?)^```", text)
 
 

@@ -51,7 +51,7 @@ def test_loads_through_pgbouncer_in_transaction_mode(site, name):
 
 def documented_privileges(label):
     """The table's and the database's."""
-    manual = (PROJECT / "docs" / "guarantee.md").read_text()
+    manual = (PROJECT / "docs" / "database.md").read_text()
     row = next(line for line in manual.splitlines() if line.startswith(f"| {label}"))
     return [", ".join(re.findall("[A-Z]{4,}", cell)) for cell in row.split("|")[2:4]]
 

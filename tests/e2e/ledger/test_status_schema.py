@@ -66,7 +66,7 @@ def test_the_grants_in_the_manual_need_no_superuser(site):
     site.sql(f"""CREATE ROLE {owner} LOGIN; CREATE ROLE {role} LOGIN; CREATE TABLE sales (a int);
                  ALTER DATABASE {site.database} OWNER TO {owner};
                  ALTER TABLE sales OWNER TO {owner}""")
-    manual = (Path(__file__).parents[3] / "docs/install.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/database.md").read_text()
     grants = re.search(r"```sql\n(CREATE SCHEMA.*?)```", manual, re.DOTALL)[1]
     site.sql(f"SET SESSION AUTHORIZATION {owner}; {grants.replace('TO pgchute', f'TO {role}')}"
              "RESET SESSION AUTHORIZATION")
