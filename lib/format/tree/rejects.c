@@ -83,8 +83,10 @@ static void write_record(TreeRejects *rejects, const TreeNode *record, Text raw)
     const Syntax *syntax = rejects->reader->syntax;
     Buffer *out = &rejects->file.text;
     Occurrence steps[TREE_MAX_DEPTH + 1] = {0};
-    for (const TreeNode *node = record; node; node = node->parent)
+    const TreeNode *node = record;
+    do
         steps[node->depth] = (Occurrence){node, rejects->second ? node->start : 0};
+    while ((node = node->parent));
 
     size_t shared = 0;
     while (shared < record->depth && shared + 1 < rejects->step_count &&

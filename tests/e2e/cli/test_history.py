@@ -96,7 +96,8 @@ def test_json_has_the_status_row_and_the_rejected_rows(site):
 
     text = site.command("show", row.id, "--limit", 1).stdout
     assert "3 read, 1 loaded, 0 duplicate, 2 rejected" in text and row.archive_path in text
-    assert re.search(r'(?m)^line 2  a +"x" .* x$', text) and '"y"' not in text and "--limit 0" in text
+    assert re.search(r'(?m)^line 2  a +"x" .* x$', text)
+    assert '"y"' not in text and "--limit 0" in text
 
 
 def test_any_name_or_row_is_safe_on_a_terminal_and_keeps_the_columns_aligned(site):
