@@ -102,10 +102,8 @@ static bool rehearse(Loader *loader, const Feed *feed, const char *given, Delive
     loader_dry_run(loader, feed, delivery, &hooks);
     progress_clear();
     g_autoptr(Outcome) outcome = delivery->outcome;
-    if (!outcome) {
-        g_propagate_error(error, delivery->error);
-        return false;
-    }
+    if (!outcome)
+        return error_pass(error, &delivery->error);
     print_verdict(given, outcome, findings);
     print_details(outcome, explanation);
     return true;

@@ -216,8 +216,7 @@ bool retry_finish_moves(Db *db, const Feed *feed, int stop_fd, GError **error)
     g_autoptr(RetryLock) lock = id ? retry_lock_take(db, feed, stop_fd, &cause) : NULL;
     if (lock)
         return move_files(lock, error);
-    return !cause || error_is(cause, FAULT_BUSY) ||
-           error_set(error, error_fault(cause), "%s", cause->message);
+    return !cause || error_is(cause, FAULT_BUSY) || error_pass(error, &cause);
 }
 
 /* What a retry must not do, beyond what the loader refuses: all that takes the archive to know.

@@ -56,6 +56,19 @@ bool error_set_errno(GError **error, const char *format, ...)
     return error_set(error, fault_of_errno(number), "%s: %s", action, g_strerror(number));
 }
 
+bool error_pass(GError **error, GError **cause)
+{
+    g_propagate_error(error, g_steal_pointer(cause));
+    return false;
+}
+
+bool error_pass_as(GError **error, GError **cause, Fault instead)
+{
+    if (error_is(*cause, FAULT_FILE))
+        (*cause)->code = (int)instead;
+    return error_pass(error, cause);
+}
+
 Fault error_fault(const GError *error)
 {
     return (Fault)(error->code & ((1 << FAULT_BITS) - 1));

@@ -33,6 +33,12 @@ bool error_fail(GError **error, Failure failure, const char *format, ...) G_GNUC
 /* The same for a failed system call: errno picks the fault, and its text follows the message. */
 bool error_set_errno(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Moves *cause, which is set, to *error. Always returns false. */
+bool error_pass(GError **error, GError **cause);
+
+/* The same where no file can be to blame: FAULT_FILE becomes `instead`. */
+bool error_pass_as(GError **error, GError **cause, Fault instead);
+
 Fault error_fault(const GError *error);
 
 /* FAILURE_NONE unless the fault is FAULT_FILE. */

@@ -211,8 +211,7 @@ static bool open_first(MembersReader *reader, GError **error)
             !tolerate(reader, first, cause, error))
             return false;
     }
-    g_propagate_error(error, g_steal_pointer(&reader->not_found));
-    return false;
+    return error_pass(error, &reader->not_found);
 }
 
 static bool read_layouts(MembersReader *reader, GError **error)

@@ -73,7 +73,7 @@ static bool apply(Db *db, const char *sql, bool existed, GError **error)
     if (db_execute(db, expanded, &cause))
         return true;
     if (!error_is(cause, FAULT_SETUP))
-        return error_set(error, error_fault(cause), "%s", cause->message);
+        return error_pass(error, &cause);
     if (existed)
         return error_set(error, FAULT_SETUP,
                          "cannot migrate the status tables in schema %s: %s. Run `pgchute run "

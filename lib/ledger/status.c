@@ -171,9 +171,10 @@ bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error)
 
     g_autoptr(GError) cause = NULL;
     g_autoptr(Rows) written = db_query_often(db, SQL_RECORD, arrays_finish(arrays), &cause);
-    if (!written)
-        return error_set(error, error_is(cause, FAULT_FILE) ? FAULT_SETUP : error_fault(cause),
-                         "cannot write the status row: %s", cause->message);
+    if (!written) {
+        g_prefix_error(&cause, "cannot write the status row: ");
+        return error_pass_as(error, &cause, FAULT_SETUP);
+    }
     return rows_int(written, 0, "count") == (int64_t)count ||
            error_set(error, FAULT_SETUP,
                      "the sequence %s.file_id gives ids that are taken: move it past the highest "

@@ -93,8 +93,7 @@ static bool take_step(TableChanges *changes, TargetStep *step, size_t target, GE
         /* A bad row names its table itself. */
         if (error_is(cause, FAULT_FILE) && error_failure(cause) != FAILURE_BAD_ROWS)
             g_prefix_error(&cause, "table %s: ", feed->targets[target].table);
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
+        return error_pass(error, &cause);
     }
     count_for_table(outcome->tables->pdata[target], outcome, &before);
     return true;
@@ -112,9 +111,7 @@ static bool look_for_rows(TableChanges *changes, size_t target, GError **error)
     if (survey_next(&survey, &record, &cause) != READ_ERROR)
         return true;
     changes->absent[target] = error_failure(cause) == FAILURE_NOT_FOUND;
-    if (!changes->absent[target])
-        g_propagate_error(error, g_steal_pointer(&cause));
-    return changes->absent[target];
+    return changes->absent[target] || error_pass(error, &cause);
 }
 
 static bool add_columns(TableChanges *changes, size_t target, GError **error)
@@ -191,9 +188,7 @@ static bool check_replacement(const TableChanges *changes, const Writer *writer,
         return true;
 
     /* Too many bad rows would be the cause of either. */
-    if (rejects_check_limit(changes->context->feed, outcome, error))
-        g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    return rejects_check_limit(changes->context->feed, outcome, error) && error_pass(error, &cause);
 }
 
 static bool write_rows(TableChanges *changes, size_t target, GError **error)

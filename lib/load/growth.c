@@ -203,10 +203,8 @@ static bool measure_against_archive(const NewFile *new_file, CommonStart *common
     g_auto(Content) archived = content_of(context->feed, fd, (uint64_t)status.st_size,
                                           new_file->file->delivery->name, context->stop_fd);
     g_autoptr(GError) cause = NULL;
-    if (measure_against_content(new_file, &archived, common, &cause) || error_is(cause, FAULT_FILE))
-        return true;
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    return measure_against_content(new_file, &archived, common, &cause) ||
+           error_is(cause, FAULT_FILE) || error_pass(error, &cause);
 }
 
 static bool measure(const NewFile *new_file, bool is_latest, CommonStart *common, GError **error)
@@ -240,10 +238,8 @@ static bool read_first_record_key(NewFile *new_file, GError **error)
         g_auto(RecordCursor) cursor = {{new_file->file->input, &context->writers[i].mapping->read}};
         if (target_rules(&context->feed->targets[i])->accumulates && advance(&cursor))
             new_file->first_record_key = fingerprint_record(cursor.record.raw);
-        if (cursor.error) {
-            g_propagate_error(error, g_steal_pointer(&cursor.error));
-            return false;
-        }
+        if (cursor.error)
+            return error_pass(error, &cursor.error);
     }
     return true;
 }

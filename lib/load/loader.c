@@ -162,9 +162,7 @@ static void attempt_alone(LoadContext context, FileLoad *file)
         if (may_go_parallel && !context.may_go_parallel)
             continue;
         if (!error_is(error, FAULT_FILE) || recording || !file->outcome) {
-            if (error_is(error, FAULT_FILE))
-                error->code = FAULT_SETUP;
-            file->delivery->error = g_steal_pointer(&error);
+            error_pass_as(&file->delivery->error, &error, FAULT_SETUP);
             return;
         }
         recording = context.bisection == bisection && !file->sampled;
@@ -283,8 +281,6 @@ bool loader_check_feed(Loader *loader, const Feed *feed, bool dry_run, GPtrArray
 {
     g_autoptr(GError) cause = NULL;
     LoadContext context = context_for(loader, feed, NULL, dry_run);
-    if (content_check_feed(feed, &cause) && transaction_rehearse(&context, advice, &cause))
-        return true;
-    return error_set(error, error_is(cause, FAULT_FILE) ? FAULT_SETUP : error_fault(cause), "%s",
-                     cause->message);
+    return (content_check_feed(feed, &cause) && transaction_rehearse(&context, advice, &cause)) ||
+           error_pass_as(error, &cause, FAULT_SETUP);
 }

@@ -119,10 +119,8 @@ static bool count_rows_if_failing(Rejects *rejects, GError **error)
         int64_t count = 0;
         if (!survey_count_records(&rejects->file->input,
                                   &rejects->context->writers[i].mapping->read, &count, &cause) &&
-            error_failure(cause) != FAILURE_NOT_FOUND) {
-            g_propagate_error(error, g_steal_pointer(&cause));
-            return false;
-        }
+            error_failure(cause) != FAILURE_NOT_FOUND)
+            return error_pass(error, &cause);
         rejects->total_rows += count;
     }
     return true;

@@ -73,8 +73,7 @@ static bool prefer_server(Db *db, const char *name, Zone **zone, GError **error)
     db_defer(db, "SAVEPOINT zone");
     if (ask_server(db, name, zone, &cause) || error_is(cause, FAULT_FILE))
         return db_execute(db, "ROLLBACK TO zone; RELEASE zone", error);
-    g_propagate_error(error, g_steal_pointer(&cause));
-    return false;
+    return error_pass(error, &cause);
 }
 
 bool zone_rules_find(Db *db, const Target *target, const Table *table, GHashTable *zones,

@@ -142,10 +142,8 @@ static bool try_deleting(Writer *writer, char *sql, bool *refused, GError **erro
     if (!writer_execute(writer, g_strdup("SAVEPOINT pgchute"), NULL, error))
         return false;
     *refused = !writer_execute(writer, g_steal_pointer(&statement), &writer->rows_deleted, &cause);
-    if (*refused && !error_is(cause, FAULT_FILE)) {
-        g_propagate_error(error, g_steal_pointer(&cause));
-        return false;
-    }
+    if (*refused && !error_is(cause, FAULT_FILE))
+        return error_pass(error, &cause);
     return db_execute(writer->db,
                       *refused ? "ROLLBACK TO pgchute; RELEASE pgchute" : "RELEASE pgchute", error);
 }

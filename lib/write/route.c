@@ -10,7 +10,7 @@
 bool route_is_staged(const Writer *writer)
 {
     return writer->plan->staged || writer->collects_keys || writer->updates_in_place ||
-           writer->shares_stage || writer->next_stage.exists;
+           writer->shares_stage || writer->inherited_stage.exists;
 }
 
 static Text spell_as_text(const Plan *plan, Text tuples, Buffer *rows)
@@ -89,11 +89,11 @@ static Route *choose(Writer *writer, GError **error)
     if (route_is_staged(writer)) {
         route.send = send_staged;
         route.finish = finish_staged;
-        if (writer->next_stage.exists)
-            writer->stage = writer->next_stage;
+        if (writer->inherited_stage.exists)
+            writer->stage = writer->inherited_stage;
         else if (!stage_reset(writer, error))
             return NULL;
-        writer->next_stage = (Stage){0};
+        writer->inherited_stage = (Stage){0};
     }
     return g_memdup2(&route, sizeof route);
 }

@@ -1,6 +1,6 @@
 /*
  * chunk > convert: rows for which a cast or the user's SQL fails
- *       > foresee: rows that one query shows to violate a constraint
+ *       > screen:  rows that one query shows to violate a constraint
  *       > write:   rows that the table refuses all the same
  *
  * The first and the last send ranges, each under a savepoint. A range that fails is narrowed, by
@@ -214,8 +214,7 @@ static bool write_again(Bisector *bisector, const Chunk *chunk, size_t from, siz
     if ((!bisector->staged || stage_reset(bisector->route.writer, &cause)) &&
         write_range(bisector, chunk, from, to, &cause))
         return true;
-    return error_set(error, error_is(cause, FAULT_FILE) ? FAULT_PASSING : error_fault(cause), "%s",
-                     cause->message);
+    return error_pass_as(error, &cause, FAULT_PASSING);
 }
 
 /* Sets *refusal if the rows are at fault, and leaves the transaction as it was before them. */
@@ -234,10 +233,8 @@ static bool try_range(Bisector *bisector, const RowSearch *search, const Chunk *
     if (!passed && search->writes && writer->table->is_distributed &&
         refusal_is_internal(writer->db))
         return error_set(error, FAULT_PASSING, "%s", (*refusal)->message);
-    if (!passed && !error_is(*refusal, FAULT_FILE)) {
-        g_propagate_error(error, g_steal_pointer(refusal));
-        return false;
-    }
+    if (!passed && !error_is(*refusal, FAULT_FILE))
+        return error_pass(error, refusal);
     bool written = passed && search->writes;
     if (written && db_count_subtransaction(writer->db) <= MAX_KEPT_SAVEPOINTS) {
         db_defer(writer->db, KEEP_RANGE);
@@ -297,7 +294,7 @@ static bool search_rows(Bisector *bisector, RowSearch *search, const Chunk *chun
 /* Chunks */
 
 /* Parts the rows into `sound` and those that are held. If the query fails, all seem sound. */
-static bool foresee(Bisector *bisector, const Chunk *chunk, Chunk *sound, GError **error)
+static bool screen_rows(Bisector *bisector, const Chunk *chunk, Chunk *sound, GError **error)
 {
     Writer *writer = bisector->route.writer;
     if (!stage_reset(writer, error))
@@ -325,7 +322,7 @@ static bool write_rows(Bisector *bisector, const Chunk *chunk, GError **error)
     g_auto(Chunk) sound = {0};
     size_t at = 0;
     if (bisector->violations && chunk->count) {
-        if (!foresee(bisector, chunk, &sound, error))
+        if (!screen_rows(bisector, chunk, &sound, error))
             return false;
         chunk = &sound;
     }

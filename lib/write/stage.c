@@ -130,11 +130,11 @@ bool stage_hand_on(Writer *writer, Writer *next, GError **error)
     Stage stage = writer->stage;
     DateOrder date_order = find_date_order(writer);
     writer->stage = (Stage){0};
-    next->next_stage = (Stage){.exists = true,
-                               .sent = stage.sent,
-                               .count = stage.sent,
-                               .handed_on = true,
-                               .date_order = date_order};
+    next->inherited_stage = (Stage){.exists = true,
+                                    .sent = stage.sent,
+                                    .count = stage.sent,
+                                    .handed_on = true,
+                                    .date_order = date_order};
     return !stage.converted ||
            writer_execute(writer, g_strdup("TRUNCATE pg_temp.pgchute_converted"), NULL, error);
 }

@@ -55,7 +55,7 @@ typedef struct {
     char *copy_sql; /* made when first needed */
     Stage stage;
     bool shares_stage;     /* the next target may take its rows from this one's stage */
-    Stage next_stage;      /* what the previous target has handed on */
+    Stage inherited_stage; /* what the previous target has handed on */
     bool collects_keys;    /* the deletion step is reading ahead: nothing goes to the table */
     bool updates_in_place; /* that step has left the rows whose keys the file has */
     int64_t rows_deleted;  /* by that step */

@@ -83,9 +83,7 @@ static bool survey(TreeReader *reader, GError **error)
     reader->list = field_list_new(walker, &failure);
     if (first_problem && (!reader->list || reader->list->records->len == 0))
         return error_fail(error, FAILURE_CORRUPT, "%s", first_problem);
-    if (!reader->list)
-        g_propagate_error(error, g_steal_pointer(&failure));
-    return reader->list != NULL;
+    return reader->list || error_pass(error, &failure);
 }
 
 static bool counts_lines(const TreeReader *reader)

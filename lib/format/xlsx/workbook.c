@@ -73,10 +73,8 @@ static bool unwrap(Workbook *workbook, GError **error)
     if (zip_recognizes(input, &cause))
         return true;
     Disguise disguise = cause ? DISGUISE_NONE : find_disguise(input, &cause);
-    if (cause) {
-        g_propagate_error(error, cause);
-        return false;
-    }
+    if (cause)
+        return error_pass(error, &cause);
     if (disguise == DISGUISE_COMPRESSED)
         return input_extract(input, &workbook->scratch_fd, error);
     if (disguise == DISGUISE_MARKUP)

@@ -121,10 +121,8 @@ static const char *explain(enum XML_Error code)
 
 static bool check_status(XmlParser *parser, enum XML_Status status, GError **error)
 {
-    if (parser->error) {
-        g_propagate_error(error, g_steal_pointer(&parser->error));
-        return false;
-    }
+    if (parser->error)
+        return error_pass(error, &parser->error);
     return status != XML_STATUS_ERROR ||
            error_fail(error, FAILURE_CORRUPT,
                       "line %" PRId64 ", character %" PRIu64 ": not well-formed XML: %s",
