@@ -27,6 +27,8 @@ static Outcome *outcome_of(const Rows *rows, size_t row)
     outcome->duplicate_of = rows_int(rows, row, "duplicate_of");
     outcome->reason = g_strdup(rows_text(rows, row, "reason"));
     outcome->notes = g_strdup(rows_text(rows, row, "notes"));
+    const char *endings = rows_text(rows, row, "rejects_endings");
+    outcome->rejects_endings = endings ? g_strsplit(endings, ",", -1) : NULL;
     outcome->started_usec = rows_int(rows, row, "started_usec");
     outcome->finished_usec = rows_int(rows, row, "finished_usec");
     return outcome;

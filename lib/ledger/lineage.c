@@ -44,6 +44,16 @@ bool lineage_find_origin(Db *db, const char *feed, const char *name, RejectsOrig
     return true;
 }
 
+bool lineage_find_rival(Db *db, const char *feed, int64_t id, bool mends, const char *scope_keys,
+                        int64_t *rival_id, GError **error)
+{
+    g_autofree char *array = scope_keys ? g_strconcat("{", scope_keys, "}", NULL) : NULL;
+    g_autoptr(Rows) rows =
+        db_query(db, SQL_FIND_RIVAL, PARAMS(feed, PARAM_INT(id), mends ? "t" : "f", array), error);
+    *rival_id = rows ? rows_int(rows, 0, "id") : 0;
+    return rows != NULL;
+}
+
 GArray *lineage_find_loaded(Db *db, const Feed *feed, LoadedFilter filter, GError **error)
 {
     g_autoptr(Arrays) ids = arrays_new(db, 1);

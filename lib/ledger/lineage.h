@@ -31,6 +31,12 @@ bool lineage_may_mend(const char *name);
 MUST_CHECK bool lineage_find_origin(Db *db, const char *feed, const char *name,
                                     RejectsOrigin *origin, GError **error);
 
+/* Sets *rival_id to a later file that may have replaced rows with the same values in `replace_by`,
+ * or to 0. `scope_keys` are one target's, or NULL if unknown. `id` is the file's own or, if it
+ * `mends`, its origin's. */
+MUST_CHECK bool lineage_find_rival(Db *db, const char *feed, int64_t id, bool mends,
+                                   const char *scope_keys, int64_t *rival_id, GError **error);
+
 typedef struct {
     int64_t id;
     int64_t rows_loaded;

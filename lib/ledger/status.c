@@ -128,7 +128,7 @@ bool status_find_newer(Db *db, const char *feed, int64_t id, int64_t *newer_id, 
     return rows != NULL;
 }
 
-#define STATUS_ARRAYS 28
+#define STATUS_ARRAYS 30
 
 static void add_row(Arrays *arrays, const StatusRow *row)
 {
@@ -161,6 +161,10 @@ static void add_row(Arrays *arrays, const StatusRow *row)
     arrays_add_int(arrays, row->lineage.continues_id);
     arrays_add_int(arrays, row->lineage.mends_id);
     arrays_add_int(arrays, row->lineage.first_record_key);
+    arrays_add_text(arrays, outcome->scope_keys);
+    g_autofree char *endings =
+        outcome->rejects_endings ? g_strjoinv(",", outcome->rejects_endings) : NULL;
+    arrays_add_text(arrays, endings);
 }
 
 bool status_record(Db *db, const StatusRow *rows, size_t count, GError **error)

@@ -1,6 +1,7 @@
 #include "load/apply.h"
 
 #include "db/user_sql.h"
+#include "load/duplicates.h"
 #include "load/earlier_rows.h"
 #include "load/file_id.h"
 #include "load/new_columns.h"
@@ -134,18 +135,34 @@ static bool adds_to_snapshot(const FileLoad *file, const Writer *writer)
     return file->lineage.mends_id && target_rules(writer->mapping->target)->deletes;
 }
 
+/* Records which rows the file stands for, and checks that no later file does. */
+static bool note_scopes(const LoadContext *context, Writer *writer, FileLoad *file, GError **error)
+{
+    g_autofree char *keys = NULL;
+    if ((adds_to_snapshot(file, writer) &&
+         !deletion_read_ahead(writer, &file->input, file->outcome, error)) ||
+        !deletion_list_scopes(writer, &keys, error))
+        return false;
+    if (keys) {
+        g_autofree char *earlier = file->outcome->scope_keys;
+        file->outcome->scope_keys = g_strjoin(",", keys, earlier, NULL);
+    }
+    return duplicates_check_scopes(context, file, keys, error);
+}
+
 static bool delete_rows(TableChanges *changes, size_t target, GError **error)
 {
     Writer *writer = &changes->context->writers[target];
     FileLoad *file = changes->file;
     writer->rows_deleted = writer->rows_left = 0;
-    writer->updates_in_place = false;
+    writer->updates_in_place = writer->has_keys = false;
     bool deleted = is_resent(file, writer)
                        ? file_id_delete_rows(writer, file->replaced, &writer->rows_deleted, error)
                        : changes->absent[target] || adds_to_snapshot(file, writer) ||
                              deletion_run(writer, &file->input, file->outcome, error);
     file->outcome->rows_deleted += writer->rows_deleted + writer->rows_left;
-    return deleted;
+    return deleted && (changes->absent[target] || !writer->mapping->target->replace_by ||
+                       note_scopes(changes->context, writer, file, error));
 }
 
 static bool mark_replaced(const LoadContext *context, const FileLoad *file, GError **error)

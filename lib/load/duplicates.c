@@ -327,6 +327,14 @@ static bool apply_decision(Comparison *comparison, Decision decision, GError **e
     return true;
 }
 
+static bool refuse_overwriting(int64_t id, int64_t newer_id, GError **error)
+{
+    return error_set(error, FAULT_REFUSED,
+                     "file %" PRId64 " would overwrite newer data, from file %" PRId64
+                     ". Use --force to do so",
+                     id, newer_id);
+}
+
 /* With --force, turns a duplicate or a conflict into a load. */
 static bool permit_retry(const Comparison *comparison, Decision *decision, GError **error)
 {
@@ -337,15 +345,12 @@ static bool permit_retry(const Comparison *comparison, Decision *decision, GErro
         action == ACTION_LOAD ? NULL : comparison->earlier->pdata[decision->because];
     int64_t id = delivery->retry_id;
     int64_t newer_id = action == ACTION_REPLACE && earlier->id > id ? earlier->id : 0;
-    if (rules.overwrites &&
+    if (rules.overwrites && !feed_overwrites_by_scope(comparison->context->feed) &&
         !status_find_newer(comparison->context->db, comparison->context->feed->name, id, &newer_id,
                            error))
         return false;
     if (newer_id && !delivery->force)
-        return error_set(error, FAULT_REFUSED,
-                         "file %" PRId64 " would overwrite newer data, from file %" PRId64
-                         ". Use --force to do so",
-                         id, newer_id);
+        return refuse_overwriting(id, newer_id, error);
 
     if (action != ACTION_DUPLICATE && action != ACTION_CONFLICT)
         return true;
@@ -369,7 +374,9 @@ static void join_origin(Comparison *comparison, int64_t latest_id)
     FileLoad *file = comparison->file;
     Outcome *outcome = file->outcome;
     RejectsOrigin *origin = &comparison->origin;
-    bool superseded = feed_rules(comparison->context->feed).deletes && latest_id != origin->id;
+    const Feed *feed = comparison->context->feed;
+    bool superseded =
+        feed_rules(feed).deletes && !feed_overwrites_by_scope(feed) && latest_id != origin->id;
     if ((origin->status != STATUS_LOADED || superseded) && !file->delivery->force) {
         outcome->status = STATUS_CONFLICT;
         outcome->duplicate_of = origin->id;
@@ -419,4 +426,23 @@ bool duplicates_find(const LoadContext *context, FileLoad *const *files, size_t 
             loads.latest_id = files[i]->outcome->id;
     }
     return true;
+}
+
+bool duplicates_check_scopes(const LoadContext *context, const FileLoad *file,
+                             const char *scope_keys, GError **error)
+{
+    int64_t origin_id = file->lineage.mends_id;
+    int64_t id = origin_id ? origin_id : file->delivery->retry_id;
+    int64_t rival_id = 0;
+    if (id && !file->delivery->force &&
+        !lineage_find_rival(context->db, context->feed->name, id, origin_id != 0, scope_keys,
+                            &rival_id, error))
+        return false;
+    if (rival_id && origin_id)
+        return error_fail(error, FAILURE_EARLIER_ROWS,
+                          "it mends the rejected rows of file %" PRId64 ", but file %" PRId64
+                          " has since replaced rows with its values in `replace_by`. To add them "
+                          "all the same, use `pgchute retry --force`",
+                          origin_id, rival_id);
+    return !rival_id || refuse_overwriting(id, rival_id, error);
 }

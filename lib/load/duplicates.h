@@ -8,3 +8,8 @@
  * FAULT_REFUSED. */
 MUST_CHECK bool duplicates_find(const LoadContext *context, FileLoad *const *files, size_t count,
                                 GError **error);
+
+/* With `replace_by`, whether a retried or mended file is out of date shows only once it has been
+ * read. Fails if a later file had any of the values in one target's `scope_keys`. */
+MUST_CHECK bool duplicates_check_scopes(const LoadContext *context, const FileLoad *file,
+                                        const char *scope_keys, GError **error);

@@ -10,6 +10,14 @@ bool feed_notifies(const Feed *feed, NotifyEvent event)
     return feed->notify && (feed->notify_on & 1U << event);
 }
 
+bool feed_overwrites_by_scope(const Feed *feed)
+{
+    for (size_t i = 0; i < feed->target_count; i++)
+        if (target_rules(&feed->targets[i])->overwrites && !feed->targets[i].replace_by)
+            return false;
+    return true;
+}
+
 ModeRules feed_rules(const Feed *feed)
 {
     ModeRules any = {.ordered = feed->before_sql || feed->after_sql};

@@ -79,6 +79,9 @@ typedef struct {
 /* What a whole delivery does: each rule holds if it does for any target. */
 ModeRules feed_rules(const Feed *feed);
 
+/* Whether a file overwrites no rows but those with its values in `replace_by`. */
+bool feed_overwrites_by_scope(const Feed *feed);
+
 /* Whether its files are OpenPGP messages. */
 static inline bool feed_has_keys(const Feed *feed)
 {

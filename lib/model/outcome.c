@@ -80,6 +80,8 @@ void outcome_free(Outcome *outcome)
     g_free(outcome->reason);
     g_free(outcome->notes);
     g_free(outcome->drift);
+    g_free(outcome->scope_keys);
+    g_strfreev(outcome->rejects_endings);
     g_ptr_array_unref(outcome->problems);
     g_ptr_array_unref(outcome->tables);
     g_free(outcome);
@@ -91,6 +93,24 @@ TableCounts *outcome_add_table(Outcome *outcome, const char *name)
     table->name = g_strdup(name);
     g_ptr_array_add(outcome->tables, table);
     return table;
+}
+
+const char *outcome_rejects_ending(const Outcome *outcome, size_t target)
+{
+    char **endings = outcome->rejects_endings;
+    return endings && target < g_strv_length(endings) && *endings[target] ? endings[target] : NULL;
+}
+
+void outcome_set_rejects_ending(Outcome *outcome, size_t target, const char *ending)
+{
+    size_t count = MAX(outcome->tables->len, 1);
+    char **endings = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        const char *own = i == target ? ending : outcome_rejects_ending(outcome, i);
+        endings[i] = g_strdup(own ? own : "");
+    }
+    g_strfreev(outcome->rejects_endings);
+    outcome->rejects_endings = endings;
 }
 
 void outcome_add_note(Outcome *outcome, const char *format, ...)

@@ -60,14 +60,16 @@ typedef struct {
     int64_t rows_loaded;
     int64_t rows_duplicate;
     int64_t rows_rejected;
-    int64_t rows_skipped; /* by `where` */
-    int64_t rows_deleted; /* from the tables */
-    int64_t duplicate_of; /* or 0 */
-    Failure failure;      /* set with STATUS_FAILED */
-    char *reason;         /* one line; NULL when loaded */
-    char *notes;          /* or NULL */
-    char *drift;          /* what is new in the file's header, or NULL */
-    int64_t started_usec; /* since 1970 */
+    int64_t rows_skipped;   /* by `where` */
+    int64_t rows_deleted;   /* from the tables */
+    int64_t duplicate_of;   /* or 0 */
+    Failure failure;        /* set with STATUS_FAILED */
+    char *reason;           /* one line; NULL when loaded */
+    char *notes;            /* or NULL */
+    char *drift;            /* what is new in the file's header, or NULL */
+    char *scope_keys;       /* hashes of its values in `replace_by`, parted by commas; or NULL */
+    char **rejects_endings; /* NULL, or by target: see outcome_rejects_ending */
+    int64_t started_usec;   /* since 1970 */
     int64_t finished_usec;
     GPtrArray *problems; /* of Problem: the first of `rows_rejected`, in order */
     GPtrArray *tables;   /* of TableCounts, by target; empty unless the feed lists `tables` */
@@ -89,6 +91,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
 
 /* Appends counts of zero to `tables`. The outcome owns them. */
 TableCounts *outcome_add_table(Outcome *outcome, const char *name);
+
+/* The ending of a target's rejects file, as in ".json"; NULL where it is the delivery's own. */
+const char *outcome_rejects_ending(const Outcome *outcome, size_t target);
+void outcome_set_rejects_ending(Outcome *outcome, size_t target, const char *ending);
 
 void outcome_add_note(Outcome *outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

@@ -1,9 +1,8 @@
 /*
- * replace                        DELETE all
- *   with replace_by              read ahead > the values in those columns > DELETE the rows with
- * them while other rows refer to it read ahead > the keys > DELETE the rows whose keys are not
- * among them delete_when                    read ahead > each key's last row > DELETE where that
- * says so
+ * replace                DELETE all
+ *   with replace_by      read ahead > the values in those columns > DELETE the rows with them
+ *   when referred to     read ahead > the keys > DELETE the rows whose keys are not among them
+ * delete_when            read ahead > each key's last row > DELETE where that says so
  */
 #include "write/deletion.h"
 
@@ -126,10 +125,42 @@ static bool collect_keys(Writer *writer, const Input *input, Reader *reader, con
     g_autoptr(Route) route = converter && stage_forget_keys(writer, error)
                                  ? route_new(writer, ignore_row, NULL, error)
                                  : NULL;
-    bool collected = route && send_excerpt(route, reader, converter, error);
+    writer->has_keys = route && send_excerpt(route, reader, converter, error);
     writer->collects_keys = false;
     g_free(unheard.notes);
-    return collected;
+    return writer->has_keys;
+}
+
+/* Leaves *reader NULL for a file with no text at all, which has no header to plan by. */
+static bool open_planned(Writer *writer, const Input *input, Reader **reader, GError **error)
+{
+    *reader = reader_open(input, &writer->mapping->read, error);
+    if (!*reader)
+        return false;
+    if (writer->mapping->target->dialect.header && !reader_layout(*reader)->header)
+        g_clear_pointer(reader, reader_free);
+    return !*reader || writer_plan(writer, reader_layout(*reader), error);
+}
+
+bool deletion_read_ahead(Writer *writer, const Input *input, const Outcome *file, GError **error)
+{
+    g_autoptr(Reader) reader = NULL;
+    return open_planned(writer, input, &reader, error) &&
+           (!reader || collect_keys(writer, input, reader, file, error));
+}
+
+bool deletion_list_scopes(Writer *writer, char **keys, GError **error)
+{
+    *keys = NULL;
+    if (!writer->has_keys)
+        return true;
+    g_autofree char *columns = STATEMENT(writer, "{table} {scope: $column}");
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, columns, -1);
+    g_autofree char *name = g_strconcat("'", digest, "'", NULL);
+    g_autoptr(Rows) rows =
+        writer_query(writer, STATEMENT(writer, SQL_LIST_SCOPES, "name", name), error);
+    *keys = rows ? g_strdup(rows_text(rows, 0, "keys")) : NULL;
+    return rows != NULL;
 }
 
 /* Deleting */
@@ -218,13 +249,11 @@ static bool delete_replaced(Writer *writer, GError **error)
 static bool delete_by_file(Writer *writer, const Input *input, const Outcome *file, GError **error)
 {
     const Target *target = writer->mapping->target;
-    g_autoptr(Reader) reader = reader_open(input, &writer->mapping->read, error);
+    g_autoptr(Reader) reader = NULL;
+    if (!open_planned(writer, input, &reader, error))
+        return false;
     if (!reader)
-        return false;
-    if (target->dialect.header && !reader_layout(reader)->header)
         return true;
-    if (!writer_plan(writer, reader_layout(reader), error))
-        return false;
 
     /* A row that a constraint will not let go is tried again, and rejected, in its turn. */
     bool refused = false;

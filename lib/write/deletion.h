@@ -11,6 +11,14 @@
 MUST_CHECK bool deletion_run(Writer *writer, const Input *input, const Outcome *file,
                              GError **error);
 
+/* Does only the reading, for a file that adds to a snapshot. */
+MUST_CHECK bool deletion_read_ahead(Writer *writer, const Input *input, const Outcome *file,
+                                    GError **error);
+
+/* After either of those, with `replace_by`: sets *keys to hashes of the values that the file has in
+ * those columns, to free, or to NULL if they are too many or there was nothing to read. */
+MUST_CHECK bool deletion_list_scopes(Writer *writer, char **keys, GError **error);
+
 /* Once the file's rows are written: fails with FAULT_FILE if the deletion may have reached other
  * tables for keys that the file has, on its rejected rows. */
 MUST_CHECK bool deletion_check_rejects(const Writer *writer, int64_t rejected, GError **error);

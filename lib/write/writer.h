@@ -57,6 +57,7 @@ typedef struct {
     bool shares_stage;     /* the next target may take its rows from this one's stage */
     Stage inherited_stage; /* what the previous target has handed on */
     bool collects_keys;    /* the deletion step is reading ahead: nothing goes to the table */
+    bool has_keys;         /* that step has noted the keys and scopes of the file */
     bool updates_in_place; /* that step has left the rows whose keys the file has */
     int64_t rows_deleted;  /* by that step */
     int64_t rows_left;     /* by that step, to be updated */

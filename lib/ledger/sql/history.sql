@@ -18,13 +18,14 @@ WITH matching AS NOT MATERIALIZED (
 )
 -- A column that the table lacks, until it is migrated, is found in version_1 instead.
 SELECT s.* FROM chosen,
-(SELECT NULL AS failure_code, 0 AS rows_skipped, 0 AS rows_deleted) version_1,
+(SELECT NULL AS failure_code, 0 AS rows_skipped, 0 AS rows_deleted, NULL AS rejects_endings)
+    version_1,
 LATERAL (
     SELECT id, feed, file_name, encode(name_bytes, 'base64') AS name_bytes, file_path, archive_path,
            encode(archive_bytes, 'base64') AS archive_bytes, coalesce(size_bytes, -1) AS size_bytes,
            coalesce(sha256, '') AS sha256, status, coalesce(rows_read, -1) AS rows_read,
            rows_loaded, rows_duplicate, rows_rejected, rows_skipped, rows_deleted, duplicate_of,
-           reason, notes,
+           reason, notes, rejects_endings,
            -- Version 1 stored no code. Its wording is settled, and `retry` must know this one.
            CASE WHEN failure_code IS NOT NULL OR status <> 'failed' THEN failure_code
                 WHEN reason LIKE 'its checksum%' THEN 'checksum'

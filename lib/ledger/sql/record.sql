@@ -3,7 +3,8 @@ WITH written AS (
         id, feed, file_name, file_path, archive_path, size_bytes, sha256, status, rows_read,
         rows_loaded, rows_duplicate, rows_rejected, duplicate_of, reason, notes, started_at,
         finished_at, claim_id, name_key, content_key, name_bytes, archive_bytes, failure_code,
-        rows_skipped, rows_deleted, continues_id, mends_id, first_record_key)
+        rows_skipped, rows_deleted, continues_id, mends_id, first_record_key, scope_keys,
+        rejects_endings)
     SELECT unnest($1::bigint[]), unnest($2::text[]), unnest($3::text[]), unnest($4::text[]),
            unnest($5::text[]), unnest($6::bigint[]), unnest($7::text[]), unnest($8::text[]),
            unnest($9::bigint[]), unnest($10::bigint[]), unnest($11::bigint[]),
@@ -15,7 +16,8 @@ WITH written AS (
            decode(unnest($21::text[]), 'base64'), decode(unnest($22::text[]), 'base64'),
            unnest($23::text[]), unnest($24::bigint[]), unnest($25::bigint[]),
            nullif(unnest($26::bigint[]), 0), nullif(unnest($27::bigint[]), 0),
-           nullif(unnest($28::bigint[]), 0)
+           nullif(unnest($28::bigint[]), 0), string_to_array(unnest($29::text[]), ',')::bigint[],
+           unnest($30::text[])
     ON CONFLICT (id) DO UPDATE SET
         archive_path = excluded.archive_path, archive_bytes = excluded.archive_bytes,
         size_bytes = excluded.size_bytes, sha256 = excluded.sha256, status = excluded.status,
@@ -26,7 +28,8 @@ WITH written AS (
         content_key = excluded.content_key, failure_code = excluded.failure_code,
         rows_skipped = excluded.rows_skipped, rows_deleted = excluded.rows_deleted,
         continues_id = excluded.continues_id, mends_id = excluded.mends_id,
-        first_record_key = excluded.first_record_key,
+        first_record_key = excluded.first_record_key, scope_keys = excluded.scope_keys,
+        rejects_endings = excluded.rejects_endings,
         former_path = CASE WHEN excluded.claim_id IS NULL THEN
             coalesce(s.former_path, s.archive_bytes, convert_to(s.archive_path, 'UTF8'))
         END

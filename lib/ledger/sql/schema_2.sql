@@ -20,7 +20,11 @@ ALTER TABLE {schema}.file_load_status
     -- pgchute's own: see Lineage.
     ADD continues_id     bigint,
     ADD mends_id         bigint,
-    ADD first_record_key bigint;
+    ADD first_record_key bigint,
+
+    -- pgchute's own: see Outcome.
+    ADD scope_keys      bigint[],
+    ADD rejects_endings text;
 
 CREATE TABLE {schema}.file_load_table (
     file_id        bigint NOT NULL,

@@ -35,6 +35,9 @@ class File:
     def begins_with(self, other):
         return self.rows[:len(other.rows)] == other.rows
 
+    def keys(self):
+        return {key for key, value in self.rows if value != UNREADABLE}
+
     def ancestors(self):
         return [self.continues, *self.continues.ancestors()] if self.continues else []
 
@@ -51,6 +54,7 @@ class Model:
         self.partial = partial
         self.mode, self.dedupe, self.resend = mode, dedupe, resend
         self.overwrites = mode in ("upsert", "replace")
+        self.scoped = partial and mode == "replace"
         self.strict = False
         self.files = []  # in the order of delivery
         self.loads = []  # in the order of loading, also those since replaced or undone
@@ -138,9 +142,13 @@ class Model:
         """Returns the file's status. Nothing has changed unless that is "loaded"."""
         source = self.source_of(file)
         origin = source and (source.mends or source)
-        if origin and not force and ({source.status, origin.status} != {"loaded"}
-                                     or (self.mode == "replace" and origin is not self.latest())):
+        superseded = self.mode == "replace" and not self.scoped and origin is not self.latest()
+        if origin and not force and ({source.status, origin.status} != {"loaded"} or superseded):
             return "conflict"
+        if origin and not force and self.scoped and any(
+                not other.mends and other.keys() & file.keys()
+                for other in self.loads[self.loads.index(origin) + 1:]):
+            return "failed"
         replaced = self.with_mended([other for other in self.loads if verdict.action == "replace"
                                      and other.is_namesake(file) and other.status == "loaded"])
         empties = self.mode == "replace" and not origin
@@ -202,7 +210,8 @@ class Model:
         present = [other for other in self.loads if other.status == "loaded"]
         verdict = self.judge(file, present)
         turned_away = verdict.action in ("duplicate", "conflict")
-        overwrites = any((self.overwrites and not source)
+        overwrites = any((self.overwrites and not source
+                          and (not self.scoped or other.keys() & file.keys()))
                          or (verdict.action == "replace" and other.is_namesake(file))
                          for other in present if other.id > file.id)
         if (overwrites or (turned_away and self.accumulates(file))) and not force:

@@ -163,3 +163,24 @@ def test_a_snapshot_does_not_take_over_a_key_outside_its_scope(site):
     assert "unique" in site.load("k,region\n1,EU\n2,EU\n").reason
     site.load("k,region\n1,EU\n")
     assert (site.rows(), site.rows("child")) == ([(1, "EU"), (2, "US"), (None, "US")], [(1,), (2,)])
+
+
+def test_only_a_later_file_with_the_same_values_stops_a_retry_or_a_mended_file(site):
+    site.sql("CREATE TABLE t (n int, region text)")
+    settings = 'mode = "replace"; replace_by = ["region"];'
+    site.configure(settings)
+    failed = [site.load(f"region,n\n{region},x\n{region},1\n") for region in ("east", "west")]
+    site.configure(settings + "max_rejects = 1;")
+    site.load("region,n\nnorth,x\nnorth,2\n", "north.csv")
+    site.load("region,n\nsouth,x\nsouth,3\n", "south.csv")
+    later = site.load("region,n\nwest,4\nsouth,5\n")
+
+    assert site.command("retry", failed[0].id).returncode == 0
+    assert f"newer data, from file {later.id}" in site.command("retry", failed[1].id).stderr
+    assert site.load("region,n\nnorth,6\n", "north.csv.rejected.csv").status == "loaded"
+    stale = site.load("region,n\nsouth,7\n", "south.csv.rejected.csv")
+    assert f"file {later.id} has since replaced" in stale.reason
+    assert site.rows() == [(1, "east"), (2, "north"), (4, "west"), (5, "south"), (6, "north")]
+
+    site.configure('mode = "replace"; replace_by = ["n"]; max_rejects = 1;')
+    assert "newer data" in site.command("retry", failed[1].id).stderr
