@@ -230,8 +230,7 @@ static void skip_to_markup(XmlDocument *document)
 {
     const Source *source = &document->walker->source;
     const char *at = source_slice(source, document->fed, document->fed).data;
-    at += g_str_has_prefix(at, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-    for (; is_blank(*at); at++)
+    for (; is_blank(*at) || g_str_has_prefix(at, BYTE_ORDER_MARK); at = g_utf8_next_char(at))
         document->xml.lines_above += *at == '\n';
     document->fed = document->passed = source_offset(source, at);
     document->first = *at ? document->fed : 0;
