@@ -175,6 +175,9 @@ static bool load_rows(Transaction *transaction, GError **error)
     for (size_t i = 0; i < count; i++)
         if (sound[i]->outcome->status == STATUS_LOADED && !apply_file(context, sound[i], error))
             return false;
+    for (size_t i = 0; i < context->feed->target_count; i++)
+        if (!writer_prepare_commit(&context->writers[i], error))
+            return false;
     return copy_stream_close(&first->stream, error) &&
            (first->stream.withheld == 0 ||
             error_set(error, FAULT_PASSING, "a trigger kept out rows of one of several files"));

@@ -250,12 +250,15 @@ bool merge_stage(Writer *writer, KnownKeys known, RowCounts *counts, GError **er
            copy_stream_fail(&writer->stream, cause, error);
 }
 
-/* EXPLAIN can fail unheard on a worker of Citus. The stage is empty, so running does no more. */
+/* Under Citus, EXPLAIN can fail unheard on a worker. */
 static bool rehearse(Writer *writer, char *sql, GError **error)
 {
     g_autofree char *statement = sql;
-    const char *prefix = writer->table->is_distributed ? "" : "EXPLAIN ";
-    return !statement || writer_execute(writer, g_strconcat(prefix, statement, NULL), NULL, error);
+    const char *template = writer->table->is_distributed
+                               ? "PREPARE pgchute AS {statement}; DEALLOCATE pgchute"
+                               : "EXPLAIN {statement}";
+    return !statement ||
+           writer_execute(writer, STATEMENT(writer, template, "statement", statement), NULL, error);
 }
 
 bool merge_rehearse(Writer *writer, GError **error)

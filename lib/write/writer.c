@@ -192,6 +192,25 @@ bool writer_yield(Writer *writer, GError **error)
            (!has_stage || db_execute(writer->db, SQL_DROP_STAGE, error));
 }
 
+/* Citus 14 takes a connection that has read a shard for a reader's, even after a COPY to that
+ * shard, and leaves it out of the two-phase commit: if the worker dies, the status row commits
+ * alone. An INSERT on every shard puts that right, though it has no rows. */
+bool writer_prepare_commit(Writer *writer, GError **error)
+{
+    const Table *table = writer->table;
+    if (!table->is_distributed || !(table->privileges & MAY_SELECT))
+        return true;
+    g_autoptr(GString) columns = g_string_new(NULL);
+    for (const Column *column = table->columns; column < table->columns + table->column_count;
+         column++)
+        if (!column->generated && !column->is_field)
+            g_string_append_printf(columns, "%s%s", columns->len ? ", " : "", column->quoted);
+    char *sql = g_strdup_printf(
+        "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s WHERE (SELECT false)",
+        table->name, columns->str, columns->str, table->name);
+    return writer_execute(writer, sql, NULL, error);
+}
+
 Rows *writer_query(Writer *writer, char *sql, GError **error)
 {
     g_autofree char *statement = sql;

@@ -96,6 +96,9 @@ bool writer_fills(const Writer *writer, char *const *columns);
 /* Frees the connection and the stage for another writer. */
 MUST_CHECK bool writer_yield(Writer *writer, GError **error);
 
+/* After the transaction's last row, makes sure that all of them will commit or none. */
+MUST_CHECK bool writer_prepare_commit(Writer *writer, GError **error);
+
 /* Ends any COPY and runs `sql`, which it frees. The second sets *count to the rows affected. */
 Rows *writer_query(Writer *writer, char *sql, GError **error);
 MUST_CHECK bool writer_execute(Writer *writer, char *sql, int64_t *count, GError **error);

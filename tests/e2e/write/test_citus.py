@@ -13,6 +13,7 @@ pytestmark = pytest.mark.skipif(not os.environ.get("PGCHUTE_CITUS_BIN"),
 
 KINDS = {"distributed": "SELECT create_distributed_table('t', 'k')",
          "reference": "SELECT create_reference_table('t')"}
+PAUSE = 'after_sql = "SELECT pg_sleep(2)";'
 FILE_ID = 'columns = ({ name = "file_id"; meta = "file_id"; });'
 
 
@@ -131,7 +132,7 @@ def test_a_worker_gives_up_waiting_for_a_lock(site, create):
     other.cursor().execute("BEGIN; UPDATE t SET v = 2 WHERE k = 1")
     site.drop("a.csv", csv([(1, 3)]))
     daemon = site.start()
-    wait_for(lambda: "lock timeout" in daemon.log(), "the load to give up")
+    wait_for(lambda: "holds a lock" in daemon.log(), "the load to give up")
     other.close()
     site.wait_for_files(1)
     assert site.rows() == [(1, 3)]
@@ -144,20 +145,28 @@ def test_a_long_statement_on_a_worker_is_not_taken_for_a_hung_one(site):
     assert site.load(csv([(1, 17)])).status == "loaded"
 
 
-@pytest.mark.parametrize("moment", ["while writing", "before COMMIT"])
-@pytest.mark.parametrize("mode", ["append", "upsert"])
-def test_every_row_loads_once_though_a_worker_is_killed(site, cluster, create, mode, moment):
-    create("k int, v int CHECK (k <> 500 OR pg_sleep(v) IS NOT NULL)")
-    site.configure(f'mode = "{mode}";' + ('key = ["k"];' if mode == "upsert" else "")
-                   + ('after_sql = "SELECT pg_sleep(1)";' if moment == "before COMMIT" else ""))
-    site.drop("a.csv", csv((k, int(moment == "while writing")) for k in range(1000)))
-    site.start()
+@pytest.mark.parametrize("columns, settings", [
+    ("k int, v int CHECK (k <> 500 OR pg_sleep(2) IS NOT NULL)", ""),
+    ("k int, v int", PAUSE),
+    ("k int, v int", f'{PAUSE} before_sql = "SELECT count(*) FROM t";'),
+    ("k int PRIMARY KEY, v int", f'{PAUSE} mode = "upsert";'),
+    ("k numeric, v int, id bigint GENERATED ALWAYS AS IDENTITY, n bigserial",
+     f'{PAUSE} mode = "unique"; key = ["k"];'),
+])
+def test_every_row_loads_once_though_the_workers_are_killed(site, cluster, create, columns,
+                                                            settings):
+    create(columns)
+    site.configure(settings)
+    site.drop("a.csv", csv((k, 0) for k in range(1000)))
+    daemon = site.start()
     wait_for(lambda: site.value("SELECT count(*) FROM citus_stat_activity"
                                 " WHERE wait_event = 'PgSleep'"), "the load to be under way")
     for worker in cluster.workers:
         worker.crash()
+    for worker in cluster.workers:
         worker.start()
     [status] = site.wait_for_files(1)
     site.disconnect()
     assert (status.status, status.rows_loaded) == ("loaded", 1000), status.reason
     assert site.sql("SELECT count(*), count(DISTINCT k) FROM t") == [(1000, 1000)]
+    assert "tried again" in daemon.log()
