@@ -5,6 +5,7 @@
 #include "command.h"
 
 #include "base/program.h"
+#include "base/text.h"
 #include "ledger/access.h"
 
 static char *feed_name;
@@ -83,7 +84,7 @@ static ExitStatus check(const Invocation *invocation, GError **error)
         return findings.status;
 
     finding_ok("configuration: %s, with %zu feed%s", config->path, config->feed_count,
-               config->feed_count == 1 ? "" : "s");
+               PLURAL(config->feed_count));
     if (!config_only)
         check_set_up(loader, config, only, &findings);
     return findings.status;

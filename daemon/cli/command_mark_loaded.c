@@ -117,8 +117,7 @@ static ExitStatus mark_loaded(const Invocation *invocation, GError **error)
         if (!command_wait_if_busy(&waited_usec, error))
             return EXIT_UNUSABLE;
     (void)printf("%s: %zu %s%s recorded as loaded, %zu known already\n", feed->name, recorded,
-                 list_path ? "name" : "file", recorded == 1 ? "" : "s",
-                 mark_list_count(loaded) - recorded);
+                 list_path ? "name" : "file", PLURAL(recorded), mark_list_count(loaded) - recorded);
     return EXIT_FINE;
 }
 

@@ -15,12 +15,12 @@ static void report(const Feed *feed, const Outcome *file, UndoCounts counts)
 {
     g_autofree char *name = text_escape(text_of(file->file_name), ESCAPE_CONTROLS);
     (void)printf("%s: %s undone: %" PRId64 " row%s deleted", feed->name, name, counts.rows_deleted,
-                 counts.rows_deleted == 1 ? "" : "s");
+                 PLURAL(counts.rows_deleted));
     if (counts.rows_deleted != counts.rows_loaded)
         (void)printf(" (it had loaded %" PRId64 ")", counts.rows_loaded);
     if (counts.mended_files)
         (void)printf(", counting %u mended rejects file%s", counts.mended_files,
-                     counts.mended_files == 1 ? "" : "s");
+                     PLURAL(counts.mended_files));
     (void)printf("\nIf sent again it is a duplicate; `pgchute retry %" PRId64 "` loads it again.\n",
                  file->id);
     if (feed->before_sql || feed->after_sql)

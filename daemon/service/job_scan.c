@@ -1,5 +1,6 @@
 #include "service/job.h"
 
+#include "base/text.h"
 #include "service/journal.h"
 #include "service/loop.h"
 #include "service/state.h"
@@ -77,7 +78,7 @@ static void take_spool(Runner *runner, ScanJob *job)
     if (job->claims->len > 0)
         journal_write(EVENT_RECOVERED, feed, NULL,
                       "taking up %u file%s that an earlier run claimed", job->claims->len,
-                      job->claims->len == 1 ? "" : "s");
+                      PLURAL(job->claims->len));
     for (guint i = 0; i < job->orphans->len; i++)
         journal_write(EVENT_ERROR, feed, NULL, "%s", (const char *)job->orphans->pdata[i]);
     g_ptr_array_set_free_func(job->claims, NULL);

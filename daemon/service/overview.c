@@ -3,6 +3,8 @@
 #include "progress.h"
 #include "service/state.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -53,8 +55,7 @@ char *overview_line(const Overview *overview)
         g_string_printf(line, "Loading %s, %u%%, %" PRId64 " rows", name,
                         progress_percent(load->bytes, load->total_bytes), (int64_t)load->rows);
     else
-        g_string_printf(line, "Watching %u feed%s", overview->feeds,
-                        overview->feeds == 1 ? "" : "s");
+        g_string_printf(line, "Watching %u feed%s", overview->feeds, PLURAL(overview->feeds));
     add_count(line, ";", overview->waiting, "waiting");
     add_count(line, ";", overview->handled, "handled");
     add_count(line, ";", overview->standby, "on standby");
@@ -95,8 +96,8 @@ static void print_total(const FeedCounters *total, int64_t elapsed_usec)
 {
     uint64_t loaded = total->files[STATUS_LOADED];
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%" PRIu64 " file%s loaded (%" PRIu64 " row%s", loaded,
-                    loaded == 1 ? "" : "s", total->rows_loaded, total->rows_loaded == 1 ? "" : "s");
+    g_string_printf(line, "%" PRIu64 " file%s loaded (%" PRIu64 " row%s", loaded, PLURAL(loaded),
+                    total->rows_loaded, PLURAL(total->rows_loaded));
     add_count(line, ",", total->rows_duplicate, "duplicate");
     add_count(line, ",", total->rows_rejected, "rejected");
     g_string_append_c(line, ')');

@@ -8,6 +8,8 @@
 #include "service/report.h"
 #include "service/schedule.h"
 
+#include "base/text.h"
+
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
@@ -236,7 +238,7 @@ ExitStatus service_run(Config *config, bool once, const Feed *only)
     if (!once)
         journal_write(EVENT_STARTED, NULL, NULL,
                       "pgchute " PGCHUTE_VERSION " started with %zu feed%s", config->feed_count,
-                      config->feed_count == 1 ? "" : "s");
+                      PLURAL(config->feed_count));
     sd_notify(0, "READY=1");
     while (step(&service))
         loop_require(sd_event_run(service.loop, UINT64_MAX), "wait for events");

@@ -11,8 +11,6 @@
 
 #define STEP_FILES 1000
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 typedef struct {
     Outcome *outcome;
     FileKeys keys;
@@ -204,8 +202,7 @@ static void add_names(const Feed *feed, char *text, GPtrArray *names)
 {
     char *rest = text;
     for (char *line = strsep(&rest, "\r\n"); line; line = strsep(&rest, "\r\n")) {
-        size_t skipped = g_str_has_prefix(line, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-        g_autofree char *name = name_of(feed, line + skipped);
+        g_autofree char *name = name_of(feed, line + byte_order_mark_length(line));
         if (*name)
             g_ptr_array_add(names, g_steal_pointer(&name));
     }

@@ -132,3 +132,10 @@ char *text_fold_name(Text name)
     /* A name such as "#" or "%" is all that it has. */
     return length ? g_steal_pointer(&out) : g_strstrip(g_strndup(name.data, name.length));
 }
+
+bool text_names_equal(const char *a, const char *b)
+{
+    g_autofree char *folded_a = text_fold_name(text_of(a));
+    g_autofree char *folded_b = text_fold_name(text_of(b));
+    return g_str_equal(folded_a, folded_b);
+}

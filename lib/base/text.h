@@ -14,6 +14,8 @@ typedef struct {
 /* This many readable bytes follow the text of a field, so that it can be read a word at a time. */
 #define TEXT_PADDING 64
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 static inline Text text_of(const char *string)
 {
     return (Text){string, strlen(string)};
@@ -23,6 +25,27 @@ static inline bool text_equal(Text a, Text b)
 {
     return a.length == b.length && memcmp(a.data, b.data, a.length) == 0;
 }
+
+/* How many of the string's first bytes are a byte-order mark. */
+static inline size_t byte_order_mark_length(const char *string)
+{
+    return g_str_has_prefix(string, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+}
+
+/* The UTF-16 code unit that four hexadecimal digits spell, or -1. It stops at any other byte. */
+static inline int code_unit_from_hex(const char *digits)
+{
+    int unit = 0;
+    for (int i = 0; i < 4; i++) {
+        if (!g_ascii_isxdigit(digits[i]))
+            return -1;
+        unit = unit * 16 + g_ascii_xdigit_value(digits[i]);
+    }
+    return unit;
+}
+
+/* The ending of a noun that is counted. */
+#define PLURAL(count) ((count) == 1 ? "" : "s")
 
 typedef enum {
     ESCAPE_INVALID,   /* bytes that are not UTF-8: for the database and JSON */
@@ -41,3 +64,6 @@ char *text_unaccent(Text text);
 
 /* A header or column name less its case, accents, spaces and punctuation. The caller frees it. */
 char *text_fold_name(Text name);
+
+/* Whether the two fold to the same. */
+bool text_names_equal(const char *a, const char *b);

@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 #define DOCUMENT_MAX_BYTES ((size_t)16 << 20)
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
@@ -52,8 +51,7 @@ static bool read_bytes(const char *path, GString *text, GError **error)
  * a line end after a last comment. */
 static char *normalize(const char *text)
 {
-    if (g_str_has_prefix(text, BYTE_ORDER_MARK))
-        text += strlen(BYTE_ORDER_MARK);
+    text += byte_order_mark_length(text);
     g_autofree char *ended = g_strconcat(text, g_str_has_suffix(text, "\n") ? "" : "\n", NULL);
     g_auto(GStrv) lines = g_strsplit(ended, "\r\n", -1);
     return g_strjoinv("\n", lines);

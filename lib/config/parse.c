@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "config/nearest.h"
 
-const char *value_string(const Value *value, GError **error)
+const char *value_string(const SettingValue *value, GError **error)
 {
     const char *string = config_setting_get_string(value->node);
     if (string && g_utf8_validate(string, -1, NULL))
@@ -13,7 +13,7 @@ const char *value_string(const Value *value, GError **error)
     return NULL;
 }
 
-bool value_refuse(const Value *value, GError **error, const char *format, ...)
+bool value_refuse(const SettingValue *value, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -23,7 +23,7 @@ bool value_refuse(const Value *value, GError **error, const char *format, ...)
     return node_fail(value->node, error, "%s = %s %s", value->setting->name, quoted, complaint);
 }
 
-bool parse_boolean(const Value *value, GError **error)
+bool parse_boolean(const SettingValue *value, GError **error)
 {
     if (config_setting_type(value->node) != CONFIG_TYPE_BOOL)
         return node_fail(value->node, error, "%s must be true or false, without quotes",
@@ -32,7 +32,7 @@ bool parse_boolean(const Value *value, GError **error)
     return true;
 }
 
-bool parse_integer(const Value *value, GError **error)
+bool parse_integer(const SettingValue *value, GError **error)
 {
     const Setting *setting = value->setting;
     int type = config_setting_type(value->node);
@@ -48,10 +48,10 @@ bool parse_integer(const Value *value, GError **error)
     return true;
 }
 
-bool parse_workers(const Value *value, GError **error)
+bool parse_workers(const SettingValue *value, GError **error)
 {
     int64_t number = 0;
-    Value wide = *value;
+    SettingValue wide = *value;
     wide.field = &number;
     if (!parse_integer(&wide, error))
         return false;
@@ -59,7 +59,7 @@ bool parse_workers(const Value *value, GError **error)
     return true;
 }
 
-bool parse_choice(const Value *value, GError **error)
+bool parse_choice(const SettingValue *value, GError **error)
 {
     Nearest nearest = {.wanted = value_string(value, error)};
     if (!nearest.wanted)
@@ -81,14 +81,14 @@ bool parse_choice(const Value *value, GError **error)
                         nearest.best);
 }
 
-bool parse_choices(const Value *value, GError **error)
+bool parse_choices(const SettingValue *value, GError **error)
 {
     bool is_list = config_setting_is_array(value->node) || config_setting_is_list(value->node);
     unsigned count = is_list ? (unsigned)config_setting_length(value->node) : 1;
     unsigned bits = 0;
     for (unsigned i = 0; i < count; i++) {
         unsigned choice = 0;
-        Value element = *value;
+        SettingValue element = *value;
         element.node = is_list ? config_setting_get_elem(value->node, i) : value->node;
         element.field = &choice;
         if (!parse_choice(&element, error))
@@ -99,20 +99,20 @@ bool parse_choices(const Value *value, GError **error)
     return true;
 }
 
-bool parse_string(const Value *value, GError **error)
+bool parse_string(const SettingValue *value, GError **error)
 {
     const char **field = value->field;
     *field = value_string(value, error);
     return *field != NULL;
 }
 
-bool parse_filled_string(const Value *value, GError **error)
+bool parse_filled_string(const SettingValue *value, GError **error)
 {
     const char **field = value->field;
     return parse_string(value, error) && (**field || value_refuse(value, error, "cannot be empty"));
 }
 
-bool parse_optional_string(const Value *value, GError **error)
+bool parse_optional_string(const SettingValue *value, GError **error)
 {
     const char **field = value->field;
     if (!parse_string(value, error))
@@ -122,7 +122,7 @@ bool parse_optional_string(const Value *value, GError **error)
     return true;
 }
 
-bool parse_list(const Value *value, Parser *parse, GError **error)
+bool parse_list(const SettingValue *value, Parser *parse, GError **error)
 {
     bool is_list = config_setting_is_array(value->node) || config_setting_is_list(value->node);
     unsigned count = is_list ? (unsigned)config_setting_length(value->node) : 1;
@@ -131,7 +131,7 @@ bool parse_list(const Value *value, Parser *parse, GError **error)
 
     void **items = arena_keep(value->arena, g_new0(void *, (size_t)count + 1));
     for (unsigned i = 0; i < count; i++) {
-        Value element = *value;
+        SettingValue element = *value;
         element.node = is_list ? config_setting_get_elem(value->node, i) : value->node;
         element.field = &items[i];
         if (!parse(&element, error))
@@ -141,7 +141,7 @@ bool parse_list(const Value *value, Parser *parse, GError **error)
     return true;
 }
 
-bool parse_strings(const Value *value, GError **error)
+bool parse_strings(const SettingValue *value, GError **error)
 {
     return parse_list(value, value->setting->min > 0 ? parse_filled_string : parse_string, error);
 }

@@ -15,9 +15,9 @@ typedef struct {
     void *field;
     Arena *arena;
     const char *base; /* the folder at which relative paths start */
-} Value;
+} SettingValue;
 
-typedef bool Parser(const Value *value, GError **error);
+typedef bool Parser(const SettingValue *value, GError **error);
 
 struct Setting {
     const char *name;
@@ -29,13 +29,14 @@ struct Setting {
 };
 
 /* The string at `value->node`, owned by the arena; or NULL, with an error. */
-const char *value_string(const Value *value, GError **error);
+const char *value_string(const SettingValue *value, GError **error);
 
 /* Fails with `NAME = "text" COMPLAINT`. Never for a string that may hold a password. */
-bool value_refuse(const Value *value, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
+bool value_refuse(const SettingValue *value, GError **error, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* One value or a list of at least `min`, as an array of pointers that ends with NULL. */
-MUST_CHECK bool parse_list(const Value *value, Parser *parse, GError **error);
+MUST_CHECK bool parse_list(const SettingValue *value, Parser *parse, GError **error);
 
 /* parse.c: plain values. */
 Parser parse_boolean;

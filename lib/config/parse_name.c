@@ -14,7 +14,7 @@ static bool has_control(const char *text)
     return false;
 }
 
-static bool parse_short_name(const Value *value, GError **error)
+static bool parse_short_name(const SettingValue *value, GError **error)
 {
     const char **name = value->field;
     return parse_filled_string(value, error) &&
@@ -22,7 +22,7 @@ static bool parse_short_name(const Value *value, GError **error)
             value_refuse(value, error, "is longer than %d bytes", NAME_MAX_BYTES));
 }
 
-bool parse_feed_name(const Value *value, GError **error)
+bool parse_feed_name(const SettingValue *value, GError **error)
 {
     const char **name = value->field;
     if (!parse_short_name(value, error))
@@ -38,7 +38,7 @@ bool parse_feed_name(const Value *value, GError **error)
     return true;
 }
 
-bool parse_schema(const Value *value, GError **error)
+bool parse_schema(const SettingValue *value, GError **error)
 {
     const char **name = value->field;
     return parse_short_name(value, error) &&
@@ -46,7 +46,7 @@ bool parse_schema(const Value *value, GError **error)
             value_refuse(value, error, "begins with pg_, which PostgreSQL keeps for itself"));
 }
 
-bool parse_path(const Value *value, GError **error)
+bool parse_path(const SettingValue *value, GError **error)
 {
     const char **path = value->field;
     if (!parse_filled_string(value, error))
@@ -63,13 +63,13 @@ bool parse_path(const Value *value, GError **error)
     return true;
 }
 
-bool parse_optional_path(const Value *value, GError **error)
+bool parse_optional_path(const SettingValue *value, GError **error)
 {
     const char **path = value->field;
     return parse_optional_string(value, error) && (!*path || parse_path(value, error));
 }
 
-bool parse_program(const Value *value, GError **error)
+bool parse_program(const SettingValue *value, GError **error)
 {
     const char ***words = value->field;
     if (!parse_strings(value, error))
@@ -89,7 +89,7 @@ bool parse_program(const Value *value, GError **error)
                      value->setting->name);
 }
 
-bool parse_suffix(const Value *value, GError **error)
+bool parse_suffix(const SettingValue *value, GError **error)
 {
     const char **suffix = value->field;
     if (!parse_optional_string(value, error))
@@ -116,7 +116,7 @@ static const char *layout_flaw(const char *layout)
     return NULL;
 }
 
-bool parse_archive_layout(const Value *value, GError **error)
+bool parse_archive_layout(const SettingValue *value, GError **error)
 {
     const char **layout = value->field;
     if (!parse_string(value, error))

@@ -74,7 +74,7 @@ double duration_read(const char *text)
     return total;
 }
 
-bool parse_size(const Value *value, GError **error)
+bool parse_size(const SettingValue *value, GError **error)
 {
     const char *text = config_setting_get_string(value->node);
     double bytes = text ? read_amount(text, SIZE_UNITS) : -1;
@@ -89,7 +89,7 @@ bool parse_size(const Value *value, GError **error)
     return true;
 }
 
-bool parse_duration(const Value *value, GError **error)
+bool parse_duration(const SettingValue *value, GError **error)
 {
     const char *text = config_setting_get_string(value->node);
     double usec = text ? duration_read(text) : -1;
@@ -104,7 +104,7 @@ bool parse_duration(const Value *value, GError **error)
     return true;
 }
 
-bool parse_share(const Value *value, GError **error)
+bool parse_share(const SettingValue *value, GError **error)
 {
     double *percent = value->field;
     const char *text = config_setting_get_string(value->node);
@@ -114,7 +114,7 @@ bool parse_share(const Value *value, GError **error)
                      value->setting->name);
 }
 
-bool parse_reject_limit(const Value *value, GError **error)
+bool parse_reject_limit(const SettingValue *value, GError **error)
 {
     RejectLimit *limit = value->field;
     *limit = (RejectLimit){0};

@@ -8,7 +8,7 @@
 
 #define ZONE_LIST "/usr/share/zoneinfo/zone.tab"
 
-bool parse_regex(const Value *value, GError **error)
+bool parse_regex(const SettingValue *value, GError **error)
 {
     const char *pattern = value_string(value, error);
     if (!pattern)
@@ -27,12 +27,12 @@ bool parse_regex(const Value *value, GError **error)
     return true;
 }
 
-bool parse_regexes(const Value *value, GError **error)
+bool parse_regexes(const SettingValue *value, GError **error)
 {
     return parse_list(value, parse_regex, error);
 }
 
-bool parse_footer(const Value *value, GError **error)
+bool parse_footer(const SettingValue *value, GError **error)
 {
     if (!parse_regex(value, error))
         return false;
@@ -55,7 +55,7 @@ static bool is_encoding(const char *name)
     return (intptr_t)converter != -1 && iconv_close(converter) == 0;
 }
 
-bool parse_encoding(const Value *value, GError **error)
+bool parse_encoding(const SettingValue *value, GError **error)
 {
     static const char *const COMMON[] = {"UTF-8",        "UTF-16",       "UTF-16LE",   "UTF-16BE",
                                          "WINDOWS-1252", "WINDOWS-1250", "ISO-8859-1", "LATIN1",
@@ -87,7 +87,7 @@ static char *nearest_zone(const char *name)
     return g_strdup(nearest.best);
 }
 
-bool parse_timezone(const Value *value, GError **error)
+bool parse_timezone(const SettingValue *value, GError **error)
 {
     const char **name = value->field;
     if (!parse_filled_string(value, error))

@@ -180,7 +180,7 @@ bool settings_apply(Scope scope, const Node *group, void *target, Arena *arena, 
         const Setting *setting = find_setting(scope, node_name(node));
         if (!setting)
             return refuse_unknown(scope, node, error);
-        Value value = {setting, node, (char *)target + setting->offset, arena, base};
+        SettingValue value = {setting, node, (char *)target + setting->offset, arena, base};
         if (setting->parse && !setting->parse(&value, error))
             return false;
     }
@@ -198,7 +198,7 @@ bool settings_expect_groups(const Node *node, GError **error)
 }
 
 /* Sets one of the two lists that make up the target's columns, and keeps the other. */
-static bool parse_column_list(const Value *value, bool of_fields, GError **error)
+static bool parse_column_list(const SettingValue *value, bool of_fields, GError **error)
 {
     if (!settings_expect_groups(value->node, error))
         return false;
@@ -225,23 +225,23 @@ static bool parse_column_list(const Value *value, bool of_fields, GError **error
 }
 
 /* The field of these two is the whole Target. */
-static bool parse_columns(const Value *value, GError **error)
+static bool parse_columns(const SettingValue *value, GError **error)
 {
     return parse_column_list(value, false, error);
 }
 
-static bool parse_fields(const Value *value, GError **error)
+static bool parse_fields(const SettingValue *value, GError **error)
 {
     return parse_column_list(value, true, error);
 }
 
 /* A word, or a list of the names that may be left out. Its field is the whole Target. */
-static bool parse_extra_columns(const Value *value, GError **error)
+static bool parse_extra_columns(const SettingValue *value, GError **error)
 {
     Target *target = value->field;
     target->extra_columns = EXTRA_FAIL;
     target->ignorable_columns = NULL;
-    Value part = *value;
+    SettingValue part = *value;
     if (config_setting_is_aggregate(value->node)) {
         part.field = &target->ignorable_columns;
         return parse_strings(&part, error);

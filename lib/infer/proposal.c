@@ -30,7 +30,7 @@ static void write_summary(const Proposal *proposal, const char *comment, GString
     const Inference *inference = proposal->inference;
     g_autofree char *file = text_quote(text_of(proposal->sample_name));
     g_string_append_printf(out, "%s From %s: %" PRId64 " row%s", comment, file,
-                           inference->row_count, inference->row_count == 1 ? "" : "s");
+                           inference->row_count, PLURAL(inference->row_count));
     if (inference->header_line > 0)
         g_string_append_printf(out, " below a header on line %" PRId64, inference->header_line);
     g_string_append(out, ".\n");

@@ -6,8 +6,6 @@
 
 #include <iconv.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 /* Fails with FAULT_SETUP, and leaves *converter as it was. */
 MUST_CHECK bool transcode_open(iconv_t *converter, const char *to, const char *from,
                                GError **error);
@@ -30,9 +28,9 @@ typedef struct {
     Buffer pending;    /* bytes read and not yet decoded */
     iconv_t measurer;  /* the other way, once decoder_count_bytes needs it */
     DecoderState state;
-    bool allows_nul;   /* set by the caller: a NUL that could be a whole field is let through */
-    bool has_nul;      /* one has been */
-    char last_byte;    /* of the text so far */
+    bool allows_nul; /* set by the caller: a NUL that could be a whole field is let through */
+    bool has_nul;    /* one has been */
+    char last_byte;  /* of the text so far */
     unsigned char bad_byte;
 } Decoder;
 

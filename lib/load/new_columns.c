@@ -6,22 +6,15 @@
 
 #define MAX_NEW_COLUMNS 20
 
-static bool folds_as(const char *name, const char *folded)
-{
-    g_autofree char *own = text_fold_name(text_of(name));
-    return g_str_equal(own, folded);
-}
-
 /* Whether a column of this name would take the header, and no other column's. */
 static bool is_usable(const Table *table, const GPtrArray *names, const char *name,
                       const char *header)
 {
-    g_autofree char *folded = text_fold_name(text_of(name));
     bool usable = header_fits_column(header, name);
     for (size_t i = 0; usable && i < table->column_count; i++)
-        usable = !folds_as(table->columns[i].name, folded);
+        usable = !text_names_equal(table->columns[i].name, name);
     for (guint i = 0; usable && i < names->len; i++)
-        usable = !folds_as(names->pdata[i], folded);
+        usable = !text_names_equal(names->pdata[i], name);
     return usable;
 }
 

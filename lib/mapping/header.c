@@ -125,9 +125,7 @@ bool header_fits_column(const char *header, const char *column)
 
 bool header_equal(const char *a, const char *b)
 {
-    g_autofree char *folded_a = text_fold_name(text_of(a));
-    g_autofree char *folded_b = text_fold_name(text_of(b));
-    return g_str_equal(folded_a, folded_b) && agree_in(is_symbol, a, b);
+    return text_names_equal(a, b) && agree_in(is_symbol, a, b);
 }
 
 static char *fold_glob(const char *glob)

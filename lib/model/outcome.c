@@ -126,7 +126,7 @@ void outcome_add_note(Outcome *outcome, const char *format, ...)
 static void append_counts(GString *line, const Outcome *outcome)
 {
     g_string_append_printf(line, ": %" PRId64 " row%s", outcome->rows_loaded,
-                           outcome->rows_loaded == 1 ? "" : "s");
+                           PLURAL(outcome->rows_loaded));
     if (outcome->rows_duplicate)
         g_string_append_printf(line, ", %" PRId64 " duplicate", outcome->rows_duplicate);
     if (outcome->rows_rejected)

@@ -73,7 +73,8 @@ static int create_entry(const Claim *claim, const char *entry, GError **error)
     return fd;
 }
 
-int claim_create_part(Claim *claim, ClaimPart part, GError **error)
+/* Opens an empty part for writing, or returns -1. */
+static int create_part(Claim *claim, ClaimPart part, GError **error)
 {
     g_autofree char *entry = claim_entry(claim, part);
     claim->parts |= bit_of(part);
@@ -102,7 +103,7 @@ static bool record_long_name(Claim *claim)
 {
     if (!claim_has(claim, PART_NAME))
         return true;
-    g_auto(Fd) fd = claim_create_part(claim, PART_NAME, NULL);
+    g_auto(Fd) fd = create_part(claim, PART_NAME, NULL);
     return fd >= 0 && fd_write(fd, claim->name, strlen(claim->name), "", NULL) && fsync(fd) == 0 &&
            folder_sync(claim->folder, "", NULL);
 }
@@ -160,7 +161,7 @@ bool claim_take(Claim *claim, FolderEntry file, FolderEntry marker)
 /* The count is the part's length. It only orders the work, so a failure here stops nothing. */
 void claim_count_death(Claim *claim)
 {
-    g_auto(Fd) fd = claim_create_part(claim, PART_DEATHS, NULL);
+    g_auto(Fd) fd = create_part(claim, PART_DEATHS, NULL);
     if (fd >= 0 && ftruncate(fd, claim->deaths + 1) == 0)
         claim->deaths++;
 }

@@ -43,11 +43,9 @@ char *claim_entry(const Claim *claim, ClaimPart part);
  */
 bool claim_take(Claim *claim, FolderEntry file, FolderEntry marker);
 
-/* Opens an empty part for writing, or returns -1. */
-int claim_create_part(Claim *claim, ClaimPart part, GError **error);
 MUST_CHECK bool claim_remove_part(Claim *claim, ClaimPart part, GError **error);
 
-/* The same two for a target's rejected lines. */
+/* A target's rejected lines. The first opens an empty file for writing, or returns -1. */
 char *claim_rejects_entry(const Claim *claim, size_t target);
 int claim_create_rejects(Claim *claim, size_t target, GError **error);
 

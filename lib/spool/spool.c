@@ -1,5 +1,6 @@
 #include "spool/spool.h"
 
+#include "base/text.h"
 #include "spool/folder.h"
 #include "spool/workdir.h"
 
@@ -241,7 +242,7 @@ GPtrArray *spool_find_orphans(const FeedScope *scope)
             g_ptr_array_add(lines,
                             g_strdup_printf("%u claimed file%s under %s/%s will not load until "
                                             "a feed named \"%s\" has this `folder` again",
-                                            count, count == 1 ? "" : "s", path, name, name));
+                                            count, PLURAL(count), path, name, name));
     }
     return lines;
 }

@@ -21,7 +21,8 @@ static bool is_private(int folder, bool among_senders)
     return folder_is_remote(folder) || (owned && !(status.st_mode & (S_IWGRP | S_IWOTH)));
 }
 
-bool workdir_check_private(int folder, const char *path, const char *incoming, GError **error)
+/* Fails if anyone else can have put something in it. */
+static bool check_private(int folder, const char *path, const char *incoming, GError **error)
 {
     return is_private(folder, path_below(path, incoming)) ||
            error_set(error, FAULT_SETUP,
@@ -33,7 +34,7 @@ bool workdir_check_private(int folder, const char *path, const char *incoming, G
 bool workdir_is_ours(const char *path, const char *incoming)
 {
     g_auto(Fd) folder = folder_open(path, incoming, FOLDER_EXISTING, NULL);
-    return folder >= 0 && workdir_check_private(folder, path, incoming, NULL);
+    return folder >= 0 && check_private(folder, path, incoming, NULL);
 }
 
 /* The lock file names the format. A crash may have cut that short. */
@@ -71,7 +72,7 @@ Workdir *workdir_open(const char *path, const char *incoming, GError **error)
     *workdir = (Workdir){g_strdup(path), folder_open(path, incoming, FOLDER_PRIVATE, error), -1};
     if (workdir->fd < 0)
         return NULL;
-    if (!workdir_check_private(workdir->fd, path, incoming, error))
+    if (!check_private(workdir->fd, path, incoming, error))
         return NULL;
     return take_lock(workdir, error) && check_format(workdir, error) ? g_steal_pointer(&workdir)
                                                                      : NULL;

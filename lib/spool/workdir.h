@@ -17,11 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workdir, workdir_free)
 /* Whether its path still leads to the lock that we hold. */
 bool workdir_is_intact(const Workdir *workdir);
 
-/* Fails if anyone else can have put something in it. */
-MUST_CHECK bool workdir_check_private(int folder, const char *path, const char *incoming,
-                                      GError **error);
-
-/* Whether it exists and passes that check. */
+/* Whether it exists and nobody else can have put anything in it. */
 bool workdir_is_ours(const char *path, const char *incoming);
 
 /* Whether some process holds it. */

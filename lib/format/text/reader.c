@@ -245,8 +245,8 @@ static const char *describe_count(TextReader *reader)
                            : layout->names                                ? "the header has"
                            : reader->options.field_count_exact            ? "the table takes"
                                                                           : "it should have";
-    return say(reader, "the row has %zu field%s, but %s %zu%s", row->count,
-               row->count == 1 ? "" : "s", standard, layout->rows.width, advice_on_count(reader));
+    return say(reader, "the row has %zu field%s, but %s %zu%s", row->count, PLURAL(row->count),
+               standard, layout->rows.width, advice_on_count(reader));
 }
 
 static const char *describe_quote(TextReader *reader)

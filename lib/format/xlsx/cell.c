@@ -1,6 +1,7 @@
 #include "format/xlsx/cell.h"
 
 #include "format/cells.h"
+#include "format/xml/names.h"
 
 #include <math.h>
 
@@ -201,37 +202,21 @@ FieldKind cell_put_iso_date(const char *stored, NumberFormat format, Buffer *out
     return FIELD_DATE;
 }
 
-#define ESCAPE_BYTES 7
-
-/* The UTF-16 code unit that an escape at `at` stands for, or -1. */
-static int escape_at(const char *at, const char *end)
-{
-    if (end - at < ESCAPE_BYTES || at[0] != '_' || at[1] != 'x' || at[ESCAPE_BYTES - 1] != '_')
-        return -1;
-    int unit = 0;
-    for (int i = 2; i < ESCAPE_BYTES - 1; i++) {
-        if (!g_ascii_isxdigit(at[i]))
-            return -1;
-        unit = unit * 16 + g_ascii_xdigit_value(at[i]);
-    }
-    return unit;
-}
-
 /* False for NUL, and for half a surrogate pair. */
 static bool put_unescaped(Text text, Buffer *out)
 {
     const char *at = text.data;
     const char *end = at + text.length;
     for (const char *mark; (mark = memchr(at, '_', (size_t)(end - at)));) {
-        int unit = escape_at(mark, end);
+        int unit = xml_escape_at(mark, end);
         buffer_append(out, at, (size_t)(mark - at) + (unit < 0));
-        at = mark + (unit < 0 ? 1 : ESCAPE_BYTES);
+        at = mark + (unit < 0 ? 1 : XML_ESCAPE_BYTES);
         if (unit < 0)
             continue;
-        int low = escape_at(at, end);
+        int low = xml_escape_at(at, end);
         if (unit >> 10 == 0xd800 >> 10 && low >> 10 == 0xdc00 >> 10) {
             unit = 0x10000 + ((unit & 0x3ff) << 10 | (low & 0x3ff));
-            at += ESCAPE_BYTES;
+            at += XML_ESCAPE_BYTES;
         }
         if (unit == 0 || !g_unichar_validate((gunichar)unit))
             return false;

@@ -5,11 +5,6 @@
 #define HEAD_ROWS (HEADER_SEARCH_ROWS + 8)
 #define HEAD_MAX_BYTES (32 << 20)
 
-static void free_row(void *row)
-{
-    sheet_row_free(row);
-}
-
 void grid_free(Grid *grid)
 {
     g_strfreev(grid->header);
@@ -17,7 +12,7 @@ void grid_free(Grid *grid)
     g_ptr_array_unref(grid->top);
     g_ptr_array_unref(grid->footer_rows);
     filter_free(grid->filter);
-    g_queue_clear_full(&grid->ahead, free_row);
+    g_queue_clear_full(&grid->ahead, (GDestroyNotify)sheet_row_free);
     g_clear_pointer(&grid->row, sheet_row_free);
     g_clear_pointer(&grid->above, sheet_row_free);
     g_clear_pointer(&grid->spare, sheet_row_free);
@@ -165,10 +160,10 @@ Grid *grid_open(const Workbook *workbook, const SheetEntry *entry, const ReadOpt
     g_autoptr(Grid) grid = g_new(Grid, 1);
     *grid = (Grid){
         .entry = entry,
-        .top = g_ptr_array_new_with_free_func(free_row),
+        .top = g_ptr_array_new_with_free_func((GDestroyNotify)sheet_row_free),
         .carried = carried_new(options),
         .footer = footer_new(dialect->footer),
-        .footer_rows = g_ptr_array_new_with_free_func(free_row),
+        .footer_rows = g_ptr_array_new_with_free_func((GDestroyNotify)sheet_row_free),
         .options = options,
         .sheet = sheet_open(workbook, entry, dialect->trim, error),
         .filter = filter_new(dialect, workbook->package.input.name, entry->name),

@@ -1,6 +1,8 @@
 #include "format/xlsx/part.h"
 
 #include "base/fd.h"
+#include "base/name.h"
+#include "format/xml/names.h"
 #include "input/zip.h"
 
 #include <inttypes.h>
@@ -40,20 +42,13 @@ bool part_fail(Part *part, Failure failure, const char *format, ...)
     return false;
 }
 
-static const char *local_name(const char *name)
-{
-    for (const char *at = name; *at; at++)
-        if (*at == ':')
-            return at + 1;
-    return name;
-}
-
 static void on_start(void *data, const char *name, const char **attributes)
 {
     Part *part = data;
     if (G_UNLIKELY(++part->depth > MAX_DEPTH))
         part_fail(part, FAILURE_TOO_LARGE, "elements are nested more than %d deep", MAX_DEPTH);
-    else if (!part->unwanted_depth && !part->handlers->start(part, local_name(name), attributes))
+    else if (!part->unwanted_depth &&
+             !part->handlers->start(part, xml_local_name(name), attributes))
         part->unwanted_depth = part->depth;
 }
 
@@ -141,7 +136,7 @@ bool part_parse(Part *part, const XlsxPackage *package, const char *path,
 const char *attribute_find(const char **attributes, const char *name)
 {
     for (; *attributes; attributes += 2)
-        if (g_str_equal(local_name(*attributes), name))
+        if (g_str_equal(xml_local_name(*attributes), name))
             return attributes[1];
     return NULL;
 }
@@ -190,8 +185,7 @@ static void relationship_clear(void *data)
 
 GArray *relationships_read(const XlsxPackage *package, const char *path, GError **error)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = name_base(path);
     g_autofree char *folder = g_strdup_printf("/%.*s", (int)(name - path), path);
     g_autofree char *list_path = g_strconcat(folder + 1, "_rels/", name, ".rels", NULL);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Relationship));

@@ -1,7 +1,5 @@
 #include "format/xml/names.h"
 
-#define ESCAPE_BYTES strlen("_x0020_")
-
 /* Prefixes are the writer's choice, so any will do for the schema instance's attributes. */
 AttributeRole xml_attribute_role(const char *name, const char *value)
 {
@@ -20,14 +18,7 @@ AttributeRole xml_attribute_role(const char *name, const char *value)
 /* The character that the escape at `at` stands for, or 0. */
 static gunichar read_escape(const char *at, const char *end)
 {
-    if ((size_t)(end - at) < ESCAPE_BYTES || memcmp(at, "_x", 2) != 0 || at[6] != '_')
-        return 0;
-    gunichar character = 0;
-    for (int i = 2; i < 6; i++) {
-        if (!g_ascii_isxdigit(at[i]))
-            return 0;
-        character = character * 16 + (gunichar)g_ascii_xdigit_value(at[i]);
-    }
+    gunichar character = (gunichar)xml_escape_at(at, end);
     return g_unichar_validate(character) ? character : 0;
 }
 
@@ -42,7 +33,7 @@ char *xml_decode_name(Text spelling, bool is_attribute)
             g_string_append_unichar(name, character);
         else
             g_string_append_c(name, *at);
-        at += character ? ESCAPE_BYTES : 1;
+        at += character ? XML_ESCAPE_BYTES : 1;
     }
     return g_string_free(name, FALSE);
 }

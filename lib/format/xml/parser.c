@@ -80,9 +80,7 @@ static int on_unread_dtd(void *data)
 
 void xml_parser_open(XmlParser *parser, const XmlOptions *options)
 {
-    XML_Parser expat = options->expands_names
-                           ? XML_ParserCreateNS(options->encoding, XML_NAMESPACE_MARK)
-                           : XML_ParserCreate(options->encoding);
+    XML_Parser expat = XML_ParserCreate(options->encoding);
     if (!expat)
         g_error("out of memory");
     *parser = (XmlParser){.expat = expat, .start = options->start};

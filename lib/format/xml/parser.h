@@ -1,14 +1,11 @@
 /* Expat, made safe for other people's files: nothing is fetched, a document that declares entities
- * is refused, and no entity is dropped in silence. */
+ * is refused, and no entity is dropped in silence. Names keep their prefixes. */
 #pragma once
 
 #include "base/error.h"
 #include "base/text.h"
 
 #include <expat.h>
-
-/* Parts a namespace from a local name, if names are expanded. */
-#define XML_NAMESPACE_MARK '|'
 
 /* It is expat's user data, so a struct that begins with it is what each handler is given. */
 typedef struct {
@@ -22,7 +19,6 @@ typedef struct {
     XML_StartElementHandler start;
     XML_EndElementHandler end;
     XML_CharacterDataHandler text;
-    bool expands_names;   /* as "URI|name"; otherwise they keep their prefixes */
     const char *encoding; /* overrules the document's declaration; or NULL */
 } XmlOptions;
 

@@ -61,8 +61,7 @@ static Offset event_start(const XmlDocument *document)
 static bool is_element_of(const char *name, const char **attributes, const char *local,
                           const char *namespace)
 {
-    const char *colon = strchr(name, ':');
-    if (!g_str_equal(colon ? colon + 1 : name, local))
+    if (!g_str_equal(xml_local_name(name), local))
         return false;
     for (; *attributes; attributes += 2)
         if (g_str_has_prefix(attributes[0], "xmlns") && g_str_equal(attributes[1], namespace))
