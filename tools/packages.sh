@@ -9,6 +9,7 @@ declare -A PACKAGES=(
     [test]="python3-pytest python3-pytest-xdist git lowdown man-db bash-completion systemd
             pgbouncer prometheus rsync openssh-client openssh-sftp-server zstd bzip2 xz-utils zip
             gnupg csvkit python3-xlwt curl jq procps mount e2fsprogs"
+    [bench]="bzip2 unzip xz-utils zstd"
     [lint]="clang-format clang-tidy flake8 shellcheck git"
     [fuzz]="clang libclang-rt-dev"
     [package]="dpkg-dev file lowdown lintian"

@@ -7,6 +7,7 @@ import argparse
 import contextlib
 import io
 import os
+import shutil
 import socket
 import sys
 import time
@@ -15,7 +16,7 @@ from pathlib import Path
 import cases
 import cases_documents
 import cases_wide
-from contest import Options
+from contest import Options, Skipped
 from harness import Postgres
 from report import Result, markdown
 from work import Failure
@@ -49,6 +50,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error(f"no such case or group: {', '.join(sorted(unknown))}")
     if arguments.runs < 1 or arguments.scale < 0.001:
         parser.error("--runs must be at least 1, and --scale at least 0.001")
+    if arguments.pgloader and not shutil.which("pgloader"):
+        parser.error("--pgloader needs pgloader on the PATH")
     return arguments
 
 
@@ -61,8 +64,8 @@ def server(tcp: bool) -> Postgres:
     return Postgres(durable=True, **settings)
 
 
-def run_case(case: cases.Case, postgres: Postgres, options: Options) -> list[Result]:
-    """Shows progress, and returns nothing if a contender failed."""
+def run_case(case: cases.Case, postgres: Postgres, options: Options) -> list[Result] | None:
+    """Shows progress, and returns None if a contender failed."""
     start = time.monotonic()
     try:
         # The harness prints what pgchute says.
@@ -70,6 +73,9 @@ def run_case(case: cases.Case, postgres: Postgres, options: Options) -> list[Res
             results: list[Result] = list(case.run(postgres, options))
     except Failure as failure:
         print(f"{case.name} FAILED: {failure}", file=sys.stderr)
+        return None
+    except Skipped as reason:
+        print(f"{case.name} is skipped: {reason}", file=sys.stderr)
         return []
     for result in results:
         shown = [f"{head} {cell}" for head, cell in result.cells().items()
@@ -93,8 +99,8 @@ def main() -> int:
     print(f"PostgreSQL {version}, {len(os.sched_getaffinity(0))} cores, medians of {options.runs} "
           f"rounds at scale {options.scale:g}, files "
           f"{'already on disk' if options.synced else 'freshly written'}.\n")
-    print(markdown([result for results in outcomes for result in results]), end="")
-    return 0 if all(outcomes) else 1
+    print(markdown([result for results in outcomes for result in results or []]), end="")
+    return 1 if None in outcomes else 0
 
 
 if __name__ == "__main__":

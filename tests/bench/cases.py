@@ -154,6 +154,9 @@ def changes(scale: float) -> list[Case]:
                 Work(Dataset(employees(f"i * 7919 % {stock.rows}", "Manager"), stock.rows // 10,
                              files=max(round(200 * scale), 5)), 'mode = "upsert";', KEYED, stock),
                 ON_CONFLICT),
+        Contest("first-upserts", "3,000 files of 50 rows, `upsert`, into an empty table",
+                Work(Dataset(employees("i"), 150_000, files=3000).scaled(scale),
+                     'mode = "upsert";', KEYED), ON_CONFLICT),
     ]
 
 

@@ -1,13 +1,10 @@
-"""Workbooks, JSON, XML, several tables from one delivery, and a sender's new columns.
-
-The JSON Lines case needs `duckdb` on the PATH, which conda-forge has as duckdb-cli. The workbook
-case needs the first `python3` on the PATH to have python-calamine, which is there too."""
+"""Workbooks, JSON, XML, several tables from one delivery, and a sender's new columns."""
 
 import sys
 from dataclasses import replace
 from pathlib import Path
 
-from contenders import COPY, Psql, ServerLimit
+from contenders import COPY, Peer, Psql, ServerLimit
 from contest import Contest
 from dataset import Dataset
 from layouts import ORDERS
@@ -66,8 +63,12 @@ def documents(scale: float) -> list[Contest]:
     workbook = work("xlsx")
     workbook = replace(workbook, data=workbook.data.scaled(0.2))
     return [
-        Contest("xlsx", "A workbook of 200k rows", workbook, CALAMINE, 2, limit=ServerLimit()),
-        Contest("jsonl", "1M rows of JSON Lines", work("jsonl"), DUCKDB, 1.5, limit=ServerLimit()),
+        Contest("xlsx", "A workbook of 200k rows", workbook, CALAMINE, 2, limit=ServerLimit(),
+                peer=Peer("the first python3 on the PATH to have python-calamine, which is on "
+                          "conda-forge", "python3 -c 'import python_calamine'")),
+        Contest("jsonl", "1M rows of JSON Lines", work("jsonl"), DUCKDB, 1.5, limit=ServerLimit(),
+                peer=Peer("duckdb on the PATH, which is conda-forge's duckdb-cli",
+                          "duckdb --version")),
         Contest("xml-iterparse", "1M rows of XML", work("xml"), ITERPARSE, 2, limit=ServerLimit()),
         Contest("xml-xmltable", "The same", work("xml"), XMLTABLE, 2),
         Contest("tables", "A zip of two tables of 1M rows", both, UNZIP),

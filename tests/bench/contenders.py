@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -44,11 +45,22 @@ class Pgchute:
 
 
 @dataclass(frozen=True)
-class PgchuteLoad:
+class PgchuteLoad(Pgchute):
     label: str = "`pgchute load`"
 
     def command(self, site: Site, work: Work, paths: list[Path]) -> Command:
-        return [BINARY, "load", "-d", site.conninfo, "--table", "t", *paths]
+        return [self.binary, "load", "-d", site.conninfo, "--table", "t", *paths]
+
+
+@dataclass(frozen=True)
+class Peer:
+    """A program that Debian does not package."""
+
+    what: str
+    test: str  # a shell command that succeeds if it is there
+
+    def is_installed(self) -> bool:
+        return subprocess.run(self.test, shell=True, capture_output=True).returncode == 0
 
 
 @dataclass(frozen=True)

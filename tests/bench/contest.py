@@ -8,10 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
-from contenders import Contender, Pgchute, Pgloader, Psql, ServerLimit
+from contenders import Contender, Peer, Pgchute, Pgloader, Psql, ServerLimit
 from harness import BINARY, Postgres, Site
 from report import ContestResult
 from work import Failure, Stage, Timing, Work, timed
+
+
+class Skipped(Exception):
+    """A rival is not installed."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,17 @@ class Contest:
     suits_pgloader: bool = False
     memory_mb: int = 64
     tcp: bool = False
-    own: Contender = Pgchute()
+    own: Pgchute = Pgchute()
+    peer: Peer | None = None  # that the rival needs
 
     def run(self, postgres: Postgres, options: Options) -> list[ContestResult]:
-        if not options.against:
-            return self.hold(postgres, options)
-        return replace(self, rival=Pgchute(f"`{options.against}`", options.against), target=0.95,
-                       rival_work=self.work, size_ratio=1, limit=None).hold(postgres, options)
+        if options.against:
+            rival = replace(self.own, label=f"`{options.against}`", binary=options.against)
+            return replace(self, rival=rival, target=0.97, rival_work=self.work, size_ratio=1,
+                           limit=None).hold(postgres, options)
+        if self.peer and not self.peer.is_installed():
+            raise Skipped(f"it needs {self.peer.what}")
+        return self.hold(postgres, options)
 
     def hold(self, postgres: Postgres, options: Options) -> list[ContestResult]:
         with ExitStack() as stack:
