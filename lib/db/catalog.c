@@ -14,6 +14,7 @@ void table_free(Table *table)
     g_free(table->columns);
     rows_free(table->facts);
     rows_free(table->column_facts);
+    rows_free(table->type_facts);
     g_free(table);
 }
 
@@ -61,22 +62,30 @@ static bool read_facts(Db *db, Table *table, const char *name, GError **error)
     return true;
 }
 
-static Column column_of(const Rows *rows, size_t row)
+static const Rows *base_types(const Table *table)
 {
-    const char *labels = rows_text(rows, row, "labels");
+    return table->type_facts ? table->type_facts : table->column_facts;
+}
+
+static Column column_of(const Table *table, size_t row)
+{
+    const Rows *rows = table->column_facts;
+    const Rows *types = table->type_facts;
+    const Rows *base = base_types(table);
+    const char *labels = types ? rows_text(types, row, "labels") : NULL;
     const char *identity = rows_text(rows, row, "identity");
     return (Column){
         .name = rows_text(rows, row, "name"),
         .quoted = rows_text(rows, row, "quoted"),
-        .type = {.oid = (uint32_t)rows_int(rows, row, "type_oid"),
-                 .typmod = (int32_t)rows_int(rows, row, "typmod"),
+        .type = {.oid = (uint32_t)rows_int(base, row, "type_oid"),
+                 .typmod = (int32_t)rows_int(base, row, "typmod"),
                  .is_string = rows_bool(rows, row, "is_string"),
                  .labels = labels ? (const char *const *)g_strsplit(labels, "\1", -1) : NULL},
         .type_name = rows_text(rows, row, "type_name"),
-        .cast_type = rows_text(rows, row, "cast_type"),
+        .cast_type = rows_text(base, row, "cast_type"),
         .collation = rows_text(rows, row, "collation"),
-        .equals = rows_text(rows, row, "equals"),
-        .loose_equality = rows_bool(rows, row, "loose_equality"),
+        .equals = types ? rows_text(types, row, "equals") : "=",
+        .loose_equality = types && rows_bool(types, row, "loose_equality"),
         .not_null = rows_bool(rows, row, "not_null"),
         .has_default = rows_bool(rows, row, "has_default"),
         .default_sql = rows_text(rows, row, "default_sql"),
@@ -87,6 +96,38 @@ static Column column_of(const Rows *rows, size_t row)
     };
 }
 
+static bool report_replaced(const Table *table, GError **error)
+{
+    return error_set(error, FAULT_PASSING, "%s was replaced just now", table->name);
+}
+
+static bool read_type_facts(Db *db, Table *table, GError **error)
+{
+    size_t count = rows_count(table->column_facts);
+    bool needed = false;
+    for (size_t i = 0; i < count; i++)
+        needed |= rows_bool(table->column_facts, i, "needs_column_types");
+    if (!needed)
+        return true;
+    table->type_facts = db_query_often(db, SQL_COLUMN_TYPES, PARAMS(PARAM_INT(table->oid)), error);
+    return table->type_facts &&
+           (rows_count(table->type_facts) == count || report_replaced(table, error));
+}
+
+static bool read_triggers(Db *db, Table *table, GError **error)
+{
+    if (!rows_bool(table->column_facts, 0, "needs_table_triggers"))
+        return true;
+    g_autoptr(Rows) rows =
+        db_query_often(db, SQL_TABLE_TRIGGERS, PARAMS(PARAM_INT(table->oid)), error);
+    if (!rows || rows_count(rows) == 0)
+        return rows && report_replaced(table, error);
+    table->is_distributed = rows_bool(rows, 0, "is_distributed");
+    table->has_rules = rows_bool(rows, 0, "has_rules");
+    table->may_withhold = rows_bool(rows, 0, "has_user_triggers");
+    return true;
+}
+
 static bool read_columns(Db *db, Table *table, const char *name, GError **error)
 {
     Rows *rows = table->column_facts = db_query_often(db, SQL_COLUMNS, PARAMS(name), error);
@@ -95,25 +136,25 @@ static bool read_columns(Db *db, Table *table, const char *name, GError **error)
     if (rows_count(rows) == 0)
         return error_set(error, FAULT_SETUP, "%s has no columns", table->name);
     if (rows_int(rows, 0, "oid") != table->oid)
-        return error_set(error, FAULT_PASSING, "%s was replaced just now", table->name);
+        return report_replaced(table, error);
+    if (!read_type_facts(db, table, error) || !read_triggers(db, table, error))
+        return false;
 
     table->column_count = rows_count(rows);
     table->columns = g_new(Column, table->column_count);
     for (size_t i = 0; i < table->column_count; i++)
-        table->columns[i] = column_of(rows, i);
+        table->columns[i] = column_of(table, i);
     for (size_t i = 0; i < table->column_count; i++) {
         ValueType *type = &table->columns[i].type;
-        if (rows_bool(rows, i, "needs_lookup") &&
+        if (rows_bool(base_types(table), i, "needs_lookup") &&
             !type_lookup(db, type->oid, type->typmod, type, error))
             return false;
     }
 
     char kind = rows_text(rows, 0, "kind")[0];
     table->is_plain = kind == 'r';
-    table->is_distributed = rows_bool(rows, 0, "is_distributed");
-    table->has_rules = rows_bool(rows, 0, "has_rules");
     table->needs_insert = table->is_view || table->has_rules || rows_bool(rows, 0, "row_security");
-    table->may_withhold = table->needs_insert || rows_bool(rows, 0, "has_user_triggers");
+    table->may_withhold |= table->needs_insert;
     table->has_triggers = rows_bool(rows, 0, "has_triggers");
     return true;
 }
@@ -175,7 +216,9 @@ Table *catalog_open_table(Db *db, const char *name, GError **error)
 
 bool table_equal(const Table *a, const Table *b)
 {
-    return rows_equal(a->facts, b->facts) && rows_equal(a->column_facts, b->column_facts);
+    return rows_equal(a->facts, b->facts) && rows_equal(a->column_facts, b->column_facts) &&
+           rows_equal(a->type_facts, b->type_facts) && a->has_rules == b->has_rules &&
+           a->may_withhold == b->may_withhold && a->is_distributed == b->is_distributed;
 }
 
 static void add_field(const Db *db, Table *table, const char *name, const ValueType *type)

@@ -54,6 +54,7 @@ typedef struct {
 
     Rows *facts;
     Rows *column_facts;
+    Rows *type_facts; /* NULL if all types and collations are the server's plain ones */
 } Table;
 
 /* Locks the table that SQL would call `name` against changes of shape for the rest of the
