@@ -77,29 +77,22 @@ uint64_t cells_word_columns(Cells cells)
 
 static bool is_total_word(Text text)
 {
-    /* clang-format off */
-    static const char *const WORDS[] = {
-        "total", "totals", "subtotal", "subtotals", "grandtotal", "grandtotals", "sum",
-        "summe", "gesamt", "gesamtsumme", "gesamtergebnis", "zwischensumme", "ergebnis",
-        "totaal", "subtotaal", "eindtotaal", "totale", "subtotale", "totales", "totaux",
-        "soustotal", "totalgénéral", "totalgeneral", "totalgeral", "totalt", "summa", "suma",
-        "razem", "итого", "Итого", "ИТОГО", "итог", "Итог", "всего", "Всего", "ВСЕГО",
-        "合計", "合计", "总计", "総計", "小計", "小计", "합계", NULL,
-    };
-    /* clang-format on */
+    static const char WORDS[] =
+        " total totals subtotal subtotals grandtotal grandtotals sum summe gesamt"
+        " gesamtsumme gesamtergebnis zwischensumme ergebnis totaal subtotaal eindtotaal"
+        " totale subtotale totales totaux soustotal totalgénéral totalgeneral totalgeral"
+        " totalt summa suma razem итого Итого ИТОГО итог Итог"
+        " всего Всего ВСЕГО 合計 合计 总计 総計 小計 小计 합계 ";
     if (text.length == 0 || (g_ascii_isalpha(*text.data) && !strchr("egrstz", *text.data | ' ')))
         return false;
     /* Not text_fold_name, which is slow beyond ASCII: many rows of every file come here. */
-    char word[LABEL_MAX_BYTES + 1];
-    size_t length = 0;
+    char word[LABEL_MAX_BYTES + sizeof "  "] = " ";
+    size_t length = 1;
     for (size_t i = 0; i < text.length; i++)
         if (text.data[i] & 0x80 || g_ascii_isalnum(text.data[i]))
             word[length++] = g_ascii_tolower(text.data[i]);
-    word[length] = '\0';
-    for (const char *const *each = WORDS; *each; each++)
-        if (**each == *word && g_str_equal(*each, word))
-            return true;
-    return false;
+    word[length] = ' ';
+    return strstr(WORDS, word) != NULL;
 }
 
 static TotalLabel label_of(Text text)

@@ -8,7 +8,7 @@ typedef struct {
     uint64_t largest;
 } IntegerEncoder;
 
-static EncodeResult refuse_range(IntegerEncoder *self)
+G_GNUC_NO_INLINE static EncodeResult refuse_range(IntegerEncoder *self)
 {
     const char *wide = self->bytes == sizeof(int32_t) ? "integer" : "bigint";
     return encoder_refuse(&self->encoder, "is out of range for %s",
@@ -44,20 +44,26 @@ G_GNUC_NO_INLINE static EncodeResult encode_any(IntegerEncoder *self, Text text,
     return put(self, magnitude, number.negative, out);
 }
 
+G_GNUC_NO_INLINE static EncodeResult encode_long(IntegerEncoder *self, Text text, Buffer *out,
+                                                 bool negative)
+{
+    const char *digits = text.data + negative;
+    size_t count = text.length - negative;
+    if (count >= 1 && count <= DIGITS_MAX && digits_count(digits, count) == count)
+        return put(self, digits_value(digits, count), negative, out);
+    return encode_any(self, text, out);
+}
+
 static EncodeResult encode(Encoder *encoder, Text text, Buffer *out)
 {
     IntegerEncoder *self = (IntegerEncoder *)encoder;
     bool negative = text.data[0] == '-';
-    const char *digits = text.data + negative;
     size_t count = text.length - negative;
-    if (count >= 1 && count <= 8) {
-        uint64_t values = digits_load_values(digits) << (64 - 8 * count);
-        if (!digits_non_digits(values))
-            return put(self, digits_eight(values), negative, out);
-    } else if (count >= 1 && count <= DIGITS_MAX && digits_count(digits, count) == count) {
-        return put(self, digits_value(digits, count), negative, out);
-    }
-    return encode_any(self, text, out);
+    if (count < 1 || count > 8)
+        return encode_long(self, text, out, negative);
+    uint64_t values = digits_load_values(text.data + negative) << (64 - 8 * count);
+    return digits_non_digits(values) ? encode_any(self, text, out)
+                                     : put(self, digits_eight(values), negative, out);
 }
 
 Encoder *integer_encoder_new(size_t bytes)

@@ -7,8 +7,6 @@
 
 #include "value/currency.h"
 
-#include <math.h>
-
 #define ESTIMATE_MAX_DIGITS 40
 #define AFFIX_MAX_BYTES 12
 
@@ -337,8 +335,11 @@ bool number_estimate(Text text, Buffer *scratch, Estimate *estimate)
     double digits = 0;
     for (size_t i = 0; i < mantissa.digits.length; i++)
         digits = digits * 10 + (mantissa.digits.data[i] - '0');
+    double scale = 1;
+    for (size_t i = 0; mantissa.marks && i < mantissa.last_run; i++)
+        scale *= 10;
     for (size_t i = 0; i < ESTIMATE_READINGS; i++) {
-        estimate->unit[i] = mantissa.last_mark == marks[i] ? exp10(-(double)mantissa.last_run) : 1;
+        estimate->unit[i] = mantissa.last_mark == marks[i] ? 1 / scale : 1;
         estimate->value[i] =
             (affixes.minus || affixes.opened ? -1 : 1) * digits * estimate->unit[i];
     }

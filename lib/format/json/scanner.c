@@ -39,11 +39,9 @@ static inline ALWAYS_INLINE const char *find_string_stop(const char *at)
 {
     for (;; at += sizeof(Bytes)) {
         Bytes bytes = bytes_load(at);
-        Halves stops = (Halves)((bytes == '"') | (bytes == '\\') | ((bytes & ~0x1f) == 0));
-        if (stops[0])
-            return at + __builtin_ctzll(le64toh(stops[0])) / 8;
-        if (stops[1])
-            return at + 8 + __builtin_ctzll(le64toh(stops[1])) / 8;
+        Bytes stops = (bytes == '"') | (bytes == '\\') | ((bytes & ~0x1f) == 0);
+        if (bytes_any(stops))
+            return at + __builtin_ctzll(bytes_bits(stops));
     }
 }
 
