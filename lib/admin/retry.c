@@ -127,16 +127,22 @@ static bool add_companion(const Move *move, const char *name, GPtrArray *names, 
 /* Adds the reason, or else the rejected lines, that lie at the old place. */
 static bool find_companions(const Move *move, GPtrArray *names, GError **error)
 {
+    /* The status row no longer says which they had. */
+    static const char *const ENDINGS[] = {
+        NULL,       ".csv",      ".json",      ".jsonl",   ".xml",      ".xlsx",     ".xlsm",
+        ".csv.zip", ".json.zip", ".jsonl.zip", ".xml.zip", ".xlsx.zip", ".xlsm.zip",
+    };
     const Feed *feed = move->lock->feed;
     g_autofree char *reason = g_strconcat(move->former.name, REASON_SUFFIX, NULL);
     if (file_exists((FolderEntry){move->former.folder, reason}))
         return add_companion(move, reason, names, error);
-    for (size_t i = 0; i < feed->target_count; i++) {
-        g_autofree char *name =
-            name_of_rejects(move->former.name, feed->targets[i].dialect.table_tag);
-        if (!add_companion(move, name, names, error))
-            return false;
-    }
+    for (size_t i = 0; i < feed->target_count; i++)
+        for (size_t j = 0; j < G_N_ELEMENTS(ENDINGS); j++) {
+            g_autofree char *name =
+                name_of_rejects(move->former.name, feed->targets[i].dialect.table_tag, ENDINGS[j]);
+            if (!add_companion(move, name, names, error))
+                return false;
+        }
     return true;
 }
 

@@ -7,8 +7,8 @@
 #define TABLE_TAG_MAX_BYTES 63
 #define REJECTS_TAG ".rejected"
 
-static const char *const COMPRESSED[] = {".gz", ".zst", ".zstd", ".bz2", ".xz", ".zip", NULL};
-static const char *const ENCRYPTED[] = {".gpg", ".pgp", ".asc", NULL};
+const char *const COMPRESSION_SUFFIXES[] = {".gz", ".zst", ".zstd", ".bz2", ".xz", ".zip", NULL};
+static const char *const ENCRYPTION_SUFFIXES[] = {".gpg", ".pgp", ".asc", NULL};
 
 const char *name_base(const char *path)
 {
@@ -35,12 +35,12 @@ static size_t length_without(const char *name, size_t length, const char *const 
 
 size_t name_length_uncompressed(const char *name)
 {
-    return length_without(name, strlen(name), COMPRESSED);
+    return length_without(name, strlen(name), COMPRESSION_SUFFIXES);
 }
 
 size_t name_length_unencrypted(const char *name)
 {
-    return length_without(name, strlen(name), ENCRYPTED);
+    return length_without(name, strlen(name), ENCRYPTION_SUFFIXES);
 }
 
 char *name_decrypted(const char *name)
@@ -52,7 +52,8 @@ char *name_decrypted(const char *name)
 
 const char *name_extension(const char *name)
 {
-    const char *end = name + length_without(name, name_length_unencrypted(name), COMPRESSED);
+    const char *end =
+        name + length_without(name, name_length_unencrypted(name), COMPRESSION_SUFFIXES);
     const char *dot = memrchr(name, '.', (size_t)(end - name));
     return dot && dot > name && end - dot <= EXTENSION_MAX_BYTES ? dot : end;
 }
@@ -74,7 +75,7 @@ char *name_fit(const char *name, const char *tag, size_t limit)
     return g_strdup_printf("%.*s%s%s", (int)stem, name, tag, extension);
 }
 
-char *name_of_rejects(const char *name, const char *table_tag)
+char *name_of_rejects(const char *name, const char *table_tag, const char *ending)
 {
     size_t unencrypted = name_length_unencrypted(name);
     g_autofree char *plain = g_strndup(name, unencrypted);
@@ -85,8 +86,11 @@ char *name_of_rejects(const char *name, const char *table_tag)
         (!g_ascii_isalpha(extension[1]) || strlen(extension) > strlen(".ndjson")))
         extension = "";
     g_autofree char *stem = table_tag ? g_strconcat(plain, ".", table_tag, NULL) : g_strdup(inner);
-    return g_strconcat(stem, REJECTS_TAG, *extension ? extension : ".csv", name + unencrypted,
-                       NULL);
+    return g_strconcat(stem, REJECTS_TAG,
+                       ending       ? ending
+                       : *extension ? extension
+                                    : ".csv",
+                       name + unencrypted, NULL);
 }
 
 char *name_table_tag(const char *const *tables, size_t index)

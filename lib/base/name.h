@@ -10,6 +10,8 @@ const char *name_base(const char *path);
 /* In any letter case. */
 bool name_has_suffix(const char *name, const char *suffix);
 
+extern const char *const COMPRESSION_SUFFIXES[]; /* NULL ends it */
+
 /* The length of the name less its compression suffix, if it has one. */
 size_t name_length_uncompressed(const char *name);
 
@@ -30,8 +32,8 @@ bool name_has_extension(const char *name, const char *extension);
 char *name_fit(const char *name, const char *tag, size_t limit);
 
 /* The name for an archived file's rejected lines. It may exceed NAME_MAX. `table_tag` is NULL
- * unless the feed has several tables. */
-char *name_of_rejects(const char *name, const char *table_tag);
+ * unless the feed has several tables, and `ending` is NULL for the file's own. */
+char *name_of_rejects(const char *name, const char *table_tag, const char *ending);
 
 /* What stands for one of a feed's `tables` in such a name: its own, made plain, and numbered if an
  * earlier one has the same. The caller frees it. */

@@ -103,10 +103,11 @@ typedef struct {
     const char *compression; /* "gzip", "zip" and so on, or NULL */
     const char *delimiter;   /* NULL unless it is delimited text of several columns */
     const char *row_end;
-    const char *sheet;      /* the first that is read, or NULL */
-    const char *records;    /* the path to them, if fields are found by their paths; else NULL */
-    bool is_sparse;         /* a column that it has no field for is not missing, only absent */
-    bool quotes_everything; /* even the header, so that "" is just an empty field */
+    const char *sheet;        /* the first that is read, or NULL */
+    const char *records;      /* the path to them, if fields are found by their paths; else NULL */
+    bool is_sparse;           /* a column that it has no field for is not missing, only absent */
+    bool records_stand_alone; /* a rejects file needs nothing of a record's but its `raw` text */
+    bool quotes_everything;   /* even the header, so that "" is just an empty field */
 } Layout;
 
 typedef enum {
@@ -145,6 +146,7 @@ struct RejectsWriter {
     bool (*add)(RejectsWriter *writer, int64_t ordinal, Text raw, GError **error);
     bool (*finish)(RejectsWriter *writer, GError **error); /* after the reader's READ_END */
     void (*free)(RejectsWriter *writer);
+    const char *ending; /* that suits what it writes, as in ".json"; final after `finish` */
 };
 
 /* Each member does what the reader_ function of its name promises. */

@@ -63,8 +63,10 @@ static size_t *find_slots(GPtrArray *header, const Layout *layout)
     return slots;
 }
 
-static bool has_same_header(const Layout *a, const Layout *b)
+bool layouts_have_same_header(const Layout *a, const Layout *b)
 {
+    if (a->field_count != b->field_count)
+        return false;
     for (size_t i = 0; a->header && b->header && i < a->field_count; i++)
         if (!g_str_equal(a->header[i], b->header[i]))
             return false;
@@ -77,7 +79,7 @@ bool joined_layout_add(JoinedLayout *joined, const Layout *part, size_t **slots)
     Layout *layout = &joined->layout;
     if (!part->header || !layout->header || options->field_count + options->span_count > 0)
         return part->field_count == layout->field_count &&
-               (options->name_count == 0 || has_same_header(part, layout));
+               (options->name_count == 0 || layouts_have_same_header(part, layout));
     *slots = find_slots(joined->header, part);
     layout->header = (const char *const *)joined->header->pdata;
     layout->field_count = joined->header->len;

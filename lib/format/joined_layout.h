@@ -17,6 +17,8 @@ typedef struct {
 JoinedLayout joined_layout_new(const Layout *first, const ReadOptions *options);
 void joined_layout_clear(JoinedLayout *joined);
 
+bool layouts_have_same_header(const Layout *a, const Layout *b);
+
 /* Returns whether another part fits. `*slots`, which the caller frees, says where each of its
  * fields goes; NULL leaves them where they are. */
 bool joined_layout_add(JoinedLayout *joined, const Layout *part, size_t **slots);

@@ -3,25 +3,27 @@
 #include "base/fd.h"
 #include "base/name.h"
 #include "format/joined_layout.h"
+#include "format/zip_writer.h"
 #include "input/extract.h"
+#include "input/scratch.h"
 #include "input/zip.h"
 
 #include <inttypes.h>
 
 #define FIRST_PART ((Place)1 << PLACE_LINE_BITS)
+#define COPY_STEP_BYTES 65536
 
 typedef struct {
     guint index;    /* in the zip's list */
     Reader *reader; /* NULL unless it is open */
     int scratch_fd; /* holds it while it is open, if it is itself compressed; or -1 */
     size_t *slots;  /* where each of its fields goes in the shared layout; NULL: where it is */
-    char *header;   /* as a line, if it is not the first member's; else NULL */
     Place
         first_place; /* what is added to its own places; 0 until it is reached, but for the first */
     int64_t records_before;
 } Member;
 
-/* The first member stays open to the end, since it lends its layout and writes the rejects. */
+/* The first member stays open to the end, since it lends its layout. */
 typedef struct {
     Reader base;
     Format format;
@@ -35,6 +37,7 @@ typedef struct {
     Member *current;
     Place last_place;
     GError *not_found; /* why a member had nothing for the table */
+    bool lines_differ; /* a row of one member would be misread under another's header */
     bool found;        /* some member had */
 } MembersReader;
 
@@ -69,8 +72,6 @@ static bool refuse_none(const Dialect *dialect, GError **error)
 
 bool members_check_lone_file(const Input *input, const Dialect *dialect, GError **error)
 {
-    if (dialect_leaves_to_other(dialect, input->name))
-        return error_fail(error, FAILURE_NOT_FOUND, "the file has another table's rejected rows");
     return !dialect->member || !dialect->others ||
            name_is_of_table_rejects(input->name, dialect->table_tag) ||
            (check_taken(dialect, input->name, error) &&
@@ -125,7 +126,6 @@ static void member_clear(void *pointer)
     Member *member = pointer;
     member_close(member);
     g_free(member->slots);
-    g_free(member->header);
 }
 
 /* Takes over `cause`. Returns true, and keeps it for the end, if it only says that this member has
@@ -145,28 +145,24 @@ static bool tolerate(MembersReader *reader, const Member *member, GError *cause,
     return tolerable;
 }
 
+static Reader *open_reader(const MembersReader *reader, Member *member, ZipCursor *cursor,
+                           GError **error)
+{
+    Input input = zip_member(&reader->zip, reader->paths, member->index);
+    input.cursor = cursor;
+    return fd_check_stop(input.stop_fd, error) &&
+                   (!needs_extracting(input.name) ||
+                    input_extract(&input, &member->scratch_fd, error))
+               ? reader->open(&input, &reader->zip, reader->options, error)
+               : NULL;
+}
+
 /* Leaves the member's reader NULL if it has nothing for the table. */
 static bool member_open(MembersReader *reader, Member *member, GError **error)
 {
-    Input input = zip_member(&reader->zip, reader->paths, member->index);
-    input.cursor = &reader->cursor;
     GError *cause = NULL;
-    if (fd_check_stop(input.stop_fd, &cause) &&
-        (!needs_extracting(input.name) || input_extract(&input, &member->scratch_fd, &cause)))
-        member->reader = reader->open(&input, &reader->zip, reader->options, &cause);
+    member->reader = open_reader(reader, member, &reader->cursor, &cause);
     return member->reader || tolerate(reader, member, cause, error);
-}
-
-static char *join_header(const Layout *layout)
-{
-    GString *line = g_string_new(NULL);
-    for (size_t i = 0; layout->header && i < layout->field_count; i++)
-        g_string_append_printf(line, "%s%s",
-                               i == 0              ? ""
-                               : layout->delimiter ? layout->delimiter
-                                                   : ",",
-                               layout->header[i]);
-    return g_string_free(line, FALSE);
 }
 
 static bool join_layout(MembersReader *reader, Member *member, GError **error)
@@ -174,12 +170,10 @@ static bool join_layout(MembersReader *reader, Member *member, GError **error)
     const Member *first = member_at(reader, 0);
     const Layout *firsts = reader_layout(first->reader);
     const Layout *own = reader_layout(member->reader);
-    g_autofree char *first_header = join_header(firsts);
-    g_autofree char *header = join_header(own);
     bool fits = member->reader->format->type == first->reader->format->type &&
                 joined_layout_add(&reader->joined, own, &member->slots);
-    if (!g_str_equal(header, first_header) && own->header)
-        member->header = g_steal_pointer(&header);
+    reader->lines_differ |= !own->records && (g_strcmp0(own->delimiter, firsts->delimiter) != 0 ||
+                                              !layouts_have_same_header(own, firsts));
     if (fits)
         return true;
     g_autofree char *one = text_quote(text_of(member_path(reader, first)));
@@ -219,6 +213,8 @@ static bool read_layouts(MembersReader *reader, GError **error)
     reader->joined =
         joined_layout_new(reader_layout(member_at(reader, 0)->reader), reader->options);
     reader->joined.layout.compression = compression_name(COMPRESSION_ZIP);
+    reader->joined.layout.is_sparse =
+        reader->joined.layout.records && name_is_of_rejects(reader->zip.name);
     for (guint i = 1; i < reader->members->len; i++) {
         Member *member = member_at(reader, i);
         if (!member_open(reader, member, error) ||
@@ -299,14 +295,70 @@ static char *members_describe(const Reader *base, Place place, size_t field)
                : g_strdup_printf("%s of %s", inside, member_path(reader, member));
 }
 
-/* Rows that were written under another header bring it along, so that they are never read by the
- * first member's. */
+/* Where members cannot share a rejects file, each has its own, and several make a zip. The loading
+ * may be far past a row that the server refuses, so the member is opened again. */
 typedef struct {
     RejectsWriter base;
-    RejectsWriter *first;
     const MembersReader *reader;
-    const Member *member; /* of the last row */
+    int fd;
+    ZipCursor cursor;
+    Member member;       /* of the last row, with a reader of its own */
+    RejectsWriter *rows; /* its writer, or NULL */
+    int rows_fd;         /* a scratch file, or -1 */
+    ZipWriter *zip;      /* once a second member has had a bad row */
+    char ending[sizeof ".jsonl.zip"];
 } MembersRejects;
+
+static void close_rows(MembersRejects *rejects)
+{
+    g_clear_pointer(&rejects->rows, rejects_writer_free);
+    member_close(&rejects->member);
+    if (rejects->rows_fd >= 0)
+        close(rejects->rows_fd);
+    rejects->rows_fd = -1;
+}
+
+static bool copy_rows(const MembersRejects *rejects, GError **error)
+{
+    g_autofree char *bytes = g_malloc(COPY_STEP_BYTES);
+    if (rejects->zip)
+        zip_writer_begin_file(rejects->zip, member_path(rejects->reader, &rejects->member));
+    for (uint64_t offset = 0;; offset += COPY_STEP_BYTES) {
+        ssize_t count = fd_read_at(rejects->rows_fd, bytes, COPY_STEP_BYTES, offset, error);
+        if (count <= 0)
+            return count == 0;
+        if (rejects->zip)
+            zip_writer_append(rejects->zip, (Text){bytes, (size_t)count});
+        else if (!fd_write(rejects->fd, bytes, (size_t)count, "the rejected rows", error))
+            return false;
+    }
+}
+
+static bool finish_member(MembersRejects *rejects, GError **error)
+{
+    Record record;
+    ReadStep step = READ_RECORD;
+    while (step == READ_RECORD)
+        step = reader_next(rejects->member.reader, &record, error);
+    return step == READ_END && rejects->rows->finish(rejects->rows, error) &&
+           copy_rows(rejects, error);
+}
+
+static bool switch_member(MembersRejects *rejects, const Member *member, GError **error)
+{
+    if (rejects->rows && !rejects->zip)
+        rejects->zip = zip_writer_new(rejects->fd);
+    if (rejects->rows && !finish_member(rejects, error))
+        return false;
+    close_rows(rejects);
+    Member *own = &rejects->member;
+    own->index = member->index;
+    own->reader = open_reader(rejects->reader, own, &rejects->cursor, error);
+    if (!own->reader || (rejects->rows_fd = scratch_open(error)) < 0)
+        return false;
+    rejects->rows = reader_write_rejects(own->reader, rejects->rows_fd);
+    return true;
+}
 
 static bool rejects_add(RejectsWriter *base, int64_t ordinal, Text raw, GError **error)
 {
@@ -314,38 +366,44 @@ static bool rejects_add(RejectsWriter *base, int64_t ordinal, Text raw, GError *
     const Member *member = rejects->reader->current;
     while (member->records_before >= ordinal)
         member--;
-    const char *before = rejects->member->header;
-    rejects->member = member;
-    if (rejects->reader->format.is_grid && g_strcmp0(member->header, before) != 0) {
-        g_autofree char *firsts = join_header(reader_layout(member_at(rejects->reader, 0)->reader));
-        if (!rejects->first->add(rejects->first, ordinal,
-                                 text_of(member->header ? member->header : firsts), error))
-            return false;
-    }
-    return rejects->first->add(rejects->first, ordinal, raw, error);
+    return ((rejects->rows && rejects->member.index == member->index) ||
+            switch_member(rejects, member, error)) &&
+           rejects->rows->add(rejects->rows, ordinal - member->records_before, raw, error);
 }
 
 static bool rejects_finish(RejectsWriter *base, GError **error)
 {
-    RejectsWriter *first = ((MembersRejects *)base)->first;
-    return first->finish(first, error);
+    MembersRejects *rejects = (MembersRejects *)base;
+    g_snprintf(rejects->ending, sizeof rejects->ending, "%s%s", rejects->rows->ending,
+               rejects->zip ? ".zip" : "");
+    return finish_member(rejects, error) &&
+           (!rejects->zip || zip_writer_finish(rejects->zip, error));
 }
 
 static void rejects_free(RejectsWriter *base)
 {
-    rejects_writer_free(((MembersRejects *)base)->first);
-    g_free(base);
+    MembersRejects *rejects = (MembersRejects *)base;
+    close_rows(rejects);
+    zip_cursor_clear(&rejects->cursor);
+    g_clear_pointer(&rejects->zip, zip_writer_free);
+    g_free(rejects);
 }
 
 static RejectsWriter *members_write_rejects(const Reader *base, int fd)
 {
     const MembersReader *reader = (const MembersReader *)base;
-    const Member *first = member_at(reader, 0);
-    MembersRejects rejects = {{rejects_add, rejects_finish, rejects_free},
-                              reader_write_rejects(first->reader, fd),
-                              reader,
-                              first};
-    return g_memdup2(&rejects, sizeof rejects);
+    const Reader *first = member_at(reader, 0)->reader;
+    if (reader->members->len == 1 || (first->layout->records_stand_alone && !reader->lines_differ))
+        return reader_write_rejects(first, fd);
+    MembersRejects *rejects = g_new(MembersRejects, 1);
+    *rejects = (MembersRejects){
+        .base = {rejects_add, rejects_finish, rejects_free, rejects->ending},
+        .reader = reader,
+        .fd = fd,
+        .member.scratch_fd = -1,
+        .rows_fd = -1,
+    };
+    return &rejects->base;
 }
 
 static void members_free(Reader *base)

@@ -1,6 +1,5 @@
 #include "format/open.h"
 
-#include "base/fd.h"
 #include "base/name.h"
 #include "format/json/json.h"
 #include "format/members.h"
@@ -16,23 +15,9 @@ static const Format *const FORMATS[] = {
     &FORMAT_XML,
 };
 
-/* The rejects file of a zip is named .csv, whatever its members were. */
-static FileType find_type_of_rejects(const Input *input)
-{
-    char start[sizeof "<?xml "] = "";
-    if (!name_is_of_rejects(input->name) || !name_has_extension(input->name, ".csv") ||
-        fd_read_at(input->fd, start, sizeof start - 1, 0, NULL) < 0)
-        return FILE_TYPE_UNKNOWN;
-    if ((*start == '{' && start[1] == '"') ||
-        (*start && strchr("{[", *start) && g_ascii_isspace(start[1])))
-        return FILE_TYPE_JSON;
-    return g_str_equal(start, "<?xml ") ? FILE_TYPE_XML : FILE_TYPE_UNKNOWN;
-}
-
 /* Returns NULL if the file cannot be read. */
 static const Format *choose_format(const Input *input, FileType type, GError **error)
 {
-    type = type ? type : find_type_of_rejects(input);
     for (size_t i = 0; i < G_N_ELEMENTS(FORMATS); i++) {
         GError *cause = NULL;
         if (type ? type == FORMATS[i]->type : FORMATS[i]->recognizes(input, &cause))
@@ -92,6 +77,10 @@ bool input_has_members(const Input *input, GError **error)
 
 Reader *reader_open(const Input *input, const ReadOptions *options, GError **error)
 {
+    if (dialect_leaves_to_other(options->dialect, input->name)) {
+        error_fail(error, FAILURE_NOT_FOUND, "the file has another table's rejected rows");
+        return NULL;
+    }
     GError *cause = NULL;
     if (input_has_members(input, &cause))
         return members_open(input, options, open_member, error);

@@ -140,12 +140,11 @@ static bool run_converter(Content *content, const Feed *feed, Sink *sink, GError
 
 bool content_convert(Content *content, const Feed *feed, GError **error)
 {
-    if (!feed->convert)
+    if (!feed->convert || name_is_of_rejects(content->input.name))
         return true;
-    Sink sink = {.fd = content->input.fd, .size = content->input.size};
-    if (!name_is_of_rejects(content->input.name) &&
-        (!open_sink(content, "converted", &sink, error) ||
-         !run_converter(content, feed, &sink, error)))
+    Sink sink = {0};
+    if (!open_sink(content, "converted", &sink, error) ||
+        !run_converter(content, feed, &sink, error))
         return false;
     /* The name says what went into the converter, and not what came out. */
     const char *ending = NULL;

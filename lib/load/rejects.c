@@ -1,6 +1,7 @@
 #include "load/rejects.h"
 
 #include "base/fd.h"
+#include "input/signature.h"
 #include "ledger/status.h"
 #include "mapping/survey.h"
 
@@ -176,6 +177,16 @@ static bool encrypt_lines(Rejects *rejects, GError **error)
            openpgp_encrypt(rejects->context->keyring, &lines, rejects->fd, error);
 }
 
+/* The ending of a zip or of a converted file does not say what format was read. */
+static void choose_ending(const Rejects *rejects)
+{
+    const char *ending = rejects->lines->ending;
+    bool is_zip = g_strcmp0(reader_layout(rejects->reader)->compression,
+                            compression_name(COMPRESSION_ZIP)) == 0;
+    if (rejects->context->feed->convert || (is_zip && !g_str_equal(ending, ".csv")))
+        outcome_set_rejects_ending(rejects->outcome, rejects->writer->number, ending);
+}
+
 bool rejects_finish(Rejects *rejects, GError **error)
 {
     if (!rejects->lines)
@@ -184,6 +195,7 @@ bool rejects_finish(Rejects *rejects, GError **error)
         (rejects->context->feed->decrypt_key && !encrypt_lines(rejects, error)))
         return false;
 
+    choose_ending(rejects);
     int fd = rejects->fd;
     rejects->fd = -1;
     return close(fd) == 0 || error_set_errno(error, "cannot write the rejected lines");

@@ -94,13 +94,14 @@ static GPtrArray *companions_of(const char *name, const Outcome *outcome)
         return names;
     }
     if (tables->len <= 1 && outcome->rows_rejected > 0)
-        g_ptr_array_add(names, name_of_rejects(name, NULL));
+        g_ptr_array_add(names, name_of_rejects(name, NULL, outcome_rejects_ending(outcome, 0)));
     g_autofree const char **table_names = g_new(const char *, tables->len);
     for (guint i = 0; tables->len > 1 && i < tables->len; i++) {
         const TableCounts *table = tables->pdata[i];
         table_names[i] = table->name;
         g_autofree char *tag = table->rows_rejected > 0 ? name_table_tag(table_names, i) : NULL;
-        g_ptr_array_add(names, tag ? name_of_rejects(name, tag) : NULL);
+        g_ptr_array_add(names, tag ? name_of_rejects(name, tag, outcome_rejects_ending(outcome, i))
+                                   : NULL);
     }
     return names;
 }

@@ -32,36 +32,75 @@ static bool sees(const Feed *feed, const char *name)
     return feed->recursive || !strchr(name, '/');
 }
 
-/* A mended rejects file goes where its delivery went, though a zip's is not named .zip. */
-static bool fits(const Feed *feed, const char *pattern, const char *name)
+/* How surely a name is a feed's. A mended rejects file goes where its delivery went, whose name it
+ * has but for any suffix of compression. */
+typedef enum {
+    FIT_NONE,
+    FIT_POSSIBLY,
+    FIT_PROBABLY,
+    FIT_SURELY,
+} Fit;
+
+static bool fits_as_named(const Feed *feed, const char *pattern, const char *name)
 {
     g_autofree char *decrypted = feed_has_keys(feed) ? name_decrypted(name) : NULL;
-    if (name_matches(pattern, name) || (decrypted && name_matches(pattern, decrypted)))
-        return true;
-    g_autofree char *stem = name_before_rejects(name);
-    char *tag = stem && feed->target_count > 1 ? strrchr(stem, '.') : NULL;
-    if (!stem)
-        return false;
-    if (tag)
-        *tag = '\0';
-    const char *own = name_extension(name_base(stem));
-    bool was_zip = !tag && !(*own && name_has_extension(name, own));
-    g_autofree char *origin =
-        g_strconcat(stem, was_zip ? ".zip" : "", name + name_length_unencrypted(name), NULL);
-    return fits(feed, pattern, origin);
+    return name_matches(pattern, name) || (decrypted && name_matches(pattern, decrypted));
 }
 
-static Match match_alone(const Feed *feed, const char *name)
+/* The delivery's name in that of a rejects file, or of a rejects file's own; or NULL. */
+static char *find_origin(const Feed *feed, const char *name)
 {
+    char *origin = NULL;
+    for (char *stem = NULL; (stem = name_before_rejects(origin ? origin : name)); origin = stem) {
+        char *tag = feed->target_count > 1 ? strrchr(stem, '.') : NULL;
+        if (tag)
+            *tag = '\0';
+        g_free(origin);
+    }
+    return origin;
+}
+
+static Fit fit_of(const Feed *feed, const char *pattern, const char *name)
+{
+    g_autofree char *origin = find_origin(feed, name);
+    if (!origin)
+        return fits_as_named(feed, pattern, name) ? FIT_SURELY : FIT_NONE;
+    const char *encryption = name + name_length_unencrypted(name);
+    g_autofree char *delivered = g_strconcat(origin, encryption, NULL);
+    if (fits_as_named(feed, pattern, delivered))
+        return FIT_SURELY;
+
+    /* A zip is seldom named for the format of its files, and another compressed file mostly is. */
+    const char *extension = name_extension(name_base(origin));
+    bool names_format = *extension && name_has_extension(name, extension);
+    Fit fit = fits_as_named(feed, pattern, name) ? FIT_POSSIBLY : FIT_NONE;
+    for (const char *const *suffix = COMPRESSION_SUFFIXES; *suffix; suffix++) {
+        g_autofree char *compressed = g_strconcat(origin, *suffix, encryption, NULL);
+        if (!fits_as_named(feed, pattern, compressed))
+            continue;
+        if (names_format != g_str_equal(*suffix, ".zip"))
+            return FIT_PROBABLY;
+        fit = FIT_POSSIBLY;
+    }
+    return fit;
+}
+
+static Match match_alone(const Feed *feed, const char *name, Fit *best)
+{
+    *best = FIT_NONE;
     if (feed->done_file && name_has_suffix(name, feed->done_file))
         return MATCH_MARKER;
     /* It came back from failed/ along with its file. */
     if (name_has_suffix(name, REASON_SUFFIX))
         return MATCH_NONE;
     const char *temporary = temporary_suffix(name);
-    for (const char *const *pattern = feed->match; *pattern; pattern++)
-        if ((!temporary || name_has_suffix(*pattern, temporary)) && fits(feed, *pattern, name))
-            return MATCH_FILE;
+    for (const char *const *pattern = feed->match; *pattern; pattern++) {
+        bool applies = *best != FIT_SURELY && (!temporary || name_has_suffix(*pattern, temporary));
+        Fit fit = applies ? fit_of(feed, *pattern, name) : FIT_NONE;
+        *best = MAX(*best, fit);
+    }
+    if (*best != FIT_NONE)
+        return MATCH_FILE;
     return temporary ? MATCH_SILENT : MATCH_NONE;
 }
 
@@ -69,17 +108,18 @@ Match match_name(const FeedScope *scope, const char *name)
 {
     if (is_hidden(name_base(name)) || !sees(scope->feed, name))
         return MATCH_SILENT;
-    Match own = match_alone(scope->feed, name);
+    Fit own_fit = FIT_NONE;
+    Match own = match_alone(scope->feed, name, &own_fit);
     if (own == MATCH_MARKER || own == MATCH_SILENT)
         return own;
     for (const Feed *other = scope->feeds; other < scope->feeds + scope->feed_count; other++) {
         if (other == scope->feed || !g_str_equal(other->incoming, scope->feed->incoming) ||
             !sees(other, name))
             continue;
-        Match theirs = match_alone(other, name);
+        Fit their_fit = FIT_NONE;
+        Match theirs = match_alone(other, name, &their_fit);
         bool earlier = other < scope->feed;
-        if (theirs == MATCH_MARKER || (theirs == MATCH_FILE && (earlier || own == MATCH_NONE)) ||
-            (own == MATCH_NONE && earlier))
+        if (theirs == MATCH_MARKER || their_fit > own_fit || (their_fit == own_fit && earlier))
             return MATCH_SILENT;
     }
     return own;

@@ -480,6 +480,7 @@ bool layout_read(TextLayout *layout, const Splitter *splitter, const Footer *foo
     layout->splitter = *splitter;
     layout->base.field_count = MAX(options->span_count, options->field_count);
     layout->base.carried_count = options->from_line_count;
+    layout->base.records_stand_alone = options->from_line_count == 0;
     layout->rows = (Expectation){&layout->splitter, layout->base.field_count};
     if (!pass_preamble(layout, dialect, error))
         return false;

@@ -61,7 +61,7 @@ static bool rejects_finish(RejectsWriter *writer, GError **error)
 RejectsWriter *text_rejects_new(const TextLayout *layout, const Footer *footer, int fd)
 {
     TextRejects *rejects = g_new0(TextRejects, 1);
-    rejects->writer = (RejectsWriter){rejects_add, rejects_finish, rejects_free};
+    rejects->writer = (RejectsWriter){rejects_add, rejects_finish, rejects_free, ".csv"};
     rejects->layout = layout;
     rejects->footer = footer;
     const Decoder *decoder = layout->splitter.window->decoder;

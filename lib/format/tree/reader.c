@@ -116,6 +116,9 @@ static void set_layout(TreeReader *reader)
         .compression = compression_name(stream_compression(walker->source.decoder.stream)),
         .records = records || !first ? g_strdup(records) : records_path(first),
         .is_sparse = name_is_of_rejects(reader->input.name),
+        /* Each must have the same surroundings, and a broken line has none. */
+        .records_stand_alone = list->records->len == 1 && !list->has_enclosing &&
+                               (!walker->is_lines || first == reader->tree.root),
     };
     reader->is_lines = walker->is_lines;
     reader->counts_lines = counts_lines(reader);

@@ -27,14 +27,6 @@ static void rejects_free(RejectsWriter *writer)
     g_free(rejects);
 }
 
-/* Whether every record has the same surroundings. A broken line has none. */
-static bool is_uniform(const TreeReader *reader)
-{
-    const GPtrArray *records = reader->list->records;
-    return records->len == 1 && !reader->list->has_enclosing &&
-           (!reader->is_lines || records->pdata[0] == reader->tree.root);
-}
-
 static bool seek(TreeRejects *rejects, int64_t ordinal, GError **error)
 {
     const TreeReader *first = rejects->reader;
@@ -46,10 +38,7 @@ static bool seek(TreeRejects *rejects, int64_t ordinal, GError **error)
     for (Record record; step == READ_RECORD && second->record_count < ordinal;)
         step = reader_next(second, &record, error);
     if (step == READ_END)
-        error_fail(
-            error, FAILURE_BAD_ROWS,
-            "a bad row is in another member of the zip than the first, and one rejects file cannot "
-            "hold what encloses the records of both: `pgchute check` lists the rows to mend");
+        error_set(error, FAULT_BUSY, "the file changed while it was loading");
     return step == READ_RECORD;
 }
 
@@ -114,7 +103,7 @@ static void write_record(TreeRejects *rejects, const TreeNode *record, Text raw)
 static bool rejects_add(RejectsWriter *writer, int64_t ordinal, Text raw, GError **error)
 {
     TreeRejects *rejects = (TreeRejects *)writer;
-    if (is_uniform(rejects->reader))
+    if (rejects->reader->layout.records_stand_alone)
         write_record(rejects, rejects->reader->list->records->pdata[0], raw);
     else if (seek(rejects, ordinal, error))
         write_record(rejects, rejects->second->walker.pause.node, raw);
@@ -133,11 +122,12 @@ static bool rejects_finish(RejectsWriter *writer, GError **error)
 RejectsWriter *tree_reader_write_rejects(const Reader *base, int fd)
 {
     TreeRejects *rejects = g_new0(TreeRejects, 1);
-    rejects->writer = (RejectsWriter){rejects_add, rejects_finish, rejects_free};
-    rejects->reader = (const TreeReader *)base;
+    const TreeReader *reader = rejects->reader = (const TreeReader *)base;
+    const char *ending = reader->syntax->is_markup ? ".xml" : reader->is_lines ? ".jsonl" : ".json";
+    rejects->writer = (RejectsWriter){rejects_add, rejects_finish, rejects_free, ending};
 
     /* Only an encoding that the feed sets will be expected of this file too. */
-    const Source *source = &rejects->reader->walker.source;
+    const Source *source = &reader->walker.source;
     bool is_set = source->decoder.converter && !source->encoding;
     rejects->file = (RejectsFile){fd, is_set ? source->decoder.encoding : NULL};
     return &rejects->writer;

@@ -110,10 +110,6 @@ static bool rejects_finish(RejectsWriter *base, GError **error)
     for (guint i = 0; i < rejects->sheets->len && rejects->ordinal < rejects->last; i++)
         if (!copy_sheet(rejects, rejects->sheets->pdata[i], error))
             return false;
-    if (rejects->last > rejects->ordinal)
-        return error_fail(error, FAILURE_BAD_ROWS,
-                          "of several workbooks in a zip, only the first can have its bad rows set "
-                          "aside: mend the others, or have them sent one by one");
     return workbook_writer_finish(rejects->writer, error);
 }
 
@@ -128,14 +124,14 @@ static void rejects_free(RejectsWriter *base)
 RejectsWriter *xlsx_rejects_new(const Workbook *workbook, const GPtrArray *sheets,
                                 const ReadOptions *options, int fd)
 {
+    bool has_macros = name_has_extension(workbook->package.input.name, ".xlsm");
     XlsxRejects *rejects = g_new(XlsxRejects, 1);
     *rejects = (XlsxRejects){
-        .base = {rejects_add, rejects_finish, rejects_free},
+        .base = {rejects_add, rejects_finish, rejects_free, has_macros ? ".xlsm" : ".xlsx"},
         .workbook = workbook,
         .sheets = sheets,
         .options = options,
-        .writer =
-            workbook_writer_new(fd, name_has_extension(workbook->package.input.name, ".xlsm")),
+        .writer = workbook_writer_new(fd, has_macros),
     };
     return &rejects->base;
 }

@@ -1,9 +1,8 @@
 #include "format/xlsx/writer.h"
 
 #include "format/xlsx/sheet.h"
-#include "input/libarchive.h"
+#include "format/zip_writer.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 #define FLUSH_BYTES 65536
@@ -31,8 +30,7 @@ static const char STYLES[] =
     "<cellStyles><cellStyle name='Normal' xfId='0' builtinId='0'/></cellStyles></styleSheet>";
 
 struct WorkbookWriter {
-    struct archive *zip;
-    bool failed;
+    ZipWriter *zip;
     bool has_macros;
     GPtrArray *sheet_names;
     GString *xml; /* of the open part, yet to be written */
@@ -40,18 +38,14 @@ struct WorkbookWriter {
 
 WorkbookWriter *workbook_writer_new(int fd, bool has_macros)
 {
-    WorkbookWriter writer = {libarchive.archive_write_new(), false, has_macros,
-                             g_ptr_array_new_with_free_func(g_free), g_string_new(NULL)};
-    writer.failed = libarchive.archive_write_set_format_zip(writer.zip) != ARCHIVE_OK ||
-                    libarchive.archive_write_set_format_option(writer.zip, "zip", "zip64", NULL) !=
-                        ARCHIVE_OK ||
-                    libarchive.archive_write_open_fd(writer.zip, fd) != ARCHIVE_OK;
+    WorkbookWriter writer = {zip_writer_new(fd), has_macros, g_ptr_array_new_with_free_func(g_free),
+                             g_string_new(NULL)};
     return g_memdup2(&writer, sizeof writer);
 }
 
 void workbook_writer_free(WorkbookWriter *writer)
 {
-    libarchive.archive_write_free(writer->zip);
+    zip_writer_free(writer->zip);
     g_ptr_array_unref(writer->sheet_names);
     g_string_free(writer->xml, TRUE);
     g_free(writer);
@@ -59,21 +53,14 @@ void workbook_writer_free(WorkbookWriter *writer)
 
 static void flush(WorkbookWriter *writer)
 {
-    writer->failed = writer->failed || (writer->xml->len > 0 &&
-                                        libarchive.archive_write_data(writer->zip, writer->xml->str,
-                                                                      writer->xml->len) < 0);
+    zip_writer_append(writer->zip, (Text){writer->xml->str, writer->xml->len});
     g_string_truncate(writer->xml, 0);
 }
 
 static void begin_part(WorkbookWriter *writer, const char *path, const char *xml)
 {
     flush(writer);
-    struct archive_entry *entry = libarchive.archive_entry_new();
-    libarchive.archive_entry_set_pathname(entry, path);
-    libarchive.archive_entry_set_mode(entry, AE_IFREG | 0644);
-    writer->failed =
-        writer->failed || libarchive.archive_write_header(writer->zip, entry) != ARCHIVE_OK;
-    libarchive.archive_entry_free(entry);
+    zip_writer_begin_file(writer->zip, path);
     g_string_append_printf(writer->xml, "<?xml version='1.0' encoding='UTF-8'?>\n%s", xml);
 }
 
@@ -209,8 +196,5 @@ bool workbook_writer_finish(WorkbookWriter *writer, GError **error)
                LINKS "<Relationship Id='w' Type='" LINK_TYPES "/officeDocument' "
                      "Target='xl/workbook.xml'/></Relationships>");
     flush(writer);
-    if (!writer->failed && libarchive.archive_write_close(writer->zip) == ARCHIVE_OK)
-        return true;
-    errno = libarchive.archive_errno(writer->zip);
-    return error_set_errno(error, "cannot write the rejected rows");
+    return zip_writer_finish(writer->zip, error);
 }

@@ -2,11 +2,14 @@
 
 import gzip
 import io
+import json
 import struct
 import unicodedata
 import zipfile
 
 import pytest
+
+from harness.workbook import workbook
 
 MEMBER_COLUMN = 'columns = ({ name = "source"; meta = "member"; });'
 
@@ -17,6 +20,11 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return out.getvalue()
+
+
+def unzipped(content):
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 @pytest.fixture(autouse=True)
@@ -66,9 +74,57 @@ def test_rejected_rows_are_never_read_under_another_members_header(site):
     site.load(zipped({"a.csv": "id,name\n1,Ann\nx,Bo\n", "b.csv": "name,id\n7,y\n"}), "all.zip")
 
     assert [row.place for row in site.rejects()] == ["line 2 of b.csv", "line 3 of a.csv"]
-    rejects, = [path for path in site.files("processed") if "rejected" in path.name]
-    assert rejects.read_text() == "id,name\nx,Bo\nname,id\n7,y\n"
-    assert "second header" in site.load("id,name\n2,Bo\nname,id\n7,3\n", rejects.name).reason
+    assert site.names("processed") == ["all.rejected.csv.zip", "all.zip"]
+    assert unzipped(site.files("processed")[0].read_bytes()) == {
+        "a.csv": b"id,name\nx,Bo\n", "b.csv": b"name,id\n7,y\n"}
+
+
+def accounts(ending, *ids):
+    """A file whose rows take their `name` from around them."""
+    name = f"n{ids[0]}"
+    if ending == "json":
+        return json.dumps({"name": name, "rows": [{"id": id} for id in ids]})
+    if ending == "xml":
+        return f'<d name="{name}">' + "".join(f"<rows><id>{id}</id></rows>" for id in ids) + "</d>"
+    rows = [[f"Account {name}"], ["id", "more"], *([id, "-"] for id in ids)]
+    return workbook(rows) if ending == "xlsx" else "".join(",".join(row) + "\n" for row in rows)
+
+
+def mended(content):
+    if not content.startswith(b"PK"):
+        return content.replace(b"bad", b"1")
+    return zipped({name: mended(part) for name, part in unzipped(content).items()})
+
+
+@pytest.mark.parametrize("ending", ["csv", "json", "xml", "xlsx"])
+def test_any_members_bad_rows_keep_their_format_and_the_values_around_them(site, ending):
+    source = 'from = "../name"' if ending in ("json", "xml") else 'from_line = "^Account (.*)"'
+    site.configure(f"""match = "*.zip"; member = "*"; records = "rows"; max_rejects = 2;
+        columns = ({{ name = "name"; {source}; }}, {{ name = "source"; meta = "file_name"; }});""")
+    site.load(zipped({f"a.{ending}": accounts(ending, "1"),
+                      f"b.{ending}": accounts(ending, "2", "bad2")}), "one.zip")
+    site.load(zipped({f"ä.{ending}": accounts(ending, "3", "bad3"),
+                      f"b.{ending}": accounts(ending, "4", "bad4")}), "two.zip")
+
+    one, _, two, _ = site.files("processed")
+    assert (one.name, two.name) == (f"one.rejected.{ending}", f"two.rejected.{ending}.zip")
+    for rejects in one, two:
+        assert site.load(mended(rejects.read_bytes()), rejects.name).mends_id
+    assert site.sql("SELECT id, name FROM t WHERE id > 9 ORDER BY id") == [
+        (12, "n2"), (13, "n3"), (14, "n4")]
+
+
+def test_a_mended_file_finds_its_feed_among_those_that_share_a_folder(site):
+    settings = f'incoming = "f/incoming"; max_rejects = 1; {MEMBER_COLUMN}'
+    site.configure(feeds=[site.feed(name, settings=f'match = "*.{ending}"; {settings}')
+                          for name, ending in [("e", "csv"), ("f", "zip"), ("g", "txt.gz")]])
+    bad, good = "id,name\nx,a\n", "id,name\n1,a\n"
+    site.load(zipped({"a.csv": bad}), "a.zip")
+    site.load(bad, "b.csv")
+    site.load(gzip.compress(bad.encode()), "c.txt.gz")
+
+    names = ["a.rejected.csv", "b.csv.rejected.csv", "c.txt.rejected.txt"]
+    assert [site.load(good, name).feed for name in names] == ["f", "e", "g"]
 
 
 def test_thousands_of_members_load_and_a_second_file_is_seen_behind_them(site):

@@ -123,9 +123,19 @@ def test_rejected_lines_are_mended_and_dropped_without_being_converted_again(sit
     site.configure(shell("echo k,v; sed 's/$/,x/'") + 'match = "*.dat"; max_rejects = 1;')
     site.load("1\ntwo\n", "a.dat")
     _, rejects = site.files("processed")
-    assert rejects.read_text() == "k,v\ntwo,x\n"
+    assert (rejects.name, rejects.read_text()) == ("a.dat.rejected.csv", "k,v\ntwo,x\n")
     assert site.load("k,v\n2,x\n", rejects.name).status == "loaded"
     assert site.rows() == [(1, "x"), (2, "x")]
+
+
+def test_mended_lines_go_to_their_own_table_alone(site):
+    site.sql("CREATE TABLE u (k text)")
+    site.configure("""convert = ["cat"]; match = "*.dat"; max_rejects = 1;
+                      tables = ({ table = "t"; }, { table = "u"; });""")
+    site.load('[{"k": "two", "v": "x"}]', "a.dat")
+    assert site.names("processed") == ["a.dat", "a.dat.t.rejected.json"]
+    site.load('[{"k": 2, "v": "x"}]', "a.dat.t.rejected.json")
+    assert (site.rows(), site.rows("u")) == ([(2, "x")], [("two",)])
 
 
 def test_it_gets_the_plaintext_and_serves_check_retry_and_undo(site):

@@ -136,8 +136,8 @@ def test_the_rejects_file_of_a_zip_with_one_table_comes_back_too(site):
     site.sql("CREATE TABLE t (k int)")
     site.configure('match = "day.*.zip"; max_rejects = 1;')
     site.load(pack({"a.jsonl": '{"k": 1}\n{"k": "x"}\n'}), "day.0105.zip")
-    assert site.names("processed") == ["day.0105.rejected.csv", "day.0105.zip"]
-    site.load('{"k": 2}\n', "day.0105.rejected.csv")
+    assert site.names("processed") == ["day.0105.rejected.jsonl", "day.0105.zip"]
+    site.load('{"k": 2}\n', "day.0105.rejected.jsonl")
     assert site.rows() == [(1,), (2,)]
 
 

@@ -36,11 +36,11 @@ static void test_a_shortened_name_keeps_whole_characters_and_its_extension(void)
 
 static void test_rejected_lines_are_named_like_their_file_uncompressed(void)
 {
-    assert_name(name_of_rejects("a.tsv", NULL), "a.tsv.rejected.tsv");
-    assert_name(name_of_rejects("a.txt.zst", NULL), "a.txt.rejected.txt");
-    assert_name(name_of_rejects("a.zip", NULL), "a.rejected.csv");
-    assert_name(name_of_rejects("a.2024.zip", NULL), "a.2024.rejected.csv");
-    assert_name(name_of_rejects("a.zip.gpg", "t"), "a.zip.t.rejected.csv.gpg");
+    assert_name(name_of_rejects("a.tsv", NULL, NULL), "a.tsv.rejected.tsv");
+    assert_name(name_of_rejects("a.txt.zst", NULL, NULL), "a.txt.rejected.txt");
+    assert_name(name_of_rejects("a.zip", NULL, NULL), "a.rejected.csv");
+    assert_name(name_of_rejects("a.2024.zip", NULL, NULL), "a.2024.rejected.csv");
+    assert_name(name_of_rejects("a.zip.gpg", "t", NULL), "a.zip.t.rejected.csv.gpg");
     const char *const tables[] = {"Shop.\"Orders/EU\"", "t", "T"};
     assert_name(name_table_tag(tables, 0), "shop_orders_eu");
     assert_name(name_table_tag(tables, 1), "t");
