@@ -117,6 +117,17 @@ static bool check_delimited(const Pass *pass, GError **error)
                       shown);
 }
 
+/* Statements have commas, and as many in each line. */
+static bool check_not_sql(const Layout *layout, GError **error)
+{
+    static const char STATEMENT[] = "^(INSERT|REPLACE)( IGNORE)? INTO .*(\\(|VALUES)";
+    return !layout->header ||
+           !g_regex_match_simple(STATEMENT, layout->header[0], G_REGEX_CASELESS, 0) ||
+           error_fail(error, FAILURE_LAYOUT,
+                      "the file is made of SQL statements, not of rows: run it with psql, or have "
+                      "it exported as CSV");
+}
+
 static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
 {
     size_t count = reader_layout(pass->reader)->field_count;
@@ -127,7 +138,7 @@ static bool pass_run(Pass *pass, const Conventions *conventions, GError **error)
     ReadStep step = READ_END;
     uint64_t bad_rows = 0;
     const char *header = lone_header(pass);
-    if (!check_delimited(pass, error))
+    if (!check_not_sql(reader_layout(pass->reader), error) || !check_delimited(pass, error))
         return false;
     pass->separator = guess_separator(header);
     for (; (step = reader_next(pass->reader, &record, error)) == READ_RECORD; pass->row_count++) {

@@ -20,6 +20,7 @@ typedef struct {
     double squares; /* the sum of its numbers' squares, below the first rows */
     size_t most_words;
     bool has_gaps;
+    bool has_plain_words; /* a value without a digit */
 } FieldSample;
 
 struct RowGuard {
@@ -47,6 +48,9 @@ struct RowGuard {
     Place note;         /* likewise */
     bool note_is_plain; /* it is one even if rows follow */
     bool has_lone_values;
+    bool has_captions; /* the first row begins with one, so they are data */
+    char *first_text;  /* the first row's only value, until the rows below show what it is */
+    size_t first_field;
     Buffer scratch;
     FieldSample samples[];
 };
@@ -98,6 +102,7 @@ RowGuard *row_guard_new(const Input *input, const ReadOptions *options, const Re
 void row_guard_free(RowGuard *guard)
 {
     g_clear_pointer(&guard->names, g_ptr_array_unref);
+    g_free(guard->first_text);
     totals_free(guard->totals);
     survey_clear(&guard->survey);
     buffer_clear(&guard->scratch);
@@ -167,18 +172,52 @@ static bool is_row_count(Text text)
     return g_regex_match_simple("^\\(\\d+ row(s|\\(s\\))?( affected)?\\) *$", line, 0, 0);
 }
 
-/* The record's only field with a value, or NO_FIELD. */
+static bool is_caption(Text text)
+{
+    return text.length > strlen("C:") && text.data[text.length - 1] == ':';
+}
+
+/* Such as "Printed:" before a date. With a number and rows below it, it may be a subtotal. */
+static bool has_new_caption(const RowGuard *guard, const Record *record)
+{
+    Cells cells = {record->fields, guard->field_count};
+    return is_caption(cells.fields[0].text) && !guard->has_captions && cells.count > 1 &&
+           (record->may_be_last || cells_count(cells).numbers == 0) && !cells_total_label(cells);
+}
+
+/* The record's only field with a value, or NO_FIELD. A caption and its value count as one. */
 static size_t find_lone_value(const RowGuard *guard, const Record *record)
 {
     size_t lone = NO_FIELD;
+    size_t allowed = has_new_caption(guard, record) ? 2 : 1;
     for (size_t i = 0; i < guard->field_count; i++) {
         if (record->fields[i].text.length == 0 || record->fields[i].kind == FIELD_ERROR)
             continue;
-        if (lone != NO_FIELD)
+        if (allowed-- == 0)
             return NO_FIELD;
-        lone = i;
+        lone = MIN(lone, i);
     }
     return lone;
+}
+
+static bool has_digit(Text text)
+{
+    for (size_t i = 0; i < text.length; i++)
+        if (g_ascii_isdigit(text.data[i]))
+            return true;
+    return false;
+}
+
+/* A word that closes reports, or any word where several fuller rows have all had a digit. */
+static bool is_closing_word(const RowGuard *guard, const Record *record, size_t field)
+{
+    static const char WORDS[] = "^\\W*(end|eof|confiden[tc]i[ae]l|vertraulich|unaudited)\\W*$";
+    Text text = record->fields[field].text;
+    if (!guard->samples[field].has_plain_words && !has_digit(text) && record->ordinal > CODE_ROWS &&
+        guard->field_count > 2)
+        return true;
+    g_autofree char *word = g_strndup(text.data, text.length);
+    return guard->field_count > 1 && g_regex_match_simple(WORDS, word, G_REGEX_CASELESS, 0);
 }
 
 /* Most of its words are capitalized, as in "Smith and Sons Trading Co." */
@@ -204,16 +243,18 @@ static bool is_phrase_among_codes(const RowGuard *guard, const Record *record, s
            guard->field_count > 2 && count_words(text) >= PHRASE_WORDS && !looks_like_name(text);
 }
 
-/* Whether the text reads as a remark, unlike what the rows above have in its field. */
+/* Whether the text reads as a remark, in a field whose rows have up to `usual` words. */
+static bool is_remark(Text text, size_t usual)
+{
+    size_t words = count_words(text);
+    if (strchr("*#(", *text.data) || contains(text, ": ") || contains(text, "©"))
+        return words > usual;
+    return words >= SENTENCE_WORDS && words > 2 * usual && (usual <= 1 || !looks_like_name(text));
+}
+
 static bool is_prose(const RowGuard *guard, const Record *record, size_t field)
 {
-    Text text = record->fields[field].text;
-    size_t words = count_words(text);
-    size_t usual = guard->samples[field].most_words;
-    if (*text.data == '*' || *text.data == '#' || contains(text, ": ") || contains(text, "©"))
-        return words > usual;
-    bool is_sentence = words >= SENTENCE_WORDS && words > 2 * usual;
-    return (is_sentence && (usual <= 1 || !looks_like_name(text))) ||
+    return is_remark(record->fields[field].text, guard->samples[field].most_words) ||
            is_phrase_among_codes(guard, record, field);
 }
 
@@ -222,14 +263,43 @@ static bool is_prose(const RowGuard *guard, const Record *record, size_t field)
 static bool is_note(const RowGuard *guard, const Record *record, size_t lone)
 {
     Text text = record->fields[lone].text;
-    if (is_row_count(text))
+    if (is_row_count(text) || has_new_caption(guard, record))
         return true;
     if (record->ordinal == 1)
         return false;
     bool is_apart = guard->previous - guard->first == record->ordinal - 2 &&
                     record->place > guard->previous + 1 && !g_ascii_isdigit(*text.data);
-    return guard->has_lone_values ? is_apart && is_prose(guard, record, lone)
-                                  : is_apart || is_prose(guard, record, lone);
+    return guard->has_lone_values
+               ? is_apart && is_prose(guard, record, lone)
+               : is_apart || is_prose(guard, record, lone) || is_closing_word(guard, record, lone);
+}
+
+static bool refuse_among_rows(const RowGuard *guard, Place note, GError **error)
+{
+    return refuse(guard, FAILURE_FOOTER, note,
+                  "this is a note among the rows: set `skip_lines` to a pattern that matches "
+                  "it, or `skip_lines = \"\"` if it is data",
+                  error);
+}
+
+/* A lone value in the first row is a note if it reads as one, and none of the next rows is so. */
+static bool check_first_text(const RowGuard *guard, GError **error)
+{
+    if (!guard->first_text || guard->has_lone_values || guard->judged < CODE_ROWS)
+        return true;
+    return !is_remark(text_of(guard->first_text), guard->samples[guard->first_field].most_words) ||
+           refuse_among_rows(guard, guard->first, error);
+}
+
+/* Takes the first row's lone value, if it may be a note, out of the samples that will judge it. */
+static void hold_first_text(RowGuard *guard, Text text, size_t field)
+{
+    if (guard->field_count == 1 || looks_like_name(text) || !is_remark(text, 1))
+        return;
+    guard->first_text = g_strndup(text.data, text.length);
+    guard->first_field = field;
+    guard->samples[field].most_words = 0;
+    guard->has_lone_values = false;
 }
 
 static bool refuse_first(const RowGuard *guard, GError **error)
@@ -301,6 +371,7 @@ static bool sample(RowGuard *guard, const Record *record)
             field->squares += square;
         }
         field->most_words = MAX(field->most_words, count_words(text));
+        field->has_plain_words |= !has_digit(text);
         has_new_gap |= text.length == 0 && !field->has_gaps;
         field->has_gaps |= text.length == 0;
         if (!field->has_gaps && guard->watched_count < MAX_WATCHED_FIELDS)
@@ -309,6 +380,7 @@ static bool sample(RowGuard *guard, const Record *record)
     if (!has_new_gap && !record->may_be_last)
         return is_large && mentions_total(record->fields[guard->watched[0]].text);
     return is_large || (has_new_gap && record->may_be_last) ||
+           totals_is_average_label(record->fields[0].text) ||
            cells_total_label((Cells){record->fields, guard->field_count});
 }
 
@@ -319,7 +391,10 @@ static bool judges_all(const RowGuard *guard, const Record *record)
 
 G_GNUC_NO_INLINE static bool look(RowGuard *guard, const Record *record, GError **error)
 {
-    guard->first = guard->first ? guard->first : record->place;
+    if (!guard->first) {
+        guard->first = record->place;
+        guard->has_captions = is_caption(record->fields[0].text);
+    }
     size_t lone = find_lone_value(guard, record);
     bool is_below_rows = guard->note || (guard->total && guard->field_count > 1);
     if (guard->finds_end && lone != NO_FIELD && (is_below_rows || is_note(guard, record, lone))) {
@@ -332,18 +407,20 @@ G_GNUC_NO_INLINE static bool look(RowGuard *guard, const Record *record, GError 
         return true;
     }
     if (guard->note && guard->note_is_plain)
-        return refuse(guard, FAILURE_FOOTER, guard->note,
-                      "this is a note among the rows: set `skip_lines` to a pattern that matches "
-                      "it, or `skip_lines = \"\"` if it is data",
-                      error);
+        return refuse_among_rows(guard, guard->note, error);
     guard->has_lone_values |= lone != NO_FIELD;
 
     TotalVerdict verdict = TOTAL_NO;
     bool is_suspect = sample(guard, record);
     if ((is_suspect || judges_all(guard, record)) && !judge_through(guard, record, &verdict, error))
         return false;
+    if (record->ordinal == 1 && lone != NO_FIELD)
+        hold_first_text(guard, record->fields[lone].text, lone);
+    else if (record->ordinal == JUDGED_ROWS && !check_first_text(guard, error))
+        return false;
     guard->note = 0;
-    guard->total = verdict == TOTAL_IF_LAST && guard->finds_end ? record->place : 0;
+    if (verdict != TOTAL_AVERAGE || !guard->total)
+        guard->total = verdict != TOTAL_NO && guard->finds_end ? record->place : 0;
     guard->next_look =
         guard->total || judges_all(guard, record) ? 0 : record->ordinal + record->ordinal / 4;
     return true;
@@ -379,12 +456,15 @@ bool row_guard_check(RowGuard *guard, const Record *record, GError **error)
 bool row_guard_finish(const RowGuard *guard, GError **error)
 {
     if (guard->total)
-        return refuse(guard, FAILURE_TOTAL_ROW, guard->total,
-                      "the last row is a total: set `footer` to a pattern that matches it, or "
-                      "`footer = \"\"` if it is data",
-                      error);
+        return refuse(
+            guard, FAILURE_TOTAL_ROW, guard->total,
+            "the last row is a total or an average: set `footer` to a pattern that matches it, or "
+            "`footer = \"\"` if it is data",
+            error);
     if (guard->judged_place == guard->previous && totals_first_is_total(guard->totals))
         return refuse_first(guard, error);
+    if (!check_first_text(guard, error))
+        return false;
     return !guard->note ||
            refuse(guard, FAILURE_FOOTER, guard->note,
                   "this is a note below the rows: set `footer` to a pattern that matches it, or "

@@ -23,6 +23,7 @@ enum {
 #define LONG_SUM_DIGITS 3
 #define LONG_SUM_ROWS 8
 #define DOUBTFUL_GROUP_MAX_ROWS 1000
+#define AVERAGE_MIN_ROWS 3
 #define RELATIVE_ERROR 1e-11
 
 typedef struct {
@@ -51,6 +52,7 @@ typedef struct {
 typedef struct {
     Sum sums[SUM_COUNT];
     double squares;
+    double mean[ESTIMATE_READINGS]; /* of the rows above the current one, or above their total */
     int64_t gap_count;
     Value current; /* in the record that is being judged */
     Value first;   /* in the first row */
@@ -60,6 +62,7 @@ struct Totals {
     Buffer scratch;
     int64_t row_count;
     TotalLabel first_label;
+    bool follows_total; /* the previous verdict was TOTAL_IF_LAST */
     int carried_points;
     int64_t suspect_until; /* the count of rows up to which the next subtotal is awaited */
     size_t field_count;
@@ -79,10 +82,13 @@ void totals_free(Totals *totals)
     g_free(totals);
 }
 
-/* A sheet adds before it rounds, so a marked total may be off by half a unit for each row. */
+/* A sheet adds before it rounds, so a marked total may be off by half a unit for each row. Zero is
+ * a sum only in a marked row, below amounts that cancel out. */
 static bool is_sum(const Sum *sum, const Estimate *number, bool is_marked)
 {
-    for (size_t i = 0; sum->count > 0 && number->significant_digits && i < ESTIMATE_READINGS; i++) {
+    if (!number->significant_digits && !(is_marked && fabs(sum->value[0]) < sum->largest))
+        return false;
+    for (size_t i = 0; sum->count > 0 && i < ESTIMATE_READINGS; i++) {
         double unit = number->unit[i];
         double rounding = is_marked && unit < 1 ? unit * (double)(sum->count + 1) / 2 : 0;
         double error = fmin(sum->magnitude * RELATIVE_ERROR, unit / 2);
@@ -174,6 +180,29 @@ static void add_row(Totals *totals, TotalLabel label)
     }
 }
 
+/* Hours and minutes, and perhaps seconds, as in 37:05. Half hours add up as small numbers do. */
+static bool duration_estimate(Text text, Estimate *estimate)
+{
+    double seconds = 0;
+    double part = 0;
+    double unit = 3600;
+    for (const char *at = text.data; at < text.data + text.length; at++) {
+        if (g_ascii_isdigit(*at)) {
+            part = part * 10 + (*at - '0');
+            continue;
+        }
+        if (*at != ':' || at == text.data || unit == 1)
+            return false;
+        seconds += part * unit;
+        part = 0;
+        unit /= 60;
+    }
+    seconds += part * unit;
+    size_t digits = fmod(seconds, 1800) != 0 ? LONG_SUM_DIGITS : seconds > 0;
+    *estimate = (Estimate){{seconds, seconds}, {1, 1}, digits};
+    return unit < 3600;
+}
+
 /* Returns whether the record has a gap where no row above has. */
 static bool read_values(Totals *totals, const Record *record)
 {
@@ -182,7 +211,8 @@ static bool read_values(Totals *totals, const Record *record)
         Value *value = &totals->fields[i].current;
         Text text = record->fields[i].text;
         value->is_empty = text.length == 0;
-        value->is_number = number_estimate(text, &totals->scratch, &value->number);
+        value->is_number = number_estimate(text, &totals->scratch, &value->number) ||
+                           duration_estimate(text, &value->number);
         value->is_figure = value->is_number ? value->number.significant_digits > 0
                                             : !value->is_empty && g_ascii_isdigit(*text.data);
         has_gap |= value->is_empty && !totals->fields[i].gap_count;
@@ -241,11 +271,57 @@ static bool repeats_first_gap(const Totals *totals)
     return false;
 }
 
-TotalVerdict totals_judge(Totals *totals, const Record *record)
+bool totals_is_average_label(Text text)
 {
-    bool has_gap = read_values(totals, record);
-    if (repeats_first_gap(totals) && totals_first_is_total(totals))
-        return TOTAL_FIRST;
+    static const char *const WORDS[] = {
+        "average",  "avg",   "mean",  "durchschnitt", "mittelwert", "moyenne",
+        "promedio", "media", "média", "gemiddelde",   NULL,
+    };
+    for (const char *const *word = WORDS; text.length > 0 && *word; word++)
+        if (**word == (*text.data | ' ') && text.length >= strlen(*word) &&
+            g_ascii_strncasecmp(text.data, *word, strlen(*word)) == 0)
+            return text.length == strlen(*word) || !g_ascii_isalpha(text.data[strlen(*word)]);
+    return false;
+}
+
+static void note_means(Totals *totals)
+{
+    for (FieldSums *field = totals->fields; field < totals->fields + totals->field_count; field++) {
+        double count = (double)MAX(totals->row_count - field->gap_count, 1);
+        for (size_t i = 0; i < ESTIMATE_READINGS; i++)
+            field->mean[i] = field->sums[SINCE_TOP].value[i] / count;
+    }
+}
+
+/* Each figure of the current record is its field's mean, rounded, and one has `min_digits`. */
+static bool has_only_means(const Totals *totals, size_t min_digits)
+{
+    bool has_mean = false;
+    for (size_t i = 0; i < totals->field_count; i++) {
+        const FieldSums *field = &totals->fields[i];
+        const Estimate *number = &field->current.number;
+        bool is_mean = false;
+        for (size_t reading = 0; field->current.is_number && reading < ESTIMATE_READINGS; reading++)
+            is_mean |=
+                fabs(field->mean[reading] - number->value[reading]) <= number->unit[reading] / 2;
+        if (field->current.is_figure && !is_mean)
+            return false;
+        has_mean |= is_mean && number->significant_digits >= min_digits;
+    }
+    return has_mean;
+}
+
+static bool is_average(Totals *totals, const Record *record)
+{
+    if (!totals->follows_total)
+        note_means(totals);
+    bool has_label = totals_is_average_label(record->fields[0].text);
+    return (has_label || totals->follows_total) && totals->row_count >= AVERAGE_MIN_ROWS &&
+           has_only_means(totals, has_label ? 1 : 2);
+}
+
+static TotalVerdict judge_sums(Totals *totals, const Record *record, bool has_gap)
+{
     TotalLabel label = cells_total_label((Cells){record->fields, totals->field_count});
     bool is_marked = label || has_gap;
     Score best = score_against(totals, SINCE_TOP, label, has_gap);
@@ -266,6 +342,17 @@ TotalVerdict totals_judge(Totals *totals, const Record *record)
     bool says_so = label == LABEL_WORD || (label && has_gap && has_only_numbers(totals));
     return says_so || (best.adds_up && points + POINTS_AT_END >= POINTS_NEEDED) ? TOTAL_IF_LAST
                                                                                 : TOTAL_NO;
+}
+
+TotalVerdict totals_judge(Totals *totals, const Record *record)
+{
+    bool has_gap = read_values(totals, record);
+    if (repeats_first_gap(totals) && totals_first_is_total(totals))
+        return TOTAL_FIRST;
+    bool averages = is_average(totals, record);
+    TotalVerdict verdict = judge_sums(totals, record, has_gap);
+    totals->follows_total = verdict == TOTAL_IF_LAST;
+    return verdict == TOTAL_NO && averages ? TOTAL_AVERAGE : verdict;
 }
 
 bool totals_first_is_total(const Totals *totals)

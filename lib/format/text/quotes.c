@@ -14,6 +14,7 @@
 #define SWALLOWED_FEW_LINES 3
 #define SWALLOWED_MAX_LINES 32
 #define SWALLOWED_MIN_SIGNS 3
+#define SERIAL_MAX_DIGITS 18
 
 /* After so many good records of several lines, another is no longer in doubt for that alone. */
 #define MULTILINE_ROWS_DOUBTED 16
@@ -77,9 +78,9 @@ static size_t count_shared_numbers(Cells a, Cells b)
 }
 
 /* Whether the record's first line is a row, and so are half of the others, `min_rows` at least.
- * With `alike` nearly all must be, with numbers in the same places. */
+ * With `alike` nearly all must be, with numbers in the same places. `signs` are already known. */
 static bool has_rows_for_lines(const Expectation *expected, const Row *row, size_t min_rows,
-                               bool alike)
+                               bool alike, size_t signs)
 {
     if (expected->width < 2 || row->quoting.opened == 0 || row->extent.lines <= (int64_t)min_rows)
         return false;
@@ -89,7 +90,7 @@ static bool has_rows_for_lines(const Expectation *expected, const Row *row, size
     if (!is_row_by_itself(expected, &first))
         return false;
 
-    size_t signs = row->quoting.spans_inches;
+    signs += row->quoting.spans_inches;
     size_t rows_per_other = alike ? 4 : 1;
     size_t rows = 0;
     size_t others = 0;
@@ -112,13 +113,40 @@ static bool has_rows_for_lines(const Expectation *expected, const Row *row, size
     return rows >= min_rows && others <= rows / rows_per_other && signs >= SWALLOWED_MIN_SIGNS;
 }
 
+/* The whole number that is the first field of the line at `at`, or -1. */
+static int64_t read_serial(const Splitter *splitter, const char *at)
+{
+    const char *end = splitter->window->end;
+    const char *digit = at;
+    int64_t number = 0;
+    for (; digit < end && digit - at < SERIAL_MAX_DIGITS && g_ascii_isdigit(*digit); digit++)
+        number = number * 10 + (*digit - '0');
+    return digit > at && token_is_at(splitter->delimiter, digit, end) ? number : -1;
+}
+
+/* Whether the first field counts up through the record's lines, and on into the next record. */
+static bool lines_count_up(const Splitter *splitter, const Extent *record)
+{
+    int64_t first = read_serial(splitter, record->start);
+    return first >= 0 && record->lines > 1 &&
+           read_serial(splitter, record->next) == first + record->lines &&
+           read_serial(splitter, splitter_line(splitter, record->start).next) == first + 1;
+}
+
 bool quotes_swallow_rows(const Expectation *expected, const Row *row)
 {
     if (!row_fits(row, expected->width) || row->quoting.bare > 0)
-        return has_rows_for_lines(expected, row, 1, false);
-    return expected->multiline_rows < MULTILINE_ROWS_DOUBTED && row->quoting.opened == 1 &&
-           !row->quoting.has_escapes &&
-           has_rows_for_lines(expected, row, expected->has_quoted ? SWALLOWED_FEW_LINES : 1, true);
+        return has_rows_for_lines(expected, row, 1, false, 0);
+    if (lines_count_up(expected->splitter, &row->extent))
+        return has_rows_for_lines(expected, row, 1, false, SWALLOWED_MIN_SIGNS);
+    if (expected->multiline_rows >= MULTILINE_ROWS_DOUBTED || row->quoting.opened != 1 ||
+        row->quoting.has_escapes)
+        return false;
+    if (expected->has_quoted)
+        return has_rows_for_lines(expected, row, SWALLOWED_FEW_LINES, true, 0);
+    /* A line of two fields has no more to show than its delimiter and a number. */
+    return has_rows_for_lines(expected, row, 1, true,
+                              expected->width == 2 && cell_is_number(&row->fields[0]));
 }
 
 static int64_t cost_of_quotes(const Alternatives *all, const Row *row)
@@ -173,7 +201,7 @@ static size_t try_fix(Alternatives *all, const Row *row, QuoteFix fix)
     Row *trial = &all->trial;
     splitter_split_with_fix(all->expected->splitter, row->extent.start, fix, trial);
     if (row_fits(trial, all->expected->width) &&
-        !has_rows_for_lines(all->expected, trial, 1, false))
+        !has_rows_for_lines(all->expected, trial, 1, false, 0))
         add_reading(all, fix.stray ? DAMAGE_QUOTE : DAMAGE_DELIMITER, trial, COST_SLIP);
     return extent_text(&trial->extent).length;
 }

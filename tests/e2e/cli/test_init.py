@@ -248,8 +248,16 @@ def test_text_that_is_not_delimited_gets_no_table(tmp_path, content):
     assert "`delimiter`" in result.stderr or "`skip_rows`" in result.stderr
 
 
+def test_sql_statements_get_no_table(tmp_path):
+    result = init(sample_of(tmp_path, "INSERT INTO t VALUES (1,'a');\n" * 3))
+
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "SQL statements" in result.stderr
+
+
 @pytest.mark.parametrize("header", [
-    "Customer full name", "How likely are you to recommend us?", "2nd address",
+    "Insert into catalogue,name", "Customer full name",
+    "How likely are you to recommend us?", "2nd address",
     "date of birth,place of birth,name of father,name of mother"])
 def test_a_wordy_header_is_still_one(tmp_path, header):
     row = ",".join(["Ann Smith"] * len(header.split(",")))
