@@ -35,6 +35,12 @@ static inline void buffer_append_string(Buffer *buffer, const char *string)
     buffer_append(buffer, string, strlen(string));
 }
 
+/* Puts `count` zeros after the bytes, and leaves their length as it is. */
+static inline void buffer_pad(Buffer *buffer, size_t count)
+{
+    memset(buffer_reserve(buffer, count), 0, count);
+}
+
 /* Integers are big-endian, as PostgreSQL's binary format has them. */
 
 static inline void buffer_append_16(Buffer *buffer, uint16_t value)

@@ -54,7 +54,7 @@ void carried_note(Carried *carried, Text line, bool is_row)
         Buffer *copy = &value->lines[value->latest];
         copy->length = 0;
         buffer_append(copy, line.data, line.length);
-        memset(buffer_reserve(copy, TEXT_PADDING), 0, TEXT_PADDING);
+        buffer_pad(copy, TEXT_PADDING);
         group.data = copy->data + (group.data - line.data);
         value->field = (Field){carried->trim ? text_trim_blanks(group) : group, FIELD_BARE};
     }

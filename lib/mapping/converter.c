@@ -256,7 +256,7 @@ static Text name_text(PartName *name, const char *given)
         name->given = g_strdup(given);
         name->text.length = 0;
         buffer_append(&name->text, valid, strlen(valid));
-        memset(buffer_reserve(&name->text, TEXT_PADDING), 0, TEXT_PADDING);
+        buffer_pad(&name->text, TEXT_PADDING);
     }
     return (Text){name->text.data, name->text.length};
 }

@@ -15,7 +15,7 @@ void nested_buffers_clear(NestedBuffers *buffers)
 
 static Field padded_field(Buffer *buffer, FieldKind kind)
 {
-    memset(buffer_reserve(buffer, TEXT_PADDING), 0, TEXT_PADDING);
+    buffer_pad(buffer, TEXT_PADDING);
     return (Field){{buffer->data, buffer->length}, kind};
 }
 

@@ -45,22 +45,10 @@ static inline ALWAYS_INLINE const char *find_string_stop(const char *at)
     }
 }
 
-/* The four hexadecimal digits at `at`, or -1. */
-static int read_code_unit(const char *at)
-{
-    int unit = 0;
-    for (int i = 0; i < 4; i++) {
-        if (!g_ascii_isxdigit(at[i]))
-            return -1;
-        unit = unit * 16 + g_ascii_xdigit_value(at[i]);
-    }
-    return unit;
-}
-
 static size_t escape_length(const char *at)
 {
     if (at[1] == 'u')
-        return read_code_unit(at + 2) < 0 ? 0 : strlen("\\u0000");
+        return code_unit_from_hex(at + 2) < 0 ? 0 : strlen("\\u0000");
     return at[1] && strchr(ESCAPE_LETTERS, at[1]) ? 2 : 0;
 }
 
@@ -221,11 +209,11 @@ ScanStep json_scan(JsonScanner *scanner, Token *tokens, size_t *count)
 /* The character of the \u escape at `*at`, or of the pair there; or 0. */
 static gunichar take_character(const char **at)
 {
-    int unit = read_code_unit(*at + 2);
+    int unit = code_unit_from_hex(*at + 2);
     *at += strlen("\\u0000");
     if (unit < 0xd800 || unit > 0xdfff)
         return (gunichar)unit;
-    int low = unit < 0xdc00 && memcmp(*at, "\\u", 2) == 0 ? read_code_unit(*at + 2) : 0;
+    int low = unit < 0xdc00 && memcmp(*at, "\\u", 2) == 0 ? code_unit_from_hex(*at + 2) : 0;
     if (low < 0xdc00 || low > 0xdfff)
         return 0;
     *at += strlen("\\u0000");
@@ -241,7 +229,7 @@ const char *json_unescape(Text string, Buffer *out)
         } else if (at[1] != 'u') {
             *to++ = ESCAPED_BYTES[strchr(ESCAPE_LETTERS, at[1]) - ESCAPE_LETTERS];
             at += 2;
-        } else if (read_code_unit(at + 2) == 0) {
+        } else if (code_unit_from_hex(at + 2) == 0) {
             return "the string holds \\u0000, which PostgreSQL cannot store";
         } else {
             gunichar character = take_character(&at);

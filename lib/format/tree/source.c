@@ -40,18 +40,13 @@ static bool follow_declaration(Source *source, const Input *input, EncodingFinde
     return decoder_open(&source->decoder, input, source->encoding, error);
 }
 
-static void pad(Source *source)
-{
-    memset(buffer_reserve(&source->text, TEXT_PADDING), 0, TEXT_PADDING);
-}
-
 bool source_open(Source *source, const Input *input, const ReadOptions *options,
                  EncodingFinder *find, GError **error)
 {
     *source = (Source){.start = 1,
                        .max_record_bytes = options->dialect->max_record_bytes,
                        .stop_fd = input->stop_fd};
-    pad(source);
+    buffer_pad(&source->text, TEXT_PADDING);
     if (!decoder_open(&source->decoder, input, options->dialect->encoding, error))
         return false;
     size_t step = MIN(stream_size(source->decoder.stream), DEFAULT_STEP_BYTES - 1) + 1;
@@ -95,6 +90,6 @@ bool source_extend(Source *source, Offset keep, Offset at, int64_t line, GError 
     bool read = decoder_read(&source->decoder, MAX(source->step_bytes, held.length / 2),
                              &source->text, error);
     source->final = source->decoder.state == DECODER_ENDED;
-    pad(source);
+    buffer_pad(&source->text, TEXT_PADDING);
     return read;
 }

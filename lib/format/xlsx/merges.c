@@ -93,7 +93,7 @@ static Field range_value(Merges *merges, size_t index, const SheetRow *row, cons
             above && above->number >= column->range->first_row ? &above->fields[index] : own;
         column->text.length = 0;
         buffer_append(&column->text, first->text.data, first->text.length);
-        memset(buffer_reserve(&column->text, TEXT_PADDING), 0, TEXT_PADDING);
+        buffer_pad(&column->text, TEXT_PADDING);
         column->value = (Field){{column->text.data, column->text.length}, first->kind};
         column->has_value = true;
     }

@@ -335,7 +335,7 @@ static void end_row(Sheet *sheet)
         row->count = 0;
         return;
     }
-    memset(buffer_reserve(&row->text, TEXT_PADDING), 0, TEXT_PADDING);
+    buffer_pad(&row->text, TEXT_PADDING);
     const char *at = row->text.data;
     for (size_t i = 0; i < row->count; at += row->fields[i++].text.length + 1)
         row->fields[i].text.data = at;
