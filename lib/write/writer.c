@@ -83,6 +83,21 @@ bool writer_refresh(Writer *writer, GHashTable *zones, GError **error)
     return map_table(writer, target, zones, error);
 }
 
+/* The lock would also keep autovacuum out, which a table that is replaced often cannot spare. So
+ * `replace` takes it only when there is a writer to wait for. */
+static bool needs_table_lock(Writer *writer, bool *needed, GError **error)
+{
+    const Table *table = writer->table;
+    const ModeRules *rules = target_rules(writer->mapping->target);
+    *needed = table->privileges & MAY_LOCK && (rules->deletes || !writer->has_arbiter);
+    if (!*needed || !rules->deletes)
+        return true;
+    g_autoptr(Rows) rows =
+        db_query_often(writer->db, SQL_FIND_WRITERS, PARAMS(PARAM_INT(table->oid)), error);
+    *needed = rows && rows_count(rows) > 0;
+    return rows != NULL;
+}
+
 bool writer_lock(Writer *writer, GError **error)
 {
     const Table *table = writer->table;
@@ -97,15 +112,16 @@ bool writer_lock(Writer *writer, GError **error)
         return false;
     if (!rows_bool(rows, 0, "locked"))
         return error_set(error, FAULT_BUSY, "another load is changing the table");
-    if (!rules->keyed || writer->has_arbiter || !(table->privileges & MAY_LOCK))
+    bool needed = false;
+    if (!needs_table_lock(writer, &needed, error))
+        return false;
+    if (!needed)
         return true;
     char *lock = g_strdup_printf("LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE", table->name);
     if (writer_execute(writer, lock, NULL, error))
         return true;
-    g_prefix_error(error,
-                   "cannot lock %s against other writers, for want of a unique index on "
-                   "`key`: ",
-                   table->name);
+    g_prefix_error(error, "cannot lock %s against other writers%s: ", table->name,
+                   rules->keyed ? ", for want of a unique index on `key`" : "");
     return false;
 }
 

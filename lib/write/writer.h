@@ -77,8 +77,8 @@ void writer_clear(Writer *writer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
 
 /* In a mode that loads in order, keeps other such loads out of the table, under whatever name they
- * know it, or fails with FAULT_BUSY. Where a key has no arbiter, it keeps out every other writer.
- */
+ * know it, or fails with FAULT_BUSY. Where a key has no arbiter, and in `replace` if another
+ * session has changes to commit, it waits for every other writer and keeps them out. */
 MUST_CHECK bool writer_lock(Writer *writer, GError **error);
 
 /* What deleting the rows that `replace` replaces could do to other rows, by foreign keys. */

@@ -133,11 +133,6 @@ class History:
         if file_first:
             self.model.deliver(file.name, file.rows)
             self.model.write(inserted, updated, before=self.model.files[-1])
-        elif self.model.mode == "replace":
-            # The DELETE that waited had begun before the new row was committed.
-            self.model.write(None, updated)
-            self.model.deliver(file.name, file.rows)
-            self.model.write(inserted, (None, None))
         else:
             self.model.write(inserted, updated)
             self.model.deliver(file.name, file.rows)

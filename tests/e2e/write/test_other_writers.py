@@ -70,6 +70,26 @@ def test_open_inserts_of_a_files_keys_do_not_fail_it(site, table, mode, loaded, 
     assert site.rows() == [*((k, winner) for k in range(5)), (5, "ours")]
 
 
+@pytest.mark.parametrize("table, written", [
+    (TABLES["index"], "t"), (TABLES["no index"], "t"), (TABLES["view"], "b"),
+    ("CREATE TABLE t (k int, v text) PARTITION BY LIST (k); CREATE TABLE u PARTITION OF t DEFAULT",
+     "u")], ids=["index", "no index", "view", "partition"])
+@pytest.mark.parametrize("scope", ["", 'replace_by = "k";'])
+def test_replace_deletes_what_another_session_had_yet_to_commit(site, table, written, scope):
+    site.sql(table)
+    site.configure('mode = "replace";' + scope)
+    load_beside(site, "k,v\n1,ours\n", [f"INSERT INTO {written} VALUES (1, 'theirs')"])
+    assert site.rows() == [(1, "ours")]
+
+
+def test_replace_does_not_wait_for_a_vacuum(site):
+    site.sql(TABLES["index"])
+    site.configure('mode = "replace";')
+    other = session(site, "LOCK TABLE t IN SHARE UPDATE EXCLUSIVE MODE")
+    assert site.load("k,v\n1,a\n").status == "loaded"
+    other.connection.close()
+
+
 def test_with_an_index_a_load_does_not_wait_for_writers_of_other_keys(site):
     site.sql(TABLES["index"])
     site.configure('mode = "upsert";')
