@@ -368,7 +368,8 @@ static bool permit_retry(const Comparison *comparison, Decision *decision, GErro
     return true;
 }
 
-/* A mended file is a conflict once the rows that it would add to are gone. */
+/* A mended file is a conflict once the rows that it would add to are gone, or may have been
+ * overwritten. */
 static void join_origin(Comparison *comparison, int64_t latest_id)
 {
     FileLoad *file = comparison->file;
@@ -376,14 +377,18 @@ static void join_origin(Comparison *comparison, int64_t latest_id)
     RejectsOrigin *origin = &comparison->origin;
     const Feed *feed = comparison->context->feed;
     bool superseded =
-        feed_rules(feed).deletes && !feed_overwrites_by_scope(feed) && latest_id != origin->id;
+        feed_rules(feed).overwrites && !feed_overwrites_by_scope(feed) && latest_id != origin->id;
+    bool is_gone = origin->status != STATUS_LOADED || feed_rules(feed).deletes;
     if ((origin->status != STATUS_LOADED || superseded) && !file->delivery->force) {
         outcome->status = STATUS_CONFLICT;
         outcome->duplicate_of = origin->id;
         outcome->reason = g_strdup_printf(
-            "it mends the rejected rows of file %" PRId64 ", which has since been %s. To add them "
-            "all the same, use `pgchute retry --force`",
-            origin->id, origin->status == STATUS_UNDONE ? "undone" : "replaced");
+            "it mends the rejected rows of file %" PRId64 ", %s. To load them all the same, use "
+            "`pgchute retry --force`",
+            origin->id,
+            origin->status == STATUS_UNDONE ? "which has since been undone"
+            : is_gone                       ? "which has since been replaced"
+                      : "but a later file may have newer rows for their keys");
         return;
     }
     file->after_usec = MAX(file->after_usec, origin->rejected_usec);

@@ -142,7 +142,7 @@ class Model:
         """Returns the file's status. Nothing has changed unless that is "loaded"."""
         source = self.source_of(file)
         origin = source and (source.mends or source)
-        superseded = self.mode == "replace" and not self.scoped and origin is not self.latest()
+        superseded = self.overwrites and not self.scoped and origin is not self.latest()
         if origin and not force and ({source.status, origin.status} != {"loaded"} or superseded):
             return "conflict"
         if origin and not force and self.scoped and any(
@@ -187,7 +187,7 @@ class Model:
         self.table = [(key, updated[1] if key == updated[0] and not (file and file is before)
                        else value, file)
                       for key, value, file in self.table]
-        self.table = self.merged(self.table, None, [inserted] if inserted else [])
+        self.table = self.merged(self.table, None, [inserted])
 
     def undo(self, file):
         if file.status != "loaded" or self.overwrites:

@@ -59,6 +59,18 @@ def test_it_does_not_add_to_a_later_snapshot(site):
     assert values(site) == [1, 2, 2]
 
 
+def test_in_upsert_it_does_not_overwrite_a_later_files_row(site):
+    site.sql("ALTER TABLE t ADD v int")
+    site.configure('mode = "upsert"; key = "a"; max_rejects = 1;')
+    assert mend(site, site.load("a,v\n1,x\n", "a.csv"), "x", "1").status == "loaded"
+    origin, _ = site.load("a,v\n2,x\n", "b.csv"), site.load("a,v\n2,3\n", "c.csv")
+    mended = mend(site, origin, "x", "2")
+    assert mended.status == "conflict" and "newer rows" in mended.reason
+    assert site.rows() == [(1, 0, 1), (2, 0, 3)]
+    assert site.command("retry", "--force", mended.id).returncode == 0
+    assert site.rows() == [(1, 0, 1), (2, 0, 2)]
+
+
 def test_each_snapshot_of_one_name_can_have_the_same_row_mended(site):
     site.configure('mode = "replace"; dedupe = "content"; max_rejects = 1;')
     for first in 1, 2:
