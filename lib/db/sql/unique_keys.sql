@@ -20,7 +20,10 @@ CROSS JOIN LATERAL (
     FROM (
         SELECT CASE WHEN confdeltype IN ('a', 'r') THEN 1 ELSE 2 END AS severity,
                c.oid IN (conrelid, pg_partition_root(conrelid)) IS TRUE AS is_own
-        FROM pg_constraint WHERE c.relhastriggers AND contype = 'f' AND conindid = i.indexrelid
+        FROM pg_constraint
+        WHERE (c.relhastriggers OR c.relkind = 'p') AND contype = 'f'
+          AND (conindid = i.indexrelid
+               OR c.relkind = 'p' AND i.indexrelid IN (SELECT pg_partition_ancestors(conindid)))
     ) AS foreign_key
 ) AS reference
 WHERE c.oid = (

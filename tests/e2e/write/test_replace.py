@@ -98,6 +98,9 @@ PARENTS = {
     "partitioned": "CREATE TABLE t (k int PRIMARY KEY, v text, note text DEFAULT 'fresh')"
                    " PARTITION BY LIST (k); CREATE TABLE t1 PARTITION OF t DEFAULT;"
                    "CREATE TABLE child (k int REFERENCES t {})",
+    "one partition": "CREATE TABLE t (k int PRIMARY KEY, v text, note text DEFAULT 'fresh')"
+                     " PARTITION BY LIST (k); CREATE TABLE t1 PARTITION OF t DEFAULT;"
+                     "CREATE TABLE child (k int REFERENCES t1 {})",
     "surrogate key": "CREATE TABLE t (k serial PRIMARY KEY, v text UNIQUE, note text DEFAULT"
                      " 'fresh'); ALTER SEQUENCE t_k_seq RESTART 3;"
                      "CREATE TABLE child (k int REFERENCES t {})",
