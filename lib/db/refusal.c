@@ -88,11 +88,13 @@ bool refusal_may_be_of_a_value(const Db *db)
     const PGresult *result = db->refusal;
     if (!db->connection || !result || is_about_code(result) || lacks_partition(result))
         return false;
+    if (refusal_is_internal(db))
+        return true;
     if (is_raised(result))
         return fault_of(result) != FAULT_PASSING;
     for (size_t i = 0; i < G_N_ELEMENTS(FAULTS); i++)
         if (has_state(result, FAULTS[i].prefix))
-            return has_state(result, "XX000");
+            return false;
     return fault_of(result) == FAULT_SETUP && !has_state(result, "42501") &&
            !has_state(result, "55");
 }

@@ -150,6 +150,18 @@ def test_a_bad_value_is_a_bad_row_whatever_code_its_type_gives(site, type_name, 
     assert [(row.line, row.column_name) for row in site.rejects()] == [(3, "v")]
 
 
+@pytest.mark.parametrize("code", ["XX000", "0A000", "42883"])
+def test_a_trigger_may_refuse_a_row_under_any_code(site, code):
+    site.sql(f"""CREATE TABLE t (k int);
+                 CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS
+                     $$ BEGIN RAISE 'no' USING ERRCODE = '{code}'; END $$;
+                 CREATE TRIGGER refuse BEFORE INSERT ON t FOR EACH ROW WHEN (new.k = 2)
+                     EXECUTE FUNCTION refuse()""")
+    site.configure("max_rejects = 1;")
+    assert site.load("k\n1\n2\n3\n").rows_rejected == 1
+    assert site.rows() == [(1,), (3,)]
+
+
 def test_a_broken_trigger_pauses_a_staged_feed(site):
     site.sql("""CREATE TABLE t (k int, v inet);
         CREATE FUNCTION log() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN DELETE FROM gone; END';
