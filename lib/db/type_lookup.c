@@ -71,12 +71,37 @@ static bool look_up_name(Db *db, const char *name, ValueType *type, GError **err
     ")?" MODIFIER ")?(?:\\s*\\[\\d*\\]|\\s+array\\b)*)"
 #define STRING_OR_COMMENT "\\bE'(?:[^'\\\\]|\\\\.)*'|'[^']*'|--[^\\n]*|/\\*.*?\\*/"
 #define VALUE "(?:(?<![.\\w\"])value\\b|(?<!\\.)\"value\")"
+#define NOT_IN_TEXT "(?:" STRING_OR_COMMENT ")(*SKIP)(*FAIL)|"
+
+static gboolean unwrap_match(const GMatchInfo *match, GString *result, void *null_spellings)
+{
+    g_autofree char *spelling = g_match_info_fetch(match, 1);
+    if (null_spellings && spelling && *spelling)
+        g_strv_builder_add(null_spellings, spelling);
+    g_string_append(result, " value ");
+    return FALSE;
+}
+
+char *type_lookup_unwrap_value(const char *sql, GStrvBuilder *null_spellings)
+{
+    static const char pattern[] =
+        NOT_IN_TEXT "(?<![.\\w])(?:[blr]?trim\\s*\\(\\s*" VALUE "|nullif\\s*\\(\\s*" VALUE
+                    "\\s*,\\s*'([^']*)'|coalesce\\s*\\(\\s*" VALUE "\\s*,\\s*'[^']*')\\s*\\)";
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
+    char *unwrapped = g_strdup(sql);
+    while (g_regex_match(regex, unwrapped, 0, NULL)) {
+        g_autofree char *outer = unwrapped;
+        unwrapped =
+            g_regex_replace_eval(regex, outer, -1, 0, 0, unwrap_match, null_spellings, NULL);
+    }
+    return unwrapped;
+}
 
 /* The type to which each mention of `value` is cast. None if some mention has no cast. */
 static GPtrArray *find_casts(const char *sql)
 {
-    static const char pattern[] =
-        "(?:" STRING_OR_COMMENT ")(*SKIP)(*FAIL)|(?|" VALUE "\\s*::\\s*" TYPE_NAME
+    static const char pattern[] = NOT_IN_TEXT VALUE
+        "\\s+is\\s+(?:not\\s+)?null\\b(*SKIP)(*FAIL)|(?|" VALUE "\\s*::\\s*" TYPE_NAME
         "|\\bcast\\s*\\(\\s*" VALUE "\\s+as\\s+" TYPE_NAME "|" VALUE "())";
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -91,7 +116,8 @@ static GPtrArray *find_casts(const char *sql)
 
 static bool look_up_casts(Db *db, const char *sql, ValueType *type, GError **error)
 {
-    g_autoptr(GPtrArray) casts = find_casts(sql);
+    g_autofree char *unwrapped = type_lookup_unwrap_value(sql, NULL);
+    g_autoptr(GPtrArray) casts = find_casts(unwrapped);
     if (casts->len && !look_up_name(db, casts->pdata[0], type, error))
         return false;
     for (guint i = 1; i < casts->len && type->oid; i++) {

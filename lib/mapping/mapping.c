@@ -1,5 +1,6 @@
 #include "mapping/mapping.h"
 
+#include "db/type_lookup.h"
 #include "value/types.h"
 
 static const ColumnSettings UNLISTED = {0};
@@ -9,6 +10,7 @@ void mapping_free(Mapping *mapping)
     for (size_t i = 0; i < mapping->table->column_count; i++) {
         g_free(mapping->bindings[i].folded);
         g_free(mapping->bindings[i].total_name);
+        g_strfreev(mapping->bindings[i].merged_null_values);
         g_clear_pointer(&mapping->bindings[i].encoder, encoder_free);
         g_clear_pointer(&mapping->bindings[i].typed_encoder, encoder_free);
     }
@@ -156,6 +158,23 @@ Encoder *mapping_typed_encoder(Mapping *mapping, const Binding *binding)
     return *encoder;
 }
 
+/* In nullif(value, '-')::date, the dash must be NULL before the date is read. */
+static void bind_wrapped_cast(Binding *binding)
+{
+    const ColumnSettings *settings = binding->settings;
+    if (!settings->sql || settings->type || binding->type->oid == OID_TEXT)
+        return;
+    g_autoptr(GStrvBuilder) nulls = g_strv_builder_new();
+    g_autofree char *unwrapped = type_lookup_unwrap_value(settings->sql, nulls);
+    binding->value_is_respelled = !g_str_equal(unwrapped, settings->sql);
+    if (!binding->value_is_respelled)
+        return;
+    if (binding->null_values)
+        g_strv_builder_addv(nulls, (const char **)binding->null_values);
+    binding->merged_null_values = g_strv_builder_end(nulls);
+    binding->null_values = (const char *const *)binding->merged_null_values;
+}
+
 static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
 {
     const Column *column = binding->column;
@@ -170,6 +189,7 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
     binding->spells_nested = settings->sql || mapping->target->extra_columns == EXTRA_ADD;
     binding->only_listed_nulls =
         settings->null_values || (binding->null_values && !binding->null_values[0]);
+    bind_wrapped_cast(binding);
     binding->encoder = encoder_new(binding->type, settings, &mapping->conventions, error);
     if (!binding->encoder) {
         g_prefix_error(error, "column \"%s\": ", column->name);

@@ -29,9 +29,11 @@ typedef struct {
     Encoder *encoder;
     Encoder *typed_encoder;         /* for values that the format typed; made when first needed */
     const char *const *null_values; /* or NULL */
-    bool only_listed_nulls;         /* as text, it takes NULL and \N for text */
-    bool spells_nested;             /* as text, it takes a nested value's JSON */
-    bool required;                  /* NULL makes a bad row, whatever the server would do with it */
+    char **merged_null_values;      /* the same, if `sql` adds some */
+    bool value_is_respelled; /* `sql` gets its typed value as text, in the server's spelling */
+    bool only_listed_nulls;  /* as text, it takes NULL and \N for text */
+    bool spells_nested;      /* as text, it takes a nested value's JSON */
+    bool required;           /* NULL makes a bad row, whatever the server would do with it */
 } Binding;
 
 /* Whether the server has to work the column's value out from what it is sent. */

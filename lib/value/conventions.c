@@ -89,6 +89,7 @@ Choices conventions_weigh_order(Conventions *conventions, Choices readable, Text
 bool conventions_merge(Conventions *conventions, const Conventions *other)
 {
     conventions->ends.first |= other->ends.first;
+    conventions->ends.middle |= other->ends.middle;
     conventions->ends.last |= other->ends.last;
     conventions->ends.has_hyphens |= other->ends.has_hyphens;
     bool marks_agree = conventions_weigh_mark(conventions, other->marks.possible, text_of(""));
@@ -115,7 +116,11 @@ static bool years_are_last(const DateEnds *ends)
     int first = highest(ends->first);
     int last = highest(ends->last);
     bool fills_month = spread(ends->first) > MOST_DAYS_OF_A_MONTH && first > MIN(now, 29);
-    int margin = ends->has_hyphens ? -RECENT_YEARS : RECENT_YEARS;
+    /* With hyphens the year is often first, so it takes more: days of one month of this year or the
+     * last, or of a recent one if they would otherwise be years to come. */
+    bool is_current_month = spread(ends->middle) == 0 && spread(ends->last) == 0 &&
+                            last >= now - (first > now + 1 ? RECENT_YEARS : 1);
+    int margin = ends->has_hyphens && !is_current_month ? -RECENT_YEARS : RECENT_YEARS;
     return fills_month || (last <= now + 1 && MIN(first, now) <= last + margin);
 }
 

@@ -20,9 +20,10 @@ typedef struct {
     char disproof[EVIDENCE_SAMPLE_BYTES]; /* the first value that fits none of them, or "" */
 } Evidence;
 
-/* The numbers at the two ends of dates such as 31/01/24, as sets of bits. */
+/* The numbers of dates such as 31/01/24, whose year may be at either end, as sets of bits. */
 typedef struct {
     uint64_t first;
+    uint64_t middle;
     uint64_t last;
     bool has_hyphens; /* as in ISO dates, whose year is first */
 } DateEnds;

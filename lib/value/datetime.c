@@ -270,6 +270,7 @@ static void note_ends(DateEnds *ends, Text text, const WrittenDate *written,
     if ((readings->orders & both) != both)
         return;
     ends->first |= (uint64_t)1 << written->parts[0].value;
+    ends->middle |= (uint64_t)1 << written->parts[1].value;
     ends->last |= (uint64_t)1 << written->parts[2].value;
     ends->has_hyphens |= text.data[written->parts[0].digits] == '-';
 }

@@ -13,7 +13,8 @@
 bool copy_stream_fail(CopyStream *stream, GError *cause, GError **error)
 {
     g_autoptr(GError) owned = cause;
-    if (!error_is(cause, FAULT_FILE) && !refusal_may_be_of_a_value(stream->db))
+    if (error_failure(cause) == FAILURE_AMBIGUOUS_VALUE ||
+        (!error_is(cause, FAULT_FILE) && !refusal_may_be_of_a_value(stream->db)))
         return error_pass(error, &owned);
     stream->refused = true;
     return error_fail(error, FAILURE_DATABASE_REFUSED, "%s", cause->message);

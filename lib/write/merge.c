@@ -5,9 +5,12 @@
  */
 #include "write/merge.h"
 
+#include "value/types.h"
 #include "write/sql.h"
 #include "write/stage.h"
 #include "write/statement.h"
+
+#include <inttypes.h>
 
 /* Each leaves out of an INSERT the staged rows that must not be inserted. A FULL JOIN cannot be a
  * nested loop, which the planner would choose if it took the updated rows for few. */
@@ -117,6 +120,35 @@ typedef struct {
     int64_t deleting; /* keys whose last row deletes */
 } KeyCounts;
 
+/* The zone that the expression names, or else the feed's; or NULL. */
+static char *zone_of_sql(const Target *target, const char *sql)
+{
+    g_auto(GStrv) parts = g_regex_split_simple("\\bAT\\s+TIME\\s+ZONE\\s+'(\\w+/[\\w/-]+)'", sql,
+                                               G_REGEX_CASELESS, 0);
+    return g_strdup(parts[0] && parts[1] ? parts[1] : target->timezone);
+}
+
+/* mapping/clock_changes sees only the instants that are read, not those that `sql` builds. */
+static bool check_built_time(Writer *writer, size_t source, GError **error)
+{
+    const Binding *binding = writer->plan->sources[source].binding;
+    if (!binding->settings->sql || binding->column->type.oid != OID_TIMESTAMPTZ ||
+        binding->type->oid == OID_TIMESTAMPTZ)
+        return true;
+    g_autofree char *zone = zone_of_sql(writer->mapping->target, binding->settings->sql);
+    g_autofree char *time = g_strdup_printf("v%zu", source);
+    g_autofree char *sql = STATEMENT(writer, SQL_FIND_CLOCK_CHANGE_KEY, "time", time);
+    g_autoptr(Rows) found = db_query(writer->db, sql, PARAMS(zone), error);
+    return found &&
+           (rows_count(found) == 0 ||
+            error_fail(error, FAILURE_AMBIGUOUS_VALUE,
+                       "line %" PRId64 ", column \"%s\": its `sql` gives a time where the clocks "
+                       "change, and the key of an earlier row that may mean another time. Have "
+                       "the date and the time sent in one field, or set timezone to a zone "
+                       "without daylight saving, such as \"UTC\"",
+                       place_line(rows_int(found, 0, "line")), binding->column->name));
+}
+
 static bool count_keys(Writer *writer, KeyCounts *found, RowCounts *counts, GError **error)
 {
     Stage *stage = &writer->stage;
@@ -130,6 +162,9 @@ static bool count_keys(Writer *writer, KeyCounts *found, RowCounts *counts, GErr
                          rows_int(result, 0, "deleting")};
     counts->skipped += stage->count - found->rows;
     stage->repeats = found->keys < found->rows;
+    for (size_t i = 0; stage->repeats && i < writer->plan->key_count; i++)
+        if (!check_built_time(writer, i, error))
+            return false;
     return rows_int(result, 0, "incomplete") == 0 ||
            error_fail(error, FAILURE_BAD_ROWS, "there is no value, and a key cannot be NULL");
 }

@@ -233,7 +233,9 @@ static bool try_range(Bisector *bisector, const RowSearch *search, const Chunk *
     if (!passed && search->writes && writer->table->is_distributed &&
         refusal_is_internal(writer->db))
         return error_set(error, FAULT_PASSING, "%s", (*refusal)->message);
-    if (!passed && !error_is(*refusal, FAULT_FILE))
+    /* Rows that are ambiguous together would each pass alone. */
+    if (!passed &&
+        (!error_is(*refusal, FAULT_FILE) || error_failure(*refusal) == FAILURE_AMBIGUOUS_VALUE))
         return error_pass(error, refusal);
     bool written = passed && search->writes;
     if (written && db_count_subtransaction(writer->db) <= MAX_KEPT_SAVEPOINTS) {

@@ -78,7 +78,8 @@ static void append_named_stage(GString *sql, const Writer *writer)
         const Binding *binding = binding_of(writer, i);
         g_autofree char *value = g_strdup_printf("c%zu::%s", i, read_type(binding));
         if (binding->settings->sql) {
-            g_string_append_printf(sql, "%s AS \"value %zu\", ", value, i);
+            g_string_append_printf(sql, "%s%s AS \"value %zu\", ", value,
+                                   binding->value_is_respelled ? "::text" : "", i);
         } else {
             append_cast(sql, binding->column, value);
             append_for_source(sql, writer, i, " AS $column, ");

@@ -96,3 +96,22 @@ def test_two_instants_that_a_timestamp_would_make_one_key_fail_the_file(site):
     site.sql("ALTER TABLE t ALTER at TYPE timestamp")
     assert site.load(readings("00:30Z 00:30Z 01:45Z")).status == "loaded"
     assert site.load(readings("00:30Z 01:30Z")).status == "failed"
+
+
+@pytest.mark.parametrize("settings, sql", [
+    (BERLIN + 'mode = "upsert";', "day + hour"),
+    ('mode = "unique"; max_rejects = 5;', "(day + hour) AT TIME ZONE 'Europe/Berlin'"),
+])
+def test_two_times_that_sql_would_make_one_key_fail_the_file(site, settings, sql):
+    site.configure(f'{settings} columns = ({{ name = "at"; sql = "{sql}"; }}); fields = ('
+                   '{ name = "day"; type = "date"; }, { name = "hour"; type = "time"; });')
+
+    def load(times, day):
+        return site.load(readings(times, day).replace(" ", ",").replace(",at,", ",day,hour,"))
+
+    for times, day in [("01:00 02:00 02:00 03:00", AUTUMN), ("01:30 02:30 03:30", SPRING)]:
+        status = load(times, day)
+        assert status.status == "failed" and "line 4" in status.reason, status.reason
+        assert "clocks change" in status.reason and site.rows() == []
+    assert load("01:00 01:00 a02:00 b02:00 03:00 03:00", AUTUMN).status == "loaded"
+    assert len(site.rows()) == 4

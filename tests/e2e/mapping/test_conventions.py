@@ -202,6 +202,15 @@ def test_sql_sees_a_value_of_its_type_or_of_its_one_cast(site):
         ("timestamptz", sql("value::timestamp without time zone AT TIME ZONE 'Asia/Tokyo'"),
          "13.01.2024 09:00", "2024-01-13 00:00:00+00"),
         ("date", sql("value::date + 1"), "01/02/2024", "!date_order"),
+        ("numeric", sql("trim(value)::numeric"), " 1.500 |2,5", "1500|2.5"),
+        ("date", sql("nullif(value, '')::date"), "01/02/2024", "!date_order"),
+        ("date", sql("nullif(btrim(value), '-')::date"), "01/02/2024|-|13/02/2024",
+         "2024-02-01|2024-02-13"),
+        ("int", sql("CAST(coalesce(nullif(value, 'n/a'), '0') AS int)"), "n/a|1.500", "0|1500"),
+        ("int", sql("CASE WHEN value IS NULL THEN 0 ELSE value::int END"), "1.500", "1500"),
+        ("int", sql("length(trim(value))::int"), "1.500", "5"),
+        ("numeric", sql("replace(trim(value), ',', '.')::numeric"), "1,500", "1.500"),
+        ("numeric", sql("rtrim(value, '%')::numeric"), "12%", "12"),
         ("numeric", column('type = "text"; sql = "value::numeric";'), "1.500", "1.500"),
     ])
 

@@ -85,6 +85,18 @@ static void test_a_series_of_days_shows_where_the_year_is(void)
     expect_series("03-02-01 13-02-01 24-02-01", "AMBIGUOUS: date_order");
 }
 
+static void test_days_late_in_a_recent_month_may_have_hyphens(void)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    int year = g_date_time_get_year(now) - 1;
+    int yy = year % 100;
+    g_autofree char *days = g_strdup_printf("24-12-%d 26-12-%d 28-12-%d", yy, yy, yy);
+    g_autofree char *first = g_strdup_printf("%d-12-24", year);
+    expect_series(days, first);
+    g_autofree char *months = g_strdup_printf("25-11-%d 25-12-%d 26-01-%d", yy, yy, yy);
+    expect_series(months, "AMBIGUOUS: date_order");
+}
+
 static void test_a_contrary_value_is_bad_and_cites_the_proof(void)
 {
     expect_file(OID_NUMERIC, CASES({"2.5", "2.5"}, {"2,5", "BAD: \"2.5\""}, {"0.125", "0.125"}));
@@ -133,6 +145,8 @@ int main(int argc, char **argv)
                     test_two_digit_years_may_come_first_or_last);
     g_test_add_func("/conventions/a-series-of-days-shows-where-the-year-is",
                     test_a_series_of_days_shows_where_the_year_is);
+    g_test_add_func("/conventions/late-in-a-month",
+                    test_days_late_in_a_recent_month_may_have_hyphens);
     g_test_add_func("/conventions/a-contrary-value-is-bad-and-cites-the-proof",
                     test_a_contrary_value_is_bad_and_cites_the_proof);
     g_test_add_func("/conventions/conflicting-proof-fails-a-file-that-relied-on-it",
