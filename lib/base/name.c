@@ -43,6 +43,12 @@ size_t name_length_unencrypted(const char *name)
     return length_without(name, strlen(name), ENCRYPTION_SUFFIXES);
 }
 
+bool name_is_packed(const char *name)
+{
+    return name_length_uncompressed(name) < strlen(name) || name_has_suffix(name, ".xlsx") ||
+           name_has_suffix(name, ".xlsm");
+}
+
 char *name_decrypted(const char *name)
 {
     g_autofree char *inner = g_strndup(name, name_length_unencrypted(name));

@@ -18,6 +18,9 @@ size_t name_length_uncompressed(const char *name);
 /* The same for .gpg, .pgp and .asc. */
 size_t name_length_unencrypted(const char *name);
 
+/* Whether it is that of a compressed file, a zip or a workbook. */
+bool name_is_packed(const char *name);
+
 /* The name of what an OpenPGP message holds: "a.csv" for "a.csv.gpg", and for "a.gpg". The caller
  * frees it. */
 char *name_decrypted(const char *name);

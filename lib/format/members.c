@@ -107,12 +107,6 @@ static bool pick_members(MembersReader *reader, GError **error)
                       reader->members->len);
 }
 
-static bool needs_extracting(const char *path)
-{
-    return name_length_uncompressed(path) < strlen(path) || name_has_suffix(path, ".xlsx") ||
-           name_has_suffix(path, ".xlsm");
-}
-
 static void member_close(Member *member)
 {
     g_clear_pointer(&member->reader, reader_free);
@@ -151,7 +145,7 @@ static Reader *open_reader(const MembersReader *reader, Member *member, ZipCurso
     Input input = zip_member(&reader->zip, reader->paths, member->index);
     input.cursor = cursor;
     return fd_check_stop(input.stop_fd, error) &&
-                   (!needs_extracting(input.name) ||
+                   (!name_is_packed(input.name) ||
                     input_extract(&input, &member->scratch_fd, error))
                ? reader->open(&input, &reader->zip, reader->options, error)
                : NULL;

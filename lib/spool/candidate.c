@@ -159,12 +159,9 @@ static int64_t quiet_usec(const Inspection *inspection)
 static bool ends_a_line(const Inspection *inspection)
 {
     const char *row_end = inspection->feed->targets->dialect.row_end;
-    const char *name = inspection->candidate->name;
     char tail[4] = "";
     uint64_t size = (uint64_t)inspection->opened->status.st_size;
     size_t length = MIN(size, sizeof tail);
-    if (name_length_uncompressed(name) < strlen(name))
-        return true;
     if (fd_read_at(inspection->opened->fd, tail, length, size - length, NULL) < 0)
         return false;
     /* In UTF-16 and UTF-32, zero bytes follow the line end. */
@@ -180,7 +177,11 @@ static int64_t settle_usec(const Inspection *inspection)
     int64_t settle = (int64_t)inspection->feed->settle_usec;
     if (inspection->opened->status.st_size == 0)
         return MAX(settle * UNFINISHED_FACTOR, CREATION_USEC);
-    return settle == 0 || ends_a_line(inspection) ? settle : settle * UNFINISHED_FACTOR;
+    /* Such a file never loads if it is cut short. */
+    bool has_no_lines =
+        name_is_packed(inspection->candidate->name) || feed_has_keys(inspection->feed);
+    return settle == 0 || has_no_lines || ends_a_line(inspection) ? settle
+                                                                  : settle * UNFINISHED_FACTOR;
 }
 
 static void settle(const Inspection *inspection, int64_t needed_usec, int64_t quiet)

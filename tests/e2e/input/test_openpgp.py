@@ -315,3 +315,11 @@ def test_a_plain_file_loads_neither_librnp_nor_libarchive(site):
     for library in ("librnp", "libarchive"):
         assert library not in Path(f"/proc/{daemon.pid}/maps").read_text()
         assert library not in subprocess.check_output(["ldd", BINARY], text=True)
+
+
+def test_a_message_does_not_look_cut_for_want_of_a_line_end(site):
+    site.configure(DECRYPT, settle="1s")
+    written = site.drop("a.csv.gpg", encrypt(csv(1))).stat().st_ctime
+    site.run_once()
+    assert keys(site) == [1]
+    assert site.statuses()[0].started_at.timestamp() - written < 9.9

@@ -8,6 +8,7 @@ import subprocess
 import pytest
 
 from harness import wait_for
+from harness.workbook import workbook
 from running import (GATED, POWERLESS, Gate, claims, csv, keys, prepare, start_watching,
                      wait_for_feed, wait_until_held_up)
 
@@ -56,6 +57,14 @@ def test_once_waits_out_settle_and_longer_for_what_looks_cut(site, content, fact
     written = site.drop("a.csv", content).stat().st_ctime
     site.run_once()
     assert site.statuses()[0].started_at.timestamp() - written >= 0.1 * factor - 0.001
+
+
+def test_a_workbook_does_not_look_cut_for_want_of_a_line_end(site):
+    prepare(site, 'match = "*.xlsx";', settle="1s")
+    written = site.drop("a.xlsx", workbook([["k", "v"], [1, "x"]])).stat().st_ctime
+    site.run_once()
+    assert keys(site) == [1]
+    assert site.statuses()[0].started_at.timestamp() - written < 9.9
 
 
 def test_once_leaves_a_file_that_stays_open(site):
