@@ -12,8 +12,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13t64 | libarchive13, librnp0, systemd, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "postgresql, curl, jq")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "pgchute is a service that watches folders for CSV and other text files. It
-streams the rows of each new file into a table, records the delivery in the
+    "pgchute is a service that watches folders for CSV, Excel, JSON and XML files.
+It streams the rows of each new file into a table, records the delivery in the
 same transaction, and moves the file to an archive.")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 foreach(name conffiles postinst prerm postrm)

@@ -14,7 +14,7 @@ TOOLS = ["systemd", "systemd-sysv", "udev", "dbus", "postgresql", "openssh-serve
 
 def dependencies(package):
     field = subprocess.check_output(["dpkg-deb", "--field", package, "Depends"], text=True)
-    return [entry.split()[0] for entry in field.split(",")]
+    return [entry.split("|")[-1].split()[0] for entry in field.split(",")]
 
 
 def bootstrap(package):

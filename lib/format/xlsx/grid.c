@@ -179,7 +179,7 @@ Grid *grid_open(const Workbook *workbook, const SheetEntry *entry, const ReadOpt
     grid->layout.sheet = entry->name;
     grid->layout.field_count = grid->header ? g_strv_length(grid->header) : grid->width;
     grid->layout.carried_count = options->from_line_count;
-    grid->fields = g_new(Field, grid->layout.field_count + grid->layout.carried_count);
+    grid->fields = g_new(Field, MAX(grid->layout.field_count + grid->layout.carried_count, 1));
     grid->merges = merges_new(workbook, entry, grid->header, grid->width);
     bool totals_are_data = dialect->footer && !grid->footer.pattern;
     if (!totals_are_data &&
