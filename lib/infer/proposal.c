@@ -18,11 +18,65 @@ static char *table_name(const Proposal *proposal)
     return g_strdup(*name ? name : UNNAMED);
 }
 
-/* Names are always quoted, since any of them could be a key word. They hold no quotes. */
+/* Names are always quoted, since any of them could be a key word. */
 static void write_column(GString *out, const char *name, const char *type, const char *note)
 {
-    g_string_append_printf(out, "    \"%s\" %s%s%s\n", name, type, note ? " -- " : "",
+    g_autoptr(GString) doubled = g_string_new(name);
+    g_string_replace(doubled, "\"", "\"\"", 0);
+    g_string_append_printf(out, "    \"%s\" %s%s%s\n", doubled->str, type, note ? " -- " : "",
                            note ? note : "");
+}
+
+/* The given group of `columns` or `fields` that has the column's name or its field; or NULL. */
+static const ColumnSettings *find_given(const Target *target, const InferredColumn *column)
+{
+    const ColumnSettings *found = NULL;
+    for (size_t i = 0; i < target->column_count; i++) {
+        const ColumnSettings *given = &target->columns[i];
+        if (g_str_equal(given->name, column->name))
+            return given;
+        if (given->position == (int64_t)column->position ||
+            (given->from && column->header && text_names_equal(given->from, column->header)))
+            found = given;
+    }
+    return found;
+}
+
+static const char *type_of_given(const ColumnSettings *given, const char *inferred)
+{
+    if (given->type && !given->sql)
+        return given->type;
+    if (given->meta == META_FILE_ID || given->meta == META_LINE)
+        return "bigint";
+    if (given->meta == META_LOADED_AT)
+        return "timestamptz";
+    if (given->meta == META_EXTRA)
+        return "jsonb";
+    return given->sql ? "text" : given->implied_decimals ? "numeric" : inferred;
+}
+
+/* The sample's columns as the given groups name them, and then the groups with other sources. */
+static void write_table_columns(const Proposal *proposal, GString *out)
+{
+    const Inference *inference = proposal->inference;
+    const Target *target = proposal->feed->targets;
+    g_autoptr(GHashTable) written = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(written, inference->file_id_name);
+    for (guint i = 0; i < inference->columns->len; i++) {
+        const InferredColumn *column = inference->columns->pdata[i];
+        const ColumnSettings *given = find_given(target, column);
+        const char *name = given ? given->name : column->name;
+        g_autofree char *type =
+            g_strconcat(given ? type_of_given(given, column->type) : column->type, ",", NULL);
+        if (!(given && given->is_field) && g_hash_table_add(written, (void *)name))
+            write_column(out, name, type, column->note);
+    }
+    for (size_t i = 0; i < target->column_count; i++) {
+        const ColumnSettings *given = &target->columns[i];
+        g_autofree char *type = g_strconcat(type_of_given(given, "text"), ",", NULL);
+        if (!given->is_field && g_hash_table_add(written, (void *)given->name))
+            write_column(out, given->name, type, NULL);
+    }
 }
 
 static void write_summary(const Proposal *proposal, const char *comment, GString *out)
@@ -46,11 +100,7 @@ static void write_one_table(const Proposal *proposal, const char *sql_name, GStr
     write_summary(proposal, "--", out);
     g_autofree char *quoted = g_strconcat("\"", name, "\"", NULL);
     g_string_append_printf(out, "CREATE TABLE %s (\n", sql_name ? sql_name : quoted);
-    for (guint i = 0; i < inference->columns->len; i++) {
-        const InferredColumn *column = inference->columns->pdata[i];
-        g_autofree char *type = g_strconcat(column->type, ",", NULL);
-        write_column(out, column->name, type, column->note);
-    }
+    write_table_columns(proposal, out);
     write_column(out, inference->file_id_name, "bigint",
                  "the delivery that each row came in, as `pgchute history` lists it");
     g_string_append(out, ");\n");
@@ -173,7 +223,7 @@ static char *write_columns(const Proposal *proposal)
         const InferredColumn *column = inference->columns->pdata[i];
         if (column->note)
             g_string_append_printf(notes, "      # %s is text: %s\n", column->name, column->note);
-        if (!is_listed(target, column->name))
+        if (!find_given(target, column))
             write_exception(column, target->dialect.header, groups);
     }
     if (!is_listed(target, inference->file_id_name)) {

@@ -223,3 +223,15 @@ def test_a_mistake_is_named_and_nothing_is_loaded(site, t, arguments, status, wo
     result = load(site, *arguments.split())
     assert result.returncode == status and words in result.stderr
     assert site.statuses() == [] and site.value("SELECT to_regclass('other')") is None
+
+
+def test_a_created_table_has_the_columns_that_the_settings_name(site):
+    sample = site.root / "north.csv"
+    sample.write_text("op,id,Total (EUR)\nI,1,2.50\nX,2,3\n")
+    columns = """columns = ({ name = "amount"; from = "Total (EUR)"; },
+        { name = "region"; from_name = "^(.*)[.]"; }, { name = "line"; meta = "line"; })"""
+    subprocess.run([site.binary, "load", "-d", site.conninfo, "--create", "--table", "made",
+                    "--set", columns, "--set", 'fields = ({ name = "op"; })',
+                    "--set", "where = op <> 'X'", sample], check=True)
+
+    assert site.psql("SELECT id, amount + 1, region, line + 1 FROM made") == "1|3.50|north|3"
