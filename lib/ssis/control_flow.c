@@ -51,18 +51,35 @@ static bool is_inside(const Element *task, const Element *container)
     return task != NULL;
 }
 
+/* Whether the constraint is, or comes after, one that waits for a failure. */
+static bool follows_failure(const Element *constraint)
+{
+    const Element *from = constraint_end(constraint, true);
+    for (const Element *other = element_first(task_container(constraint), "PrecedenceConstraint");
+         other; other = element_next(other)) {
+        const Element *to = constraint_end(other, false);
+        if (element_number(other, "Value") == ON_FAILURE &&
+            (other == constraint || to == from || task_runs_before(to, from)))
+            return true;
+    }
+    return false;
+}
+
 /* Whether the task runs only when something has failed, or on some other event. */
 static bool is_exceptional(const Element *task)
 {
     for (; task; task = task_container(task)) {
-        if (g_str_equal(task->name, "EventHandler"))
-            return true;
+        unsigned ways = 0;
+        unsigned after_failure = 0;
         for (const Element *constraint =
                  element_first(task_container(task), "PrecedenceConstraint");
              constraint; constraint = element_next(constraint))
-            if (element_number(constraint, "Value") == ON_FAILURE &&
-                constraint_end(constraint, false) == task)
-                return true;
+            if (constraint_end(constraint, false) == task) {
+                ways++;
+                after_failure += follows_failure(constraint);
+            }
+        if (g_str_equal(task->name, "EventHandler") || (ways > 0 && after_failure == ways))
+            return true;
     }
     return false;
 }
@@ -101,6 +118,9 @@ static void empty_table(const ControlFlow *flow, const Element *task, const char
             continue;
         if (!task_runs_before(task, load->task))
             import_obstruct(import, feed, task, "it empties %s, but not before it is loaded",
+                            table);
+        else if (element_with(task, "PropertyExpression", "Name", "Disable"))
+            import_obstruct(import, feed, task, "an expression decides whether it empties %s",
                             table);
         else if (precedes_loop(task, load))
             import_remark(
@@ -182,6 +202,35 @@ static bool translate_emptying(const ControlFlow *flow, const Element *task,
     return all;
 }
 
+/* A destination knows a table's columns, but not how the server fills those that it leaves out. */
+static void define_column(const ControlFlow *flow, const Element *task, const TsqlColumn *defined)
+{
+    const Import *import = &flow->import;
+    const ImportedTable *table = import_find_table(import, defined->table);
+    g_autoptr(GPtrArray) feeds = import_feeds_of_table(import, defined->table);
+    if (feeds->len == 0)
+        return;
+    if (defined->is_computed ||
+        (defined->filling && g_regex_match_simple(SECRET_NAME, defined->name, 0, 0))) {
+        for (guint i = 0; i < feeds->len; i++)
+            import_obstruct(import, feeds->pdata[i], task,
+                            "give the column %s of %s its default or its formula", defined->name,
+                            table->name);
+        return;
+    }
+    for (guint i = 0; i < table->columns->len; i++) {
+        ImportedColumn *column = &g_array_index(table->columns, ImportedColumn, i);
+        if (!tsql_same_name(tsql_column_name(import->arena, column->title, ""), defined->name))
+            continue;
+        column->filling = defined->filling ? defined->filling : column->filling;
+        if (column_is_identity(column) && column->type.kind != KIND_INTEGER)
+            column->type = data_type_of_kind(KIND_INTEGER);
+        return;
+    }
+    import_obstruct(import, NULL, task, "it gives %s a column %s that no destination knows",
+                    table->name, defined->name);
+}
+
 static void translate_sql(const ControlFlow *flow, const Element *task)
 {
     const Import *import = &flow->import;
@@ -191,6 +240,8 @@ static void translate_sql(const ControlFlow *flow, const Element *task)
     g_auto(TsqlEffects) effects;
     tsql_read_script(import->arena, script ? script : "", &effects);
     bool of_file = uses_file_name(flow, task, settings);
+    for (guint i = 0; i < effects.columns->len; i++)
+        define_column(flow, task, &g_array_index(effects.columns, TsqlColumn, i));
     if (!script || effects.calls) {
         for (guint i = 0; i < MAX(flow->feeds->len, 1); i++)
             import_obstruct(
@@ -205,29 +256,73 @@ static void translate_sql(const ControlFlow *flow, const Element *task)
         g_ptr_array_add(flow->name_checks, (void *)element_get(result, "DtsVariableName"));
         comment_all(flow, task, "dedupe knows which names have been loaded.");
     } else if (!translate_emptying(flow, task, effects.emptied) || effects.changed->len ||
-               (effects.emptied->len == 0 && !effects.creates)) {
+               (effects.emptied->len == 0 && !effects.defines)) {
         import_obstruct(import, NULL, task, "its T-SQL does more than prepare the loaded tables");
     }
+}
+
+/* As much of the path to which the task takes a file as is the same for every file. */
+static const char *destination_path(const Import *import, const Element *task,
+                                    const Element *settings, bool *is_whole)
+{
+    const char *name = element_get(settings, "TaskDestinationPath");
+    const Element *manager = package_own_connection(import->package, name);
+    const char *stored =
+        element_get(element_find(manager, "ConnectionManager"), "ConnectionString");
+    Term path = element_is_set(settings, "TaskIsDestinationVariable")
+                    ? package_variable(import->package, task, name)
+                    : package_property(import->package, task, manager, "ConnectionString", stored);
+    *is_whole = path.constant != NULL;
+    if (path.problem || *path.sql != '\'')
+        return "";
+    return arena_keep(import->arena, g_strndup(path.sql + 1, strcspn(path.sql + 1, "'")));
+}
+
+/* The last folder of that path, or NULL if it is not known or is one that a feed has anyway. */
+static const char *archive_name(const Import *import, const Element *task, const Element *settings)
+{
+    static const char *const TAKEN[] = {"",         "incoming", "work", "processed",
+                                        "rejected", "failed",   NULL};
+    bool is_whole = false;
+    g_auto(GStrv) parts =
+        g_strsplit_set(destination_path(import, task, settings, &is_whole), "\\/", -1);
+    guint count = g_strv_length(parts);
+    if (count > 0 && (!is_whole || element_has(settings, "TaskOperationType", "RenameFile")))
+        count--;
+    while (count > 0 && !*parts[count - 1])
+        count--;
+    const char *name = count > 1 ? tsql_column_name(import->arena, parts[count - 1], "") : "";
+    return g_strv_contains(TAKEN, name) ? NULL : name;
+}
+
+static void archive_files(const Import *import, const Element *task, const Element *settings,
+                          ImportedFeed *feed)
+{
+    bool failed = is_exceptional(task);
+    const char **folder = failed ? &feed->failed : &feed->processed;
+    const char *name = archive_name(import, task, settings);
+    if (!*folder && g_strcmp0(name, failed ? feed->processed : feed->failed) != 0)
+        *folder = name;
+    const char *standard = failed ? "failed" : "processed";
+    import_comment(import, feed, "\"%s\": a file that %s is kept in %s/.", element_title(task),
+                   failed ? "fails" : "has loaded", *folder ? *folder : standard);
 }
 
 static void translate_file_task(const ControlFlow *flow, const Element *task)
 {
     const Element *settings = element_find(task, "FileSystemData");
-    if (element_has(settings, "TaskOperationType", "CreateDirectory"))
+    if (element_has(settings, "TaskOperationType", "CreateDirectory")) {
         comment_all(flow, task, "folders are made as they are needed.");
-    else if (is_exceptional(task))
-        comment_all(flow, task,
-                    "a file that fails goes to failed/; `failed` names another folder.");
-    else
-        for (guint i = 0; i < flow->feeds->len; i++)
-            if (runs_after_loads(task, flow->feeds->pdata[i]))
-                import_comment(
-                    &flow->import, flow->feeds->pdata[i],
-                    "\"%s\": a loaded file goes to processed/; `processed` names another "
-                    "folder.",
-                    element_title(task));
-            else
-                import_obstruct(&flow->import, NULL, task, "it moves files before they are loaded");
+        return;
+    }
+    bool archives = false;
+    for (guint i = 0; i < flow->feeds->len; i++)
+        if (runs_after_loads(task, flow->feeds->pdata[i])) {
+            archive_files(&flow->import, task, settings, flow->feeds->pdata[i]);
+            archives = true;
+        }
+    if (!archives)
+        import_obstruct(&flow->import, NULL, task, "it moves files before they are loaded");
 }
 
 /* A script or a program may change the file, or what is done with it. */
@@ -292,10 +387,12 @@ static void check_conditions(const ControlFlow *flow, ImportedFeed *feed, const 
                 !*element_get(constraint, "EvalOp") ||
                 element_number(constraint, "EvalOp") == BY_OUTCOME)
                 continue;
-            if (tests_file_name(flow, expression))
+            if (tests_file_name(flow, expression)) {
                 setting_list_set_text(feed->settings, NULL, "dedupe", "name");
-            else
+                feed->loads_copies = false;
+            } else {
                 import_obstruct(import, feed, to, "it runs only under a condition");
+            }
         }
     }
     if (is_exceptional(task))
@@ -310,12 +407,23 @@ static bool has_feed(const Translation *translation, const char *name)
     return false;
 }
 
-/* A feed is named after its first table, since many a package is called Package. */
+/* Its table or, if it has several, its file, since many a package is called Package. */
+static const char *feed_subject(Arena *arena, const ImportedFeed *feed)
+{
+    const ImportedTable *table = ((const ImportedLoad *)feed->loads->pdata[0])->table;
+    const char *slash = strrchr(feed->file_name, '\\');
+    const char *file = slash ? slash + 1 : feed->file_name;
+    const char *stem = arena_printf(arena, "%.*s", (int)strcspn(file, "."), file);
+    for (guint i = 1; i < feed->loads->len; i++)
+        if (((const ImportedLoad *)feed->loads->pdata[i])->table != table)
+            return tsql_column_name(arena, stem, table->name);
+    return table->name;
+}
+
 static void name_feed(const Import *import, ImportedFeed *feed)
 {
     const int max_stem = 56;
-    const ImportedLoad *load = feed->loads->pdata[0];
-    g_autofree char *ascii = g_str_to_ascii(load->table->name, "C");
+    g_autofree char *ascii = g_str_to_ascii(feed_subject(import->arena, feed), "C");
     const char *stem = tsql_column_name(import->arena, ascii, "feed");
     const char *name = stem;
     for (unsigned number = 2; has_feed(import->translation, name); number++)

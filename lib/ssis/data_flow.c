@@ -89,11 +89,21 @@ static void unite(Branch *branch, const Element *input, const Element *output)
                        branch_column(&before, element_get(column, "lineageId")));
 }
 
+static bool has_term(const TermList *list, Term term)
+{
+    while (list && !g_str_equal(list->term.sql, term.sql))
+        list = list->next;
+    return list != NULL;
+}
+
+/* An earlier key says nothing more if it has all of this one's columns. */
 static void remove_duplicates(Branch *branch, const Element *input)
 {
     const Element *sort = port_component(input);
-    if (branch->key)
-        import_obstruct(branch->import, branch->feed, sort, "rows can be unique by one key only");
+    const TermList *earlier = branch->key;
+    import_comment(branch->import, branch->feed,
+                   "\"%s\" removes duplicates. `unique` also drops keys that the table has.",
+                   element_title(sort));
     branch->key = NULL;
     branch->keyed_by = sort;
     for (const Element *column = element_first(input, "inputColumn"); column;
@@ -103,9 +113,25 @@ static void remove_duplicates(Branch *branch, const Element *input)
         if (element_is_set(column, "NewComparisonFlags"))
             import_obstruct(branch->import, branch->feed, sort,
                             "it ignores letter case or the like when it removes duplicates");
-        term_list_push(branch->import->arena, &branch->key, NULL,
-                       branch_column(branch, element_get(column, "lineageId")));
+        Term part = branch_column(branch, element_get(column, "lineageId"));
+        if (earlier && !has_term(earlier, part))
+            import_obstruct(branch->import, branch->feed, sort,
+                            "rows can be unique by one key only");
+        term_list_push(branch->import->arena, &branch->key, NULL, part);
     }
+}
+
+/* Whether all of a split's conditions are on one column, so that a NULL there shows in the first,
+ * if that is a comparison. */
+static bool first_condition_finds_null(const Branch *branch, const Element *output)
+{
+    const Element *split = port_component(output);
+    const Element *first = element_with(split, "output", "EvaluationOrder", "0");
+    if (!first || first == output || element_has(first, "errorRowDisposition", "IgnoreFailure") ||
+        element_next(element_first(element_first(split, "input"), "inputColumn")))
+        return false;
+    Term condition = translate(branch, first);
+    return condition.may_be_null && condition.precedence == BINDS_COMPARISON;
 }
 
 /* A condition that is NULL is an error in SSIS. One path that tests it is enough to find that. */
@@ -123,9 +149,10 @@ static Term split_condition(const Branch *branch, const Element *output, bool ch
     const Element *column =
         element_first(element_first(port_component(output), "input"), "inputColumn");
     Term shown = branch_column(branch, element_get(column, "lineageId"));
-    if (!checks_null || !strstr(shown.sql, FIELD_MARK))
+    if (!checks_null || !strstr(shown.sql, FIELD_MARK) ||
+        first_condition_finds_null(branch, output))
         return condition;
-    const char *message = arena_printf(arena, "%s is NULL for ", element_title(output));
+    const char *message = arena_printf(arena, "the condition %s is NULL ", element_title(output));
     return term_or_fail(arena, condition, true, message, shown);
 }
 
@@ -187,9 +214,20 @@ static void redirect_errors(const Branch *branch, const Element *output)
             import_obstruct(branch->import, branch->feed, component,
                             "its error rows are loaded after all");
     setting_list_set_text(branch->feed->settings, NULL, "max_rejects", "100%");
+    import_read_all_lines(branch->feed);
     import_comment(branch->import, branch->feed,
                    "\"%s\" redirects its errors: bad rows go to rejected_row, by max_rejects.",
                    element_title(component));
+}
+
+/* An error output that is joined to nothing still takes the rows that are redirected to it. */
+static bool redirects(const Element *component)
+{
+    for (const Element *at = component; at; at = element_following(at, component))
+        if (element_has(at, "errorRowDisposition", "RedirectRow") ||
+            element_has(at, "truncationRowDisposition", "RedirectRow"))
+            return true;
+    return false;
 }
 
 static void leave(const Branch *branch, const Element *input, const Element *component,
@@ -198,7 +236,7 @@ static void leave(const Branch *branch, const Element *input, const Element *com
     for (const Element *output = element_first(component, "output"); output;
          output = element_next(output)) {
         const Element *next = output_follow(output);
-        if (!next)
+        if (!next && !(element_is_set(output, "isErrorOut") && redirects(component)))
             continue;
         if (element_is_set(output, "isErrorOut") &&
             !(component_kind(component) == COMPONENT_LOOKUP &&

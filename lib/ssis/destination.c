@@ -26,13 +26,12 @@ const char *destination_table(const Import *import, const Element *task, const E
 
 static ImportedTable *find_table(const Import *import, const char *name)
 {
-    GPtrArray *tables = import->translation->tables;
-    for (guint i = 0; i < tables->len; i++)
-        if (tsql_same_name(((const ImportedTable *)tables->pdata[i])->name, name))
-            return tables->pdata[i];
-    ImportedTable *table = arena_keep(import->arena, g_new(ImportedTable, 1));
+    ImportedTable *table = import_find_table(import, name);
+    if (table)
+        return table;
+    table = arena_keep(import->arena, g_new(ImportedTable, 1));
     *table = (ImportedTable){name, g_array_new(FALSE, FALSE, sizeof(ImportedColumn))};
-    g_ptr_array_add(tables, table);
+    g_ptr_array_add(import->translation->tables, table);
     return table;
 }
 
@@ -63,7 +62,7 @@ static guint find_column(Arena *arena, ImportedTable *table, const Element *exte
 /* The server converts what SSIS leaves as text, and here the column's type does. */
 static Term stored_value(const Branch *branch, Term value, DataType type)
 {
-    TermRules rules = {branch->import->arena, branch->decimal_comma};
+    TermRules rules = branch_rules(branch, NULL);
     type.truncates = false;
     bool both_numbers = data_kind_is_number(value.type.kind) && data_kind_is_number(type.kind);
     return both_numbers ? value : term_cast(&rules, value, type);
@@ -75,6 +74,7 @@ static void note_key(const Branch *branch, ImportedLoad *load, Term value, const
 {
     for (const TermList *key = branch->key; key; key = key->next) {
         bool same = g_str_equal(value.sql, key->term.sql) ||
+                    !g_strcmp0(value.label_of, key->term.sql) ||
                     (value.source && g_strcmp0(value.source, key->term.source) == 0);
         if (!same || g_ptr_array_find(stored_keys, key, NULL))
             continue;
@@ -101,6 +101,10 @@ static void fill_values(const Branch *branch, const Element *input, ImportedTabl
         const ImportedColumn *stored = &g_array_index(table->columns, ImportedColumn, index);
         Term value = branch_column(branch, element_get(column, "lineageId"));
         note_key(branch, load, value, stored->name, stored_keys);
+        if (value.type.truncates && value.type.scale == 0 && stored->type.scale > 0)
+            import_remark(import, REMARK_DIFFERENCE, port_component(input),
+                          "the package drops the decimals of values for columns that could hold "
+                          "them, and so does the feed: remove trunc() to keep them");
         if (!value.problem)
             *load_value(load, index) = stored_value(branch, value, stored->type);
         else if (branch->feed->obstacles->len == 0)
@@ -130,6 +134,9 @@ void destination_add_load(const Branch *branch, const Element *input)
         load->condition = branch->condition;
     else if (branch->feed->obstacles->len == 0)
         import_obstruct(import, branch->feed, destination, "%s", branch->condition.problem);
+    /* The package deals with totals and notes itself, so they must get as far as its conditions. */
+    if (load->condition.sql && !load->condition.never_false)
+        import_read_all_lines(branch->feed);
     for (const TermList *check = branch->checks; check; check = check->next)
         g_array_prepend_val(load->checks, check->term);
     fill_values(branch, input, table, load);

@@ -4,6 +4,7 @@
 
 typedef struct {
     const ExpressionScope *scope;
+    TermRules rules; /* the scope's, and inside ?: also its condition */
     Arena *arena;
     const char *at;
     const char *error_at; /* where the syntax first went wrong, or NULL */
@@ -150,7 +151,7 @@ static Term parse_call(ExpressionParser *parser, const char *name)
     while (!sees(parser, ")") && count < FUNCTION_MAX_ARGUMENTS && (!count || accept(parser, ",")))
         arguments[count++] = parse_conditional(parser);
     expect(parser, ")");
-    return function_call(&parser->scope->rules, name, arguments, count);
+    return function_call(&parser->rules, name, arguments, count);
 }
 
 static Term find_column(ExpressionParser *parser, const char *reference)
@@ -194,7 +195,7 @@ static Term parse_unary(ExpressionParser *parser)
         term = parse_primary(parser);
     } else if (sees(parser, "DT_")) {
         DataType type = parse_type(parser);
-        term = term_cast(&parser->scope->rules, parse_unary(parser), type);
+        term = term_cast(&parser->rules, parse_unary(parser), type);
     } else {
         term = parse_conditional(parser);
         expect(parser, ")");
@@ -215,15 +216,24 @@ static DataType unify(const TermRules *rules, Term *a, Term *b)
     return same ? (DataType){kind, a->type.sql} : data_type_of_kind(kind);
 }
 
+static Term concatenate(Arena *arena, Term left, Term right)
+{
+    DataType text = data_type_of_kind(KIND_TEXT);
+    if (left.constant && right.constant)
+        return term_constant(arena, arena_printf(arena, "%s%s", left.constant, right.constant),
+                             text);
+    Term term = TERM_BUILD(arena, "%1 || %2", BINDS_OTHER, text, left, right);
+    const Term *varying = left.constant ? &right : &left;
+    if (left.constant || right.constant)
+        term.label_of = varying->label_of ? varying->label_of : varying->sql;
+    return term;
+}
+
 static Term combine(const TermRules *rules, const Operator *operation, Term left, Term right)
 {
     Arena *arena = rules->arena;
-    DataType text = data_type_of_kind(KIND_TEXT);
     if (*operation->spelling == '+' && left.type.kind == KIND_TEXT && right.type.kind == KIND_TEXT)
-        return left.constant && right.constant
-                   ? term_constant(arena,
-                                   arena_printf(arena, "%s%s", left.constant, right.constant), text)
-                   : TERM_BUILD(arena, "%1 || %2", BINDS_OTHER, text, left, right);
+        return concatenate(arena, left, right);
 
     DataType type = unify(rules, &left, &right);
     if (operation->precedence <= BINDS_COMPARISON)
@@ -246,7 +256,7 @@ static Term parse_binary(ExpressionParser *parser, unsigned min_level)
         expect(parser, operation->spelling);
         Term right = parse_binary(parser, operation->level + 1);
         if (!left.problem || right.uses_file)
-            left = combine(&parser->scope->rules, operation, left, right);
+            left = combine(&parser->rules, operation, left, right);
     }
 }
 
@@ -255,14 +265,19 @@ static Term parse_conditional(ExpressionParser *parser)
     Term condition = parse_binary(parser, 0);
     if (!accept(parser, "?"))
         return condition;
+    const char *tested = parser->rules.tested;
+    parser->rules.tested =
+        arena_printf(parser->arena, "%s %s", tested ? tested : "", condition.sql);
     parser->depth++;
     Term yes = parse_conditional(parser);
     expect(parser, ":");
     Term no = parse_conditional(parser);
     parser->depth--;
 
+    DataType type = unify(&parser->rules, &yes, &no);
+    parser->rules.tested = tested;
+
     /* A condition that is NULL gives NULL, where SQL would take the ELSE. */
-    DataType type = unify(&parser->scope->rules, &yes, &no);
     return TERM_BUILD(parser->arena,
                       condition.may_be_null ? "CASE $1 WHEN true THEN $2 WHEN false THEN $3 END"
                                             : "CASE WHEN $1 THEN $2 ELSE $3 END",
@@ -271,7 +286,7 @@ static Term parse_conditional(ExpressionParser *parser)
 
 Term expression_translate(const ExpressionScope *scope, const char *text)
 {
-    ExpressionParser parser = {scope, scope->rules.arena, text};
+    ExpressionParser parser = {scope, scope->rules, scope->rules.arena, text};
     Term term = parse_conditional(&parser);
     if (sees(&parser, "") && *parser.at)
         fail(&parser);

@@ -26,6 +26,14 @@ static const struct {
     {0x0e, ",", "ymd"},  {0x1d, ",", "ymd"}, {0x27, ",", "ymd"},  {0x0a, "", "dmy"},
 };
 
+/* The part of a workbook that a source reads, as in Sales$B3:F. Numbers are 0 if it has none. */
+typedef struct {
+    const char *sheet; /* NULL if it is a named range or a query */
+    int64_t columns_before;
+    int64_t first_row;
+    int64_t last_row;
+} SheetRange;
+
 /* A source, while its feed's settings are made. */
 typedef struct {
     Branch *branch;
@@ -34,6 +42,7 @@ typedef struct {
     const Element *manager;
     const Element *file; /* the manager's own settings */
     const Element *output;
+    SheetRange range;
 } FileSource;
 
 static gboolean decode_character(const GMatchInfo *match, GString *out, void *unused G_GNUC_UNUSED)
@@ -208,14 +217,16 @@ static Term excel_field(const FileSource *from, const char *name)
     const char *number = extract(from->arena, "^F([1-9]\\d{0,3})$", name);
     g_autoptr(GString) source = g_string_new(number ? "position = " : "from = ");
     if (number)
-        g_string_append(source, number);
+        g_string_append_printf(source, "%" PRId64,
+                               from->range.columns_before + g_ascii_strtoll(number, NULL, 10));
     else
         setting_append_text(source, g_strdelimit(arena_printf(from->arena, "%s", name), "#", '.'));
     return term_field(from->arena, name, arena_printf(from->arena, "%s;", source->str),
                       data_type_of_kind(KIND_TEXT));
 }
 
-static const char *find_sheet(const FileSource *from)
+/* What the source opens, as in Sales$, also if a query only picks columns from it; or NULL. */
+static const char *find_rowset(const FileSource *from)
 {
     const int64_t by_variable = 1;
     const Branch *branch = from->branch;
@@ -226,9 +237,41 @@ static const char *find_sheet(const FileSource *from)
                                   element_get(from->source, "OpenRowsetVariable"))
                      .constant;
     else if (mode != 0)
-        rowset = extract(from->arena, "^\\s*select\\s+\\*\\s+from\\s+[[`](.*)[]`][\\s;]*$",
+        rowset = extract(from->arena,
+                         "^\\s*select\\s+(?:(?:\\*|\\w+|[[`][^]`]*[]`])\\s*(?:,\\s*|(?=from)))+"
+                         "from\\s*[[`]([^]`]*)[]`][\\s;]*$",
                          element_get(from->source, "SqlCommand"));
-    return rowset ? extract(from->arena, "^'?(.+)\\$'?$", rowset) : NULL;
+    return rowset;
+}
+
+static SheetRange parse_range(Arena *arena, const char *rowset)
+{
+    g_autoptr(GRegex) pattern =
+        g_regex_new("^'?(.+)\\$'?(?|([A-Z]{1,3})(\\d{0,7}):[A-Z]{1,3}(\\d{0,7})|()()())'?$",
+                    G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!rowset || !g_regex_match(pattern, rowset, 0, &match))
+        return (SheetRange){0};
+    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+    int64_t column = 0;
+    for (const char *letter = parts[2]; *letter; letter++)
+        column = column * 26 + g_ascii_toupper(*letter) - 'A' + 1;
+    return (SheetRange){arena_keep(arena, g_strdup(parts[1])), MAX(column - 1, 0),
+                        g_ascii_strtoll(parts[3], NULL, 10), g_ascii_strtoll(parts[4], NULL, 10)};
+}
+
+static void set_range(const FileSource *from)
+{
+    Arena *arena = from->arena;
+    SheetRange range = from->range;
+    if (range.first_row > 0)
+        set_plain(from, "skip_rows", arena_printf(arena, "%" PRId64, range.first_row - 1));
+    if (range.last_row == 0)
+        return;
+    Term row = term_field(arena, "sheet_row", "meta = \"line\";", data_type_of_kind(KIND_INTEGER));
+    from->branch->condition =
+        TERM_BUILD(arena, arena_printf(arena, "$1 <= %" PRId64, range.last_row), BINDS_COMPARISON,
+                   data_type_of_kind(KIND_BOOLEAN), row);
 }
 
 /* Brackets would begin a set of characters. */
@@ -241,11 +284,13 @@ static void set_workbook(const FileSource *from, const char *path)
 {
     const Import *import = from->branch->import;
     ImportedFeed *feed = from->branch->feed;
-    if (feed->sheet)
-        set_text(from, "sheet", glob_of(from->arena, feed->sheet));
+    if (from->range.sheet)
+        set_text(from, "sheet", glob_of(from->arena, from->range.sheet));
     else
-        import_obstruct(import, feed, from->source,
-                        "it reads a range or a query, not a whole sheet");
+        import_obstruct(
+            import, feed, from->source,
+            "it reads a named range or a query: set `sheet`, and `skip_rows` or `where`");
+    set_range(from);
     if (strcasestr(element_get(from->file, "ConnectionString"), "HDR=NO"))
         set_plain(from, "header", "false");
     set_plain(from, "trim", "false");
@@ -258,8 +303,8 @@ static void set_workbook(const FileSource *from, const char *path)
         g_ptr_array_add(feed->source_names, (void *)element_title(column));
 }
 
-/* A loop loads every file that it finds, whatever is in it, and one path is loaded whenever it has
- * new content. */
+/* SSIS loads whatever it finds, so only a file that has a known name and known bytes is left out.
+ */
 static void set_finding(const FileSource *from, const char *path)
 {
     const Import *import = from->branch->import;
@@ -280,7 +325,9 @@ static void set_finding(const FileSource *from, const char *path)
         set_text(from, "match", glob_of(from->arena, match));
     if (loop && g_ascii_strtoll(loop_setting(loop, "Recurse"), NULL, 10))
         set_plain(from, "recursive", "true");
-    set_text(from, "dedupe", loop && strpbrk(match, "*?") ? "name" : "content");
+    set_text(from, "dedupe", "content");
+    feed->loads_copies = loop && strpbrk(match, "*?");
+    feed->file_name = loop ? match : path;
     if (*path)
         import_comment(import, feed, "What went to %s now goes to incoming/.", path);
 }
@@ -325,13 +372,14 @@ static void check_expressions(const FileSource *from)
                             "an expression sets its %s", element_get(expression, "Name"));
 }
 
-static void open_feed(const FileSource *from, bool is_excel)
+static void open_feed(FileSource *from, bool is_excel)
 {
     Branch *branch = from->branch;
     const Import *import = branch->import;
     const char *path = NULL;
     const Element *loop = locate_file(from, is_excel, &path);
-    const char *sheet = is_excel ? find_sheet(from) : NULL;
+    const char *sheet = is_excel ? find_rowset(from) : NULL;
+    from->range = parse_range(from->arena, sheet);
     const GPtrArray *feeds = import->translation->feeds;
     for (guint i = import->first_feed; i < feeds->len && !branch->feed; i++) {
         ImportedFeed *feed = feeds->pdata[i];

@@ -25,7 +25,6 @@ static const struct {
     {"GETDATE", "", KIND_TIMESTAMP, "localtimestamp"},
     {"GETUTCDATE", "", KIND_TIMESTAMP, "timezone('UTC', now())"},
     {"HEX", "i", KIND_TEXT, "upper(to_hex($1))"},
-    {"ISNULL", "a", KIND_BOOLEAN, "(%1 IS NULL)"},
     {"LEFT", "ti", KIND_TEXT, "left($1, $2)"},
     {"LEN", "t", KIND_INTEGER, "length($1)"},
     {"LN", "n", KIND_FLOAT, "ln($1)"},
@@ -140,14 +139,18 @@ Term function_call(const TermRules *rules, const char *name, const Term *argumen
         return call_with_date_part(rules, upper, arguments, count);
     if (g_str_equal(upper, "FINDSTRING") && count == 3 && !g_strcmp0(arguments[2].constant, "1"))
         return apply(rules, "strpos($1, $2)", "tt", KIND_INTEGER, arguments);
+    if (g_str_equal(upper, "ISNULL") && count == 1) {
+        Term term = TERM_BUILD(rules->arena, "%1 IS NULL", BINDS_COMPARISON,
+                               data_type_of_kind(KIND_BOOLEAN), arguments[0]);
+        term.may_be_null = false;
+        return term;
+    }
 
     for (size_t i = 0; i < G_N_ELEMENTS(FUNCTIONS); i++) {
         if (!g_str_equal(FUNCTIONS[i].name, upper) || strlen(FUNCTIONS[i].arguments) != count)
             continue;
         Term term = apply(rules, FUNCTIONS[i].pattern, FUNCTIONS[i].arguments, FUNCTIONS[i].result,
                           arguments);
-        if (g_str_equal(upper, "ISNULL"))
-            term.may_be_null = false;
         if (g_str_equal(upper, "REPLACENULL"))
             term.may_be_null = arguments[0].may_be_null && arguments[1].may_be_null;
         return term;

@@ -57,8 +57,9 @@ void listing_write_tables(const Translation *translation, GString *out)
         g_string_append_printf(out, "CREATE TABLE %s (\n", table->name);
         for (guint j = 0; j < table->columns->len; j++) {
             const ImportedColumn *column = &g_array_index(table->columns, ImportedColumn, j);
-            g_string_append_printf(out, "    \"%s\" %s%s\n", column->name,
-                                   data_type_sql(&arena, column->type),
+            g_string_append_printf(out, "    %s %s%s%s%s\n", tsql_quote_name(&arena, column->name),
+                                   data_type_sql(&arena, column->type), column->filling ? " " : "",
+                                   column->filling ? column->filling : "",
                                    j + 1 < table->columns->len ? "," : "");
         }
         g_string_append(out, ");\n");
@@ -81,7 +82,8 @@ static void add_group(const LoadListing *listing, GString *groups, const char *n
     append_setting(groups, "", "name", name, " ");
     if (source)
         g_string_append_printf(groups, "%s ", source);
-    if (type && !g_str_equal(type, "text"))
+    /* Without a type, a cast of `value` would say how the field is read. */
+    if (type && (!g_str_equal(type, "text") || (sql && strstr(sql, "value::"))))
         append_setting(groups, "", "type", type, " ");
     if (sql)
         append_setting(groups, "", "sql", sql, " ");
@@ -139,9 +141,10 @@ static const char *resolve(const LoadListing *listing, const char *sql, const ch
 /* Whether the column's own type reads the field as SSIS would have converted it. */
 static bool is_read_directly(const Term *value, const ImportedColumn *column)
 {
+    DataKind from = value->type.kind;
+    DataKind to = column->type.kind;
     return value->source &&
-           (value->type.kind == column->type.kind ||
-            (value->type.kind == KIND_INTEGER && data_kind_is_number(column->type.kind)));
+           (from == to || (data_kind_is_number(from) && (to == KIND_DECIMAL || to == KIND_FLOAT)));
 }
 
 static void learn_columns(const LoadListing *listing)
@@ -170,14 +173,15 @@ static bool has_header_for(const ImportedFeed *feed, const char *column)
     return false;
 }
 
-/* Returns whether anything fills it. */
-static bool add_column(const LoadListing *listing, const ImportedColumn *column, const Term *value)
+static void add_column(const LoadListing *listing, const ImportedColumn *column, const Term *value)
 {
     const char *source = NULL;
     const char *type = NULL;
     if (!value->sql) {
-        if (has_header_for(listing->feed, column->name))
-            add_group(listing, listing->columns, column->name, NULL, NULL, "NULL");
+        bool has_default = column->filling && !column_is_identity(column);
+        if (has_header_for(listing->feed, column->name) && !column_is_identity(column))
+            add_group(listing, listing->columns, column->name, NULL, NULL,
+                      has_default ? column->filling + strlen("DEFAULT ") : "NULL");
     } else if (!is_read_directly(value, column)) {
         const char *sql = resolve(listing, value->sql, &source, &type);
         add_group(listing, listing->columns, column->name, source, type, sql);
@@ -185,7 +189,6 @@ static bool add_column(const LoadListing *listing, const ImportedColumn *column,
                !tsql_same_name(value->name, column->name)) {
         add_group(listing, listing->columns, column->name, value->source, NULL, NULL);
     }
-    return value->sql != NULL;
 }
 
 /* A column that reads the field with no wider a type finds the same rows bad. */
@@ -194,8 +197,10 @@ static void add_check(const LoadListing *listing, const Term *check)
     const ImportedLoad *load = listing->load;
     for (guint i = 0; i < load->table->columns->len; i++) {
         DataType type = g_array_index(load->table->columns, ImportedColumn, i).type;
-        if (g_strcmp0(load_value(load, i)->source, check->source) == 0 &&
-            type.kind == check->type.kind &&
+        const Term *value = load_value(load, i);
+        if (check->type.kind != KIND_TEXT && value->sql && strstr(value->sql, check->sql))
+            return;
+        if (g_strcmp0(value->source, check->source) == 0 && type.kind == check->type.kind &&
             (type.kind != KIND_TEXT || !check->type.length ||
              (type.length && type.length <= check->type.length)))
             return;
@@ -246,6 +251,61 @@ static void add_obstacles(const LoadListing *listing)
                   NULL, NULL, "NULL");
 }
 
+/* A number that a column stores as it is computed goes by that column's name. */
+static const char *name_stored_numbers(const LoadListing *listing, const char *sql)
+{
+    const ImportedLoad *load = listing->load;
+    GString *named = g_string_new(sql);
+    for (guint i = 0; i < load->table->columns->len; i++) {
+        const ImportedColumn *column = &g_array_index(load->table->columns, ImportedColumn, i);
+        const Term *value = load_value(load, i);
+        DataType from = value->type;
+        DataType to = column->type;
+        if (value->sql && !value->may_fail && value->precedence == BINDS_ATOM &&
+            (g_str_has_prefix(value->sql, "coalesce(") || g_str_has_prefix(value->sql, "trunc(")) &&
+            data_kind_is_number(from.kind) && g_str_equal(from.sql, to.sql) &&
+            (from.kind != KIND_DECIMAL || (from.truncates && from.scale <= to.scale)))
+            g_string_replace(named, value->sql, tsql_quote_name(listing->arena, column->name), 0);
+    }
+    return arena_keep(listing->arena, g_string_free(named, FALSE));
+}
+
+/* A long one is written as adjacent strings, each on a line, which a configuration joins. */
+static void write_condition(const LoadListing *listing, GString *out)
+{
+    const size_t max_line = 90;
+    const char *sql =
+        resolve(listing, name_stored_numbers(listing, listing->load->condition.sql), NULL, NULL);
+    if (listing->load->condition.may_fail && strstr(sql, ")::boolean"))
+        g_string_append_printf(
+            out, "%s# Casting words to boolean makes a bad row, with them as its reason.\n",
+            listing->indent);
+    g_autoptr(GString) marked = g_string_new(sql);
+    if (marked->len > max_line) {
+        g_string_replace(marked, " AND ", " " FIELD_MARK "AND ", 0);
+        g_string_replace(marked, " THEN ", " " FIELD_MARK "THEN ", 0);
+    }
+    g_auto(GStrv) lines = g_strsplit(marked->str, FIELD_MARK, -1);
+    for (char **line = lines; *line; line++) {
+        g_string_append_printf(out, line == lines ? "%swhere = " : "\n%s        ", listing->indent);
+        setting_append_text(out, *line);
+    }
+    g_string_append(out, ";\n");
+}
+
+static void write_unfilled(const LoadListing *listing, GString *out)
+{
+    const GArray *columns = listing->load->table->columns;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < columns->len; i++)
+        if (!load_value(listing->load, i)->sql)
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "",
+                                   g_array_index(columns, ImportedColumn, i).name);
+    if (names->len)
+        g_string_append_printf(out, "%smissing_columns = \"null\"; # left to their defaults: %s\n",
+                               listing->indent, names->str);
+}
+
 static void write_load(Arena *arena, const ImportedFeed *feed, const ImportedLoad *load,
                        const char *indent, GString *out)
 {
@@ -257,10 +317,9 @@ static void write_load(Arena *arena, const ImportedFeed *feed, const ImportedLoa
     learn_columns(&listing);
     if (load == feed->loads->pdata[0])
         add_obstacles(&listing);
-    bool complete = true;
     for (guint i = 0; i < load->table->columns->len; i++)
-        complete &= add_column(&listing, &g_array_index(load->table->columns, ImportedColumn, i),
-                               load_value(load, i));
+        add_column(&listing, &g_array_index(load->table->columns, ImportedColumn, i),
+                   load_value(load, i));
     for (guint i = 0; i < load->checks->len; i++)
         add_check(&listing, &g_array_index(load->checks, Term, i));
 
@@ -268,10 +327,13 @@ static void write_load(Arena *arena, const ImportedFeed *feed, const ImportedLoa
     append_setting(out, indent, "table", load->table->name, "\n");
     write_mode(&listing, out);
     if (load->condition.sql)
-        append_setting(out, indent, "where", resolve(&listing, load->condition.sql, NULL, NULL),
-                       "\n");
-    if (!complete)
-        append_setting(out, indent, "missing_columns", "null", "\n");
+        write_condition(&listing, out);
+    write_unfilled(&listing, out);
+    if (feed->loads_copies && load == feed->loads->pdata[0]) {
+        g_string_append_printf(
+            out, "%s# With delivery_name, known content loads again under a new name.\n", indent);
+        name_field(&listing, "delivery_name", "from_name = \"(.*)\";", "text");
+    }
     write_groups(&listing, "fields", fields, out);
     write_groups(&listing, "columns", columns, out);
 }
@@ -296,6 +358,12 @@ static void write_feed(Arena *arena, const ImportedFeed *feed, const char *folde
         write_comment(out, "  # ", feed->comments->pdata[i]);
     append_setting(out, "  {\n    ", "name", feed->name, "\n");
     append_setting(out, "    ", "folder", folder, "\n");
+    if (feed->processed)
+        append_setting(out, "    ", "processed",
+                       arena_printf(arena, "%s/%s", folder, feed->processed), "\n");
+    if (feed->failed)
+        append_setting(out, "    ", "failed", arena_printf(arena, "%s/%s", folder, feed->failed),
+                       "\n");
     setting_list_write(feed->settings, out);
     write_emptying(feed, out);
     guint count = feed->loads->len;

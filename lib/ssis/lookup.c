@@ -102,10 +102,10 @@ static void take_matched(const Lookup *lookup, const Element *output, Term found
     bool parts = element_is_set(component, "NoMatchBehavior") ||
                  lookup_passes_unmatched(branch, component, errors);
     const char *message = arena_printf(lookup->arena, "%s has no row for ", lookup->query.table);
-    if (!parts)
-        found = term_or_fail(lookup->arena, found, false, message, lookup->keys->term);
-    if (parts || !element_has(output, "errorRowDisposition", "IgnoreFailure"))
+    if (parts)
         branch->condition = term_and_then(lookup->arena, branch->condition, found);
+    else if (!element_has(output, "errorRowDisposition", "IgnoreFailure"))
+        branch_require(branch, found, message, lookup->keys->term);
     copy_columns(lookup, output, "outputColumn");
     copy_columns(lookup, element_first(component, "input"), "inputColumn");
 }
@@ -128,6 +128,10 @@ void lookup_apply(Branch *branch, const Element *component, const Element *outpu
         fills_only(import->arena, output, lookup.query.table)) {
         branch->key = lookup.keys;
         branch->keyed_by = component;
+        import_comment(
+            import, branch->feed,
+            "\"%s\" passes only new keys. `unique` also drops a key's repeats in a file.",
+            element_title(component));
         return;
     }
     import_comment(import, branch->feed, "\"%s\" needs the table %s, with names in this style.",

@@ -3,7 +3,6 @@
 #include "ssis/expression.h"
 
 #define PROJECT_CONNECTION "Project.ConnectionManagers["
-#define SECRET "pass(word|phrase)|pwd|secret"
 #define MAX_VARIABLES_READ 500
 
 bool package_open(Package *package, Arena *arena, const char *path, GError **error)
@@ -49,6 +48,14 @@ static const Element *project_file(Package *package, const char *name)
     return root;
 }
 
+const Element *package_own_connection(const Package *package, const char *id)
+{
+    const Element *manager = element_first(package->root, "ConnectionManager");
+    while (manager && !element_has_id(manager, id))
+        manager = element_next(manager);
+    return manager ? manager : element_with(package->root, "ConnectionManager", "ObjectName", id);
+}
+
 const Element *package_connection(Package *package, const Element *component)
 {
     const Element *use = element_first(component, "connection");
@@ -58,11 +65,9 @@ const Element *package_connection(Package *package, const Element *component)
         int length = (int)strlen(name) - g_str_has_suffix(name, "]");
         return project_file(package, arena_printf(package->arena, "%.*s.conmgr", length, name));
     }
-    const Element *manager = element_first(package->root, "ConnectionManager");
-    while (manager && !element_has_id(manager, element_get(use, "connectionManagerID")) &&
-           !element_has_id(manager, reference))
-        manager = element_next(manager);
-    return manager;
+    const Element *manager = package_own_connection(package, reference);
+    return manager ? manager
+                   : package_own_connection(package, element_get(use, "connectionManagerID"));
 }
 
 const Element *task_container(const Element *task)
@@ -292,8 +297,8 @@ Term package_variable(Package *package, const Element *task, const char *name)
     if (g_hash_table_size(package->variables) <= MAX_VARIABLES_READ)
         *term = read_declaration(package, declaration);
     if (element_is_set(declaration, "Sensitive") ||
-        g_regex_match_simple(SECRET, name, G_REGEX_CASELESS, 0) ||
-        g_regex_match_simple("(" SECRET ")\\s*=", term->sql, G_REGEX_CASELESS, 0))
+        g_regex_match_simple(SECRET_NAME, name, G_REGEX_CASELESS, 0) ||
+        g_regex_match_simple("(" SECRET_NAME ")\\s*=", term->sql, G_REGEX_CASELESS, 0))
         *term = term_problem(arena, "%s may hold a password, which is never printed", name);
     return *term;
 }

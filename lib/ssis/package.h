@@ -3,6 +3,9 @@
 
 #include "ssis/term.h"
 
+/* A regex for the names of things whose values are never printed. */
+#define SECRET_NAME "pass(word|phrase)|pwd|secret"
+
 typedef struct {
     Arena *arena;
     const Element *root;
@@ -16,6 +19,9 @@ typedef struct {
 MUST_CHECK bool package_open(Package *package, Arena *arena, const char *path, GError **error);
 void package_clear(Package *package);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Package, package_clear)
+
+/* One of the package's own connection managers, by its id or its name; or NULL. */
+const Element *package_own_connection(const Package *package, const char *id);
 
 /* The connection manager that a component uses, the project's ones included; or NULL. */
 const Element *package_connection(Package *package, const Element *component);

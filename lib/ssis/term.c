@@ -131,6 +131,13 @@ static const char *cast_pattern(const TermRules *rules, DataKind from, DataType 
     return arena_printf(rules->arena, "%%1::%s", type.sql);
 }
 
+static bool is_compared_with_word(const TermRules *rules, Term field)
+{
+    g_autofree char *escaped = g_regex_escape_string(field.sql, -1);
+    g_autofree char *pattern = g_strdup_printf("%s\\)* (=|<>) '[^']", escaped);
+    return rules->tested && g_regex_match_simple(pattern, rules->tested, 0, 0);
+}
+
 Term term_cast(const TermRules *rules, Term term, DataType type)
 {
     Arena *arena = rules->arena;
@@ -140,7 +147,8 @@ Term term_cast(const TermRules *rules, Term term, DataType type)
     if (type.kind == KIND_TEXT)
         return cast_to_text(rules, term, type);
 
-    if (from.kind == KIND_TEXT && term.source && !term.uses_file) {
+    if (from.kind == KIND_TEXT && term.source && !term.uses_file &&
+        !is_compared_with_word(rules, term)) {
         term = term_field(arena, term.name, term.source, type);
     } else if (!g_str_equal(from.sql, type.sql)) {
         term = TERM_BUILD(arena, cast_pattern(rules, from.kind, type), BINDS_ATOM, type, term);
@@ -148,7 +156,9 @@ Term term_cast(const TermRules *rules, Term term, DataType type)
     }
     bool fits = from.kind == KIND_INTEGER || (from.truncates && from.scale <= type.scale);
     if (type.truncates && !fits)
-        term = TERM_BUILD(arena, arena_printf(arena, "trunc($1, %" PRId64 ")", type.scale),
+        term = TERM_BUILD(arena,
+                          type.scale ? arena_printf(arena, "trunc($1, %" PRId64 ")", type.scale)
+                                     : "trunc($1)",
                           BINDS_ATOM, type, term);
     return term;
 }
@@ -163,10 +173,13 @@ Term term_and_then(Arena *arena, Term first, Term second)
     if (!first.sql)
         return second;
     /* SQL may try either side of AND first. */
-    if (second.may_fail)
+    if (second.may_fail && !first.never_false)
         return TERM_BUILD(arena, "CASE WHEN $1 THEN $2 END", BINDS_ATOM, second.type, first,
                           second);
-    return TERM_BUILD(arena, "%1 AND %2", BINDS_AND, second.type, first, second);
+    Term both = TERM_BUILD(arena, second.precedence == BINDS_AND ? "%1 AND $2" : "%1 AND %2",
+                           BINDS_AND, second.type, first, second);
+    both.never_false = first.never_false && second.never_false;
+    return both;
 }
 
 Term term_or_fail(Arena *arena, Term condition, bool only_null, const char *message, Term shown)
@@ -178,6 +191,7 @@ Term term_or_fail(Arena *arena, Term condition, bool only_null, const char *mess
                                      : "CASE WHEN $1 THEN true ELSE concat($2, $3)::boolean END",
                            BINDS_ATOM, data_type_of_kind(KIND_BOOLEAN), condition, words, shown);
     term.may_be_null = false;
+    term.never_false = !only_null;
     term.may_fail = true;
     return term;
 }

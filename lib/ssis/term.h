@@ -26,9 +26,11 @@ typedef struct {
     const char *constant; /* its text, if the package settles it; or NULL */
     const char *name;     /* for a field as it stands: what the package calls it, */
     const char *source;   /* and the settings that fetch it, such as `position = 3;` */
+    const char *label_of; /* the SQL of the term that this one only adds constant text to */
     bool may_be_null;
-    bool may_fail;  /* so it must not be computed for rows that never reach it */
-    bool uses_file; /* it depends on which file a loop has come to */
+    bool never_false; /* a condition that holds or makes a bad row */
+    bool may_fail;    /* so it must not be computed for rows that never reach it */
+    bool uses_file;   /* it depends on which file a loop has come to */
 } Term;
 
 /* A field has no name in SQL until its table's settings are written. Until then it stands as its
@@ -39,6 +41,7 @@ typedef struct {
     Arena *arena;
     bool decimal_comma; /* of text that is cast to a number */
     bool cuts_text;     /* a cast cuts text that is too long, as truncation is ignored */
+    const char *tested; /* the SQL of conditions that decide whether a value is computed; or NULL */
 } TermRules;
 
 Term term_problem(Arena *arena, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -54,7 +57,8 @@ Term term_build(Arena *arena, const char *pattern, Precedence precedence, DataTy
     term_build(arena, pattern, precedence, type, (const Term[]){__VA_ARGS__},                      \
                sizeof((const Term[]){__VA_ARGS__}) / sizeof(Term))
 
-/* As SSIS converts. A field is read as the new type instead, by the file's conventions. */
+/* As SSIS converts. A field is read as the new type instead, by the file's conventions, unless
+ * a condition has compared it with a word, which that type could not read. */
 Term term_cast(const TermRules *rules, Term term, DataType type);
 
 Term term_not(Arena *arena, Term condition);

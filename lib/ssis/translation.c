@@ -77,6 +77,12 @@ Term *load_value(const ImportedLoad *load, guint column)
     return &g_array_index(load->values, Term, column);
 }
 
+void import_read_all_lines(ImportedFeed *feed)
+{
+    setting_list_set_text(feed->settings, NULL, "footer", "");
+    setting_list_set_text(feed->settings, NULL, "skip_lines", "");
+}
+
 static void add_once(GPtrArray *list, const char *text)
 {
     if (!g_ptr_array_find_with_equal_func(list, text, g_str_equal, NULL))
@@ -123,6 +129,15 @@ void import_comment(const Import *import, ImportedFeed *feed, const char *format
     va_start(arguments, format);
     add_once(feed->comments, arena_keep(import->arena, g_strdup_vprintf(format, arguments)));
     va_end(arguments);
+}
+
+ImportedTable *import_find_table(const Import *import, const char *name)
+{
+    const GPtrArray *tables = import->translation->tables;
+    for (guint i = 0; i < tables->len; i++)
+        if (tsql_same_name(((const ImportedTable *)tables->pdata[i])->name, name))
+            return tables->pdata[i];
+    return NULL;
 }
 
 GPtrArray *import_feeds_of_table(const Import *import, const char *table)

@@ -12,7 +12,13 @@ typedef struct {
     const char *name;
     const char *title; /* as the package has it */
     DataType type;
+    const char *filling; /* its DEFAULT or identity, as in CREATE TABLE; or NULL */
 } ImportedColumn;
+
+static inline bool column_is_identity(const ImportedColumn *column)
+{
+    return column->filling && g_str_has_prefix(column->filling, "GENERATED");
+}
 
 typedef struct {
     const char *name; /* as SQL reads it */
@@ -38,11 +44,15 @@ typedef struct {
     const char *name;
     const char *title; /* where in which package it comes from */
     const Element
-        *connection;     /* with `loop` and `sheet`, what tells it from the package's others */
-    const Element *loop; /* the Foreach that finds its files, or NULL */
-    const char *sheet;
+        *connection;       /* with `loop` and `sheet`, what tells it from the package's others */
+    const Element *loop;   /* the Foreach that finds its files, or NULL */
+    const char *sheet;     /* with its range */
+    const char *file_name; /* as the package has it, or the loop's pattern */
+    const char *processed; /* the names of the package's own archive folders; or NULL */
+    const char *failed;
     SettingList *settings;
     GPtrArray *loads;        /* of ImportedLoad */
+    bool loads_copies;       /* the same bytes under another name are another delivery */
     GPtrArray *source_names; /* of a sheet's columns, which would match the table's by themselves */
     GPtrArray *comments;
     GPtrArray *obstacles; /* the names of what would change its rows, and is not translated */
@@ -80,6 +90,9 @@ typedef struct {
 ImportedFeed *import_add_feed(const Import *import);
 ImportedLoad *import_add_load(const Import *import, ImportedFeed *feed, const ImportedTable *table);
 
+/* Makes totals and notes rows like any other, as they are to SSIS. */
+void import_read_all_lines(ImportedFeed *feed);
+
 /* Each distinct remark is kept once. */
 void import_remark(const Import *import, RemarkKind kind, const Element *about, const char *format,
                    ...) G_GNUC_PRINTF(4, 5);
@@ -90,6 +103,9 @@ void import_obstruct(const Import *import, ImportedFeed *feed, const Element *ab
 
 void import_comment(const Import *import, ImportedFeed *feed, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+
+/* The table that some package has loaded under this name, or NULL. */
+ImportedTable *import_find_table(const Import *import, const char *name);
 
 /* The package's feeds that load this table, which may be NULL. The caller frees the list. */
 GPtrArray *import_feeds_of_table(const Import *import, const char *table);

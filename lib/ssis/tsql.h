@@ -18,13 +18,22 @@ const char *tsql_table_name(Arena *arena, const char *text);
 /* Whether two names in that style were one to SQL Server, which ignores letter case. */
 bool tsql_same_name(const char *a, const char *b);
 
+/* A column as CREATE TABLE or ALTER TABLE defines it. */
+typedef struct {
+    const char *table;
+    const char *name;
+    const char *filling; /* its DEFAULT or identity, as PostgreSQL spells it; or NULL */
+    bool is_computed;    /* the server fills it in a way that is not translated */
+} TsqlColumn;
+
 /* Each list has the names of tables, as tsql_table_name gives them. */
 typedef struct {
     GPtrArray *emptied; /* by TRUNCATE, DROP or a DELETE of all rows */
     GPtrArray *changed; /* in any other way; also those that such a script only mentions */
     GPtrArray *written; /* by INSERT or UPDATE, and perhaps an alias */
-    bool creates;
-    bool calls; /* a procedure or dynamic SQL, which may do anything */
+    GArray *columns;    /* of TsqlColumn */
+    bool defines;       /* a table, a column, a constraint or an index */
+    bool calls;         /* a procedure or dynamic SQL, which may do anything */
 } TsqlEffects;
 
 void tsql_read_script(Arena *arena, const char *script, TsqlEffects *effects);

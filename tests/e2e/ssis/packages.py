@@ -34,9 +34,10 @@ def expressions(values):
                    for name, text in (values or {}).items())
 
 
-def flat_file(columns, name="File", delimiter=",", widths=None, by=None, **settings):
+def flat_file(columns, name="File", delimiter=",", widths=None, by=None, row_end="\r\n",
+              **settings):
     """A connection manager. `by` has the expressions that set its properties."""
-    ends = [delimiter if not widths else ""] * (len(columns) - 1) + ["\r\n"]
+    ends = [delimiter if not widths else ""] * (len(columns) - 1) + [row_end]
     listed = [tag("DTS:FlatFileColumn", ObjectName=typed(column)["name"],
                   ColumnDelimiter=encoded(end), ColumnWidth=width, MaximumWidth=50)
               for column, end, width in zip(columns, ends, widths or itertools.repeat(0))]
@@ -67,20 +68,21 @@ class Rows:
     def input(self, *children):
         return self.flow.input(self, *children)
 
-    def add(self, kind, new=(), taken=(), name=None, **settings):
+    def add(self, kind, new=(), taken=(), name=None, on_error="FailComponent", **settings):
         """`new` has pairs of a column and its properties."""
-        output, xml, lineage = self.flow.output(new)
-        self.flow.add(kind, name, [self.input(*taken)], [xml], **settings)
+        output, xml, lineage = self.flow.output(new, on_error=on_error)
+        _, errors_xml, _ = self.flow.output(isErrorOut="true")
+        self.flow.add(kind, name, [self.input(*taken)], [xml, errors_xml], **settings)
         return Rows(self.flow, output, {**self.lineage, **lineage})
 
     def derive(self, columns):
         return self.add("DerivedColumn", [(column, {"Expression": self.expression(text)})
                                           for column, text in columns.items()])
 
-    def convert(self, columns):
+    def convert(self, columns, **options):
         return self.add("DataConvert", [
             (column, {"SourceInputColumnLineageID": self.expression(f"[{source}]")})
-            for column, source in columns.items()])
+            for column, source in columns.items()], **options)
 
     def distinct(self, *key):
         taken = [self.column(name, {"NewSortKeyPosition": 1}) for name in key]
@@ -97,7 +99,8 @@ class Rows:
         cases = [{"Expression": self.expression(text), "EvaluationOrder": order}
                  for order, text in enumerate(conditions)]
         return self.fan_out("ConditionalSplit", [*cases, {"IsDefaultOut": "true"}],
-                            [self.column(re.search(r"\[(\w+)]", conditions[0])[1])])
+                            [self.column(name) for name in
+                             dict.fromkeys(re.findall(r"\[(\w+)]", " ".join(conditions)))])
 
     def lookup(self, query, join, copy=None, unmatched_fail=False):
         """Returns the outputs for rows with and without a match."""
@@ -176,15 +179,27 @@ def sql_task(script, *bindings, name="SQL"):
                 tag("SqlTaskData", *bindings, SqlStatementSource=script))
 
 
-def in_order(*tasks, conditions=None):
+def file_task(name, operation, destination=""):
+    """`destination` is a variable."""
+    return task("Microsoft.FileSystemTask", name, tag(
+        "FileSystemData", TaskOperationType=operation, TaskDestinationPath=destination,
+        TaskIsDestinationVariable=True))
+
+
+def in_order(*tasks, conditions=None, on_failure=()):
     """The tasks of a container, listed backwards so that only their constraints order them.
-    `conditions` has the expressions under which some of them run, by name."""
-    names = [re.search(r'ObjectName="([^"]*)"', each)[1] for each in tasks]
+    `conditions` has the expressions under which some of them run, by name. The tasks
+    `on_failure` follow the first one if it fails."""
+    names, others = ([re.search(r'ObjectName="([^"]*)"', each)[1] for each in group]
+                     for group in [tasks, on_failure])
     constraints = [tag("DTS:PrecedenceConstraint", From=first, To=second,
                        **({"EvalOp": 3, "Expression": conditions[second]}
                           if second in (conditions or {}) else {}))
                    for first, second in zip(names, names[1:])]
-    return (tag("DTS:Executables", *reversed(tasks))
+    constraints += [tag("DTS:PrecedenceConstraint", From=first, To=second,
+                        Value=int(first == names[0]))
+                    for first, second in zip([names[0], *others], others)]
+    return (tag("DTS:Executables", *reversed(tasks), *on_failure)
             + tag("DTS:PrecedenceConstraints", *constraints))
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from harness import BINARY
 from harness.workbook import workbook
-from packages import (Flow, Rows, as_2008, connection, flat_file, for_each_file, in_order, package,
-                      sql_task, tag, task, variable)
+from packages import (Flow, Rows, as_2008, connection, file_task, flat_file, for_each_file,
+                      in_order, package, sql_task, tag, task, variable)
 
 COLUMNS = ["ID", "Name", "Amount"]
 SALES = ["ID:i4", "Name", "Amount:numeric:9:2"]
@@ -68,6 +68,21 @@ def test_ragged_right_columns_have_their_widths(site):
     install(site, package([manager], in_order(Flow().read(columns).into("t", *columns).task())))
     site.load("001Ann\n   Bo\n")
     assert site.rows() == [(0, "Bo"), (1, "Ann")]
+
+
+@pytest.mark.parametrize("columns, widths, data", [
+    (["ID:i4", "Name"], [3, 4], "001Ann 022Zoë "),
+    (["ID:i4", "Name", "Row delimiter column"], [3, 4, 2], "001Ann \r\n022Zoë \r\n"),
+    (["ID:i4", "Name", "Rest"], [3, 4, 3], "001Ann x\r\n022Zoë y\r\n"),
+])
+@pytest.mark.parametrize("has_header", [False, True])
+def test_fixed_width_records_may_have_a_line_end_or_none(site, columns, widths, data, has_header):
+    manager = flat_file(columns, widths=widths, row_end="", Format="FixedWidth", CodePage=1252,
+                        ColumnNamesInFirstDataRow=has_header)
+    install(site, package([manager], in_order(Flow().read(columns).into("t", *columns[:2]).task())))
+    header = "ID Name" + data[7:len(data) // 2] if has_header else ""
+    assert site.load((header + data).encode("cp1252")).reason is None
+    assert site.rows() == [(1, "Ann "), (22, "Zoë ")]
 
 
 def test_a_project_has_the_connection_and_a_parameter(site):
@@ -143,6 +158,27 @@ def test_a_split_sends_each_row_to_the_first_output_that_fits(site):
     assert "is NULL" in site.load("id,name,amount\n6,Di,\n").reason
 
 
+def test_a_split_on_one_stored_number_reads_as_it_was_written(site):
+    flow = Flow()
+    rows = flow.read(["ID", "Name", "Text"]).convert({"Amount:numeric:9:2": "Text"})
+    for table, output in zip("ab", rows.split("[Amount] > 50", "[Amount] >= 10 && [Amount] < 20")):
+        output.into(table, *SALES)
+    result = install(site, package([flat_file(["ID", "Name", "Text"])], in_order(flow.task())))
+    assert 'where = "NOT (amount > 50) AND amount >= 10 AND amount < 20"' in result.stdout
+    assert 'name = "data";' in result.stdout and "fields" not in result.stdout
+    site.load(DATA + "4,Di,50.009\n")
+    assert [[row[0] for row in site.rows(table)] for table in "ab"] == [[3], [1]]
+
+
+def test_words_that_the_package_tests_for_are_never_converted(site):
+    rows, _ = Flow().read(COLUMNS).split('UPPER([ID]) != "TOTAL"')
+    flow = rows.derive({"Sum:i4": '[Amount] == "n/a" ? NULL(DT_I4) : (DT_I4)[Amount]'}).into(
+        "t", "ID:i4", "Sum:i4")
+    install(site, package([FILE], in_order(flow.task())))
+    assert site.load("id,name,amount\n1,Ann,120\n2,Bo,n/a\n3,Cy,75\nTotal,,195\n").reason is None
+    assert site.rows() == [(1, 120), (2, None), (3, 75)]
+
+
 def test_a_union_brings_branches_back_to_one_table(site):
     flow = Flow()
     named, nameless = flow.read(COLUMNS).split('[Name] != ""')
@@ -159,6 +195,31 @@ def test_a_sort_that_removes_duplicates_keeps_one_row_of_each_key(site):
     install(site, package([FILE], in_order(flow.task())))
     site.load(DATA + "4,Ann,1\n5,,1\n")
     assert [row[0] for row in site.rows()] == [1, 2, 3]
+
+
+def test_a_key_may_be_narrowed_and_then_get_a_prefix(site):
+    flow = Flow().read(COLUMNS).distinct("ID", "Name").distinct("ID").derive(
+        {"ID": '"A-" + [ID]'}).into("t", "ID", "Name")
+    install(site, package([FILE], in_order(flow.task())))
+    site.load("id,name,amount\n1,Ann,1\n1,Bo,1\n2,Ann,1\n")
+    assert site.rows() == [("A-1", "Ann"), ("A-2", "Ann")]
+
+
+def test_a_table_that_the_package_creates_keeps_its_identity_and_defaults(site):
+    script = """IF OBJECT_ID('t') IS NOT NULL DROP TABLE t
+        GO
+        CREATE TABLE [dbo].[t] ([No] [numeric](9, 0) IDENTITY(10, 5) NOT NULL, Name varchar(50),
+            Live [bit] CONSTRAINT d DEFAULT ((1)), Note nvarchar(9) DEFAULT N'it''s', Step int,
+            CONSTRAINT k PRIMARY KEY CLUSTERED ([No] ASC) WITH (IGNORE_DUP_KEY = OFF)) ON [PRIMARY]
+        ALTER TABLE t ADD Seen datetime DEFAULT (getdate());
+        ALTER TABLE t ADD CONSTRAINT e DEFAULT -1 FOR Step
+        CREATE UNIQUE INDEX i ON t (Name)"""
+    flow = Flow().read(COLUMNS).into("t", "No:numeric:9:0", "Name", "Live:bool", "Note", "Step:i4",
+                                     "Seen:dbTimeStamp")
+    install(site, package([FILE], in_order(sql_task(script), flow.task())))
+    site.load("id,name,amount\n1,Ann,1\n2,Bo,1\n")
+    assert site.psql("SELECT no, name, live, note, step, seen > now() - interval '1h' FROM t") == (
+        "10|Ann|t|it's|-1|t\n15|Bo|t|it's|-1|t")
 
 
 @pytest.mark.parametrize("unmatched_fail", [False, True])
@@ -194,6 +255,29 @@ def test_redirected_rows_are_rejected_also_for_a_source_width(site):
     assert (site.rows(), status.rows_rejected) == ([(1, "Ann")], 3)
 
 
+def test_an_empty_string_does_not_convert_and_an_error_output_need_not_be_joined(site):
+    flow = Flow().read(COLUMNS).convert({"Sum:i4": "Amount"}, on_error="RedirectRow").into(
+        "t", "ID:i4", "Sum:i4")
+    install(site, package([FILE], in_order(flow.task())))
+    status = site.load("id,name,amount\n1,Ann,5\n2,Bo,\n3,Cy,x\n")
+    assert (site.rows(), status.rows_rejected) == ([(1, 5)], 2)
+
+
+def test_a_loop_loads_copies_and_known_names_and_has_the_archive_folders(site):
+    tasks = in_order(plain_flow("t"), file_task("Keep", "RenameFile", "User::Kept"), on_failure=[
+        file_task("Make", "CreateDirectory"), file_task("Copy", "CopyFile", "User::Bad")])
+    variables = [variable("Path"), variable("Bad", "C:\\In\\Bad Files"), variable(
+        "Kept", EvaluateAsExpression=True,
+        Expression=r'"C:\\Archive" + "\\sales_" + (DT_WSTR, 4)YEAR(GETDATE())')]
+    install(site, package([flat_file(COLUMNS, by={"ConnectionString": "@[User::Path]"})],
+                          in_order(for_each_file("*.csv", tasks)), variables))
+    deliveries = [("a.csv", "1"), ("b.csv", "1"), ("a.csv", "2"), ("a.csv", "2"), ("c.csv", "x")]
+    assert [site.load(f"id,name,amount\n{number},Ann,1\n", name).status
+            for name, number in deliveries] == [*["loaded"] * 3, "duplicate", "failed"]
+    assert len(list((site.folder / "archive").rglob("*.csv"))) == 3
+    assert len(list((site.folder / "bad_files").rglob("c.csv"))) == 1
+
+
 def test_a_loop_loads_every_file_that_it_would_find(site):
     flow = Flow().read(COLUMNS).derive(
         {"File": r'RIGHT(@[User::Path], FINDSTRING(REVERSE(@[User::Path]), "\\", 1) - 1)',
@@ -203,8 +287,7 @@ def test_a_loop_loads_every_file_that_it_would_find(site):
                         ParameterDirection="Input"),
                     tag("ResultBinding", DtsVariableName="User::Seen"), name="Seen?")
     tasks = in_order(seen, flow.task(), sql_task("INSERT INTO FileLog VALUES (?)", name="Log"),
-                     task("Microsoft.FileSystemTask", "Archive",
-                          tag("FileSystemData", TaskOperationType="MoveFile")),
+                     file_task("Archive", "MoveFile"),
                      task("Microsoft.SendMailTask", "Tell"), conditions={"Load": "@Seen == 0"})
     result = install(site, package(
         [flat_file(COLUMNS, by={"ConnectionString": "@[User::Path]"})],
@@ -235,9 +318,13 @@ def obstructed_flow(kind, **settings):
     in_order(sql_task("DELETE FROM t WHERE id < 0", name="Culprit"), plain_flow("t")),
     in_order(plain_flow("t"), sql_task("EXEC dbo.Tidy", name="Culprit")),
     in_order(plain_flow("t"), sql_task("TRUNCATE TABLE t", name="Culprit")),
+    in_order(sql_task("CREATE TABLE t (ID int, Amount AS ID * 2)", name="Culprit"),
+             plain_flow("t")),
+    in_order(sql_task("CREATE UNIQUE INDEX i ON t (ID) WITH (IGNORE_DUP_KEY = ON)", name="Culprit"),
+             plain_flow("t")),
     in_order(sql_task("SELECT 1"), Flow("Culprit").read(COLUMNS).into("t", *SALES).task(),
              conditions={"Culprit": "@[User::Go] == 1"}),
-], ids=range(10))
+], ids=range(12))
 def test_what_would_change_the_rows_stops_the_feed_until_it_is_dealt_with(site, tasks):
     result = install(site, package([FILE], tasks), status=1)
     assert '"Culprit"' in result.stderr and '# Not translated: Package: "Culprit"' in result.stdout
@@ -265,6 +352,23 @@ def test_a_sheet_is_read_by_its_headers(site):
     site.load(workbook({"Other": [["No.", "Name"], [9, "Zed"]],
                         "My sales": [["Name", "No."], ["Ann", 1]]}), "b.xlsx")
     assert site.rows() == [(1, "Ann")]
+
+
+@pytest.mark.parametrize("opened, header, columns, expected", [
+    ({"OpenRowset": "Sales$B3:C"}, "YES", ["ID", "Name"], [1, 2, 3]),
+    ({"OpenRowset": "'Sales$B4:C5'"}, "NO", ["F1", "F2"], [1, 2]),
+    ({"AccessMode": 2, "SqlCommand": "SELECT ID, [Name]\nFROM [Sales$B3:C4];"}, "YES",
+     ["ID", "Name"], [1]),
+])
+def test_a_range_of_a_sheet_has_its_rows_and_columns(site, opened, header, columns, expected):
+    manager = connection("File", ConnectionString=f"Data Source=C:\\a.xlsx;HDR={header}")
+    rows = Flow().read(columns, kind="ExcelSource", **opened)
+    flow = Rows(rows.flow, rows.output, dict(zip(["ID", "Name"], rows.lineage.values())))
+    install(site, package([manager], in_order(flow.into("t", "ID:i4", "Name").task())))
+    sheet = [["Report"], ["", "ID", "Name"], ["", "ID", "Name"],
+             *(["x", number, "Ann"] for number in [1, 2, 3])]
+    assert site.load(workbook({"Sales": sheet}), "b.xlsx").reason is None
+    assert site.rows() == [(number, "Ann") for number in expected]
 
 
 def test_no_password_and_no_control_character_is_printed(tmp_path):
