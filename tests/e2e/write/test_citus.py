@@ -132,7 +132,7 @@ def test_a_worker_gives_up_waiting_for_a_lock(site, create):
     other.cursor().execute("BEGIN; UPDATE t SET v = 2 WHERE k = 1")
     site.drop("a.csv", csv([(1, 3)]))
     daemon = site.start()
-    wait_for(lambda: "holds a lock" in daemon.log(), "the load to give up")
+    wait_for(lambda: "lock timeout" in daemon.log(), "the load to give up")
     other.close()
     site.wait_for_files(1)
     assert site.rows() == [(1, 3)]
