@@ -68,8 +68,8 @@ static char *resolve(const char *path)
     return g_build_filename(real ? real : existing, path + strlen(existing), NULL);
 }
 
-/* Keeps only the topmost folders: each entry becomes a mount, and files are copied between mounts.
- */
+/* Keeps only the topmost folders: each entry becomes a mount, and files are copied between
+ * mounts. */
 static void want(const SystemdUnit *unit, const char *folder, GPtrArray *wanted)
 {
     g_autofree char *path = resolve(folder);

@@ -1,5 +1,5 @@
-/* The systemd unit that would run a configuration: its file and its drop-ins, as they are on disk.
- */
+/* The systemd unit that would run a configuration: its file and its drop-ins, as they are on
+ * disk. */
 #pragma once
 
 #include <glib.h>

@@ -1,5 +1,5 @@
-/* Loading files where they lie: they get status rows, and nothing is moved or written to a folder.
- */
+/* Loading files where they lie: they get status rows, and nothing is moved or written to a
+ * folder. */
 #pragma once
 
 #include "load/loader.h"

@@ -1,5 +1,5 @@
-/* Why a file did not load, as a code that programs can rely on. The English beside it may change.
- */
+/* Why a file did not load, as a code that programs can rely on. The English beside it may
+ * change. */
 #pragma once
 
 /* Each code's name is stored in status rows, so a released one is never renamed. */

@@ -136,8 +136,8 @@ static bool reads_like_previous(const Node *tables, unsigned index)
     return previous && shares_reading(group, previous) && shares_reading(previous, group);
 }
 
-/* Each group of `tables` starts from the feed's settings. Without it, the feed is the only group.
- */
+/* Each group of `tables` starts from the feed's settings. Without it, the feed is the only
+ * group. */
 static bool read_targets(const FeedList *list, FeedDraft *draft, const Node *group, GError **error)
 {
     Feed *feed = &draft->feed;

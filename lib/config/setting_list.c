@@ -77,8 +77,8 @@ void setting_list_set_text(SettingList *list, const char *option, const char *na
     setting_list_set(list, option, name, value->str);
 }
 
-/* It is tried in a list, where a comment would swallow the end and a second setting cannot stand.
- */
+/* It is tried in a list, where a comment would swallow the end and a second setting cannot
+ * stand. */
 static bool is_one_value(const char *value)
 {
     g_autofree char *text = g_strdup_printf("list = (%s); end = 1;", value);

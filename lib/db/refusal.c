@@ -136,8 +136,8 @@ void db_refused(Db *db, PGresult *result, GError **error)
         db_disconnect(db);
 }
 
-/* What follows the table in `COPY t, line 12, column c`, whose words are in the server's language.
- */
+/* What follows the table in `COPY t, line 12, column c`, whose words are in the server's
+ * language. */
 static const char *copy_context(const Db *db)
 {
     const char *context = field(db->refusal, PG_DIAG_CONTEXT);

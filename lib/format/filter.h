@@ -20,8 +20,8 @@ typedef struct {
     uint8_t owners[128][128]; /* by a line's first two bytes, once they have been met */
 } LineFilter;
 
-/* Returns NULL if every line is the dialect's own. Borrows its regexes. `sheet` is NULL for text.
- */
+/* Returns NULL if every line is the dialect's own. Borrows its regexes. `sheet` is NULL for
+ * text. */
 LineFilter *filter_new(const Dialect *dialect, const char *file_name, const char *sheet);
 void filter_free(LineFilter *filter);
 

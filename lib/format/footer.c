@@ -19,8 +19,8 @@ void footer_clear(Footer *footer)
     buffer_clear(&footer->text);
 }
 
-/* The number of the group `rows`, or else of the first that has no name. It may be past the last.
- */
+/* The number of the group `rows`, or else of the first that has no name. It may be past the
+ * last. */
 static int count_group(GRegex *pattern, char **total_names)
 {
     int group = g_regex_get_string_number(pattern, FOOTER_COUNT_GROUP);

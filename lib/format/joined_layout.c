@@ -34,11 +34,7 @@ void joined_layout_clear(JoinedLayout *joined)
 
 static bool is_same_name(const char *a, const char *b, bool exactly)
 {
-    if (exactly)
-        return g_str_equal(a, b);
-    g_autofree char *folded_a = text_fold_name(text_of(a));
-    g_autofree char *folded_b = text_fold_name(text_of(b));
-    return g_str_equal(folded_a, folded_b);
+    return exactly ? g_str_equal(a, b) : text_names_equal(a, b);
 }
 
 /* Gives each field the slot of its name, exact names first, and a new one if the name is new. */

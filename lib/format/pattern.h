@@ -19,7 +19,7 @@ bool pattern_is_decided_by(LinePattern *pattern, Text prefix);
 /* As pattern_matches, and gives the first group, which is empty if it took no part in the match. */
 bool pattern_find_group(LinePattern *pattern, Text line, Text *group);
 
-/* A pattern for each of a list of regexes, which ends with NULL or is NULL. The caller unrefs it.
- */
+/* A pattern for each of a list of regexes, which ends with NULL or is NULL. The caller unrefs
+ * it. */
 GPtrArray *patterns_new(GRegex *const *regexes);
 bool patterns_match(const GPtrArray *patterns, Text line);

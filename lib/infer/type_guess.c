@@ -199,8 +199,8 @@ bool type_guess_is_empty(const TypeGuess *guess)
     return !guess->has_values && !guess->nulls_seen;
 }
 
-/* A column of nothing but F or NO is no boolean, nor one of dashes a number. Returns -1 for text.
- */
+/* A column of nothing but F or NO is no boolean, nor one of dashes a number. Returns -1 for
+ * text. */
 static int find_type(const TypeGuess *guess)
 {
     bool varies = (guess->initials & (guess->initials - 1)) != 0;

@@ -21,8 +21,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Content, content_clear)
 
 /* Each does nothing for a feed without its settings. The file's own faults are FAULT_FILE. */
 
-/* *keyring is opened if it is NULL. The caller frees it, and may use it for the feed's next file.
- */
+/* *keyring is opened if it is NULL. The caller frees it, and may use it for the feed's next
+ * file. */
 MUST_CHECK bool content_decrypt(Content *content, const Feed *feed, Keyring **keyring,
                                 GError **error);
 

@@ -8,8 +8,8 @@
 
 typedef struct Stream Stream;
 
-/* Copies `*input`. Errors, here and in stream_read, are FAULT_FILE unless the read itself failed.
- */
+/* Copies `*input`. Errors, here and in stream_read, are FAULT_FILE unless the read itself
+ * failed. */
 Stream *stream_open(const Input *input, GError **error);
 void stream_free(Stream *stream);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)

@@ -7,8 +7,8 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-/* A large file is hashed on a thread of its own, while it loads. All zeros is a valid, empty one.
- */
+/* A large file is hashed on a thread of its own, while it loads. All zeros is a valid, empty
+ * one. */
 typedef struct {
     FileKeys keys;
 
@@ -28,8 +28,8 @@ void fingerprint_name(Fingerprint *fingerprint, const char *name);
 /* A key for a record's text. It is stored, and never 0. */
 int64_t fingerprint_record(Text raw);
 
-/* Sets keys.content_key, and keys.sha256 too unless the file is large. Do not move it after this.
- */
+/* Sets keys.content_key, and keys.sha256 too unless the file is large. Do not move it after
+ * this. */
 MUST_CHECK bool fingerprint_start(Fingerprint *fingerprint, int fd, uint64_t size, int stop_fd,
                                   GError **error);
 

@@ -35,8 +35,8 @@ MUST_CHECK bool history_read_tables(Db *db, Outcome *outcome, GError **error);
 MUST_CHECK bool history_find_move(Db *db, const char *feed, int64_t *id, char **former_path,
                                   GError **error);
 
-/* Sets *id to another file that was archived at `path` since `since_usec`, or to 0. No index helps.
- */
+/* Sets *id to another file that was archived at `path` since `since_usec`, or to 0. No index
+ * helps. */
 MUST_CHECK bool history_find_holder(Db *db, const char *path, int64_t except_id, int64_t since_usec,
                                     int64_t *id, GError **error);
 

@@ -38,8 +38,8 @@ static char **split_names(const char *lines)
     return names;
 }
 
-/* The table's name, so that `tables` can be reordered, with a number if several targets share it.
- */
+/* The table's name, so that `tables` can be reordered, with a number if several targets share
+ * it. */
 static char *key_of(const Feed *feed, size_t target)
 {
     const char *table = feed->targets[target].table;

@@ -9,8 +9,8 @@ typedef struct {
     bool loaded;
 } Ancestor;
 
-/* Returns an Ancestor for the file that `id` continued, for the one that that continued, and so on.
- */
+/* Returns an Ancestor for the file that `id` continued, for the one that that continued, and so
+ * on. */
 GArray *lineage_find_ancestors(Db *db, int64_t id, GError **error);
 
 /* The delivery that a rejects file came from, also by way of an earlier mended file. */

@@ -15,8 +15,8 @@ typedef struct {
 MUST_CHECK bool outbox_add(Db *db, const Feed *feed, const StatusRow *rows, size_t count,
                            GError **error);
 
-/* Up to `limit` of the feed's OwedEvents, or all if that is 0, in the order in which to try them.
- */
+/* Up to `limit` of the feed's OwedEvents, or all if that is 0, in the order in which to try
+ * them. */
 GArray *outbox_list(Db *db, const char *feed, int64_t limit, GError **error);
 
 /* Deletes an event that was delivered, and counts a failure against any other. */

@@ -68,8 +68,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableChanges, table_changes_clear)
 
 typedef bool TargetStep(TableChanges *changes, size_t target, GError **error);
 
-/* Adds what a step counted in the outcome, since it stood at `before`, to the target's own counts.
- */
+/* Adds what a step counted in the outcome, since it stood at `before`, to the target's own
+ * counts. */
 static void count_for_table(TableCounts *table, const Outcome *now, const Outcome *before)
 {
     table->rows_read += now->rows_read - before->rows_read;

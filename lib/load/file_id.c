@@ -20,8 +20,8 @@ static Rows *run_on_files(Writer *writer, const char *start, const char *ids, co
                                                      : NULL;
 }
 
-/* One DELETE serves all the files, since each may have to scan the table, but it gives one count.
- */
+/* One DELETE serves all the files, since each may have to scan the table, but it gives one
+ * count. */
 static bool count_each(Writer *writer, const char *ids, GArray *files, int64_t *total,
                        GError **error)
 {

@@ -110,8 +110,8 @@ static int64_t find_second_pass(const Run *run, int direction, int64_t repeat_us
     return ends_early ? run->first_row + run->row_count : 0;
 }
 
-/* Whether a neighbour of the run shows that the rows are a series that stops in the repeated hour.
- */
+/* Whether a neighbour of the run shows that the rows are a series that stops in the repeated
+ * hour. */
 static bool precedes(int64_t neighbour, const Run *run)
 {
     return neighbour == NO_TIME ||

@@ -1,5 +1,5 @@
-/* A mapping bound to a file's header: which field goes to which column, and by which route. Pure.
- */
+/* A mapping bound to a file's header: which field goes to which column, and by which route.
+ * Pure. */
 #pragma once
 
 #include "mapping/mapping.h"

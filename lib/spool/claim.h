@@ -39,8 +39,8 @@ bool claim_has(const Claim *claim, ClaimPart part);
 /* The part's name in the work folder. The caller frees it. */
 char *claim_entry(const Claim *claim, ClaimPart part);
 
-/* Renames the marker, if it has a name, and then the file. On failure both stay, and errno is set.
- */
+/* Renames the marker, if it has a name, and then the file. On failure both stay, and errno is
+ * set. */
 bool claim_take(Claim *claim, FolderEntry file, FolderEntry marker);
 
 MUST_CHECK bool claim_remove_part(Claim *claim, ClaimPart part, GError **error);

@@ -3,6 +3,8 @@
 #include "ssis/data_flow.h"
 #include "ssis/tsql.h"
 
+#include "base/text.h"
+
 #define LOG_TABLE "log|audit|track|histor|fileinfo|file_info|file_?load|loaded_?file"
 
 /* The values of a precedence constraint's Value and EvalOp. */
@@ -114,7 +116,7 @@ static void empty_table(const ControlFlow *flow, const Element *task, const char
     const Import *import = &flow->import;
     for (guint i = 0; i < feed->loads->len; i++) {
         ImportedLoad *load = feed->loads->pdata[i];
-        if (!tsql_same_name(load->table->name, table))
+        if (!text_names_equal(load->table->name, table))
             continue;
         if (!task_runs_before(task, load->task))
             import_obstruct(import, feed, task, "it empties %s, but not before it is loaded",
@@ -220,7 +222,7 @@ static void define_column(const ControlFlow *flow, const Element *task, const Ts
     }
     for (guint i = 0; i < table->columns->len; i++) {
         ImportedColumn *column = &g_array_index(table->columns, ImportedColumn, i);
-        if (!tsql_same_name(tsql_column_name(import->arena, column->title, ""), defined->name))
+        if (!text_names_equal(tsql_column_name(import->arena, column->title, ""), defined->name))
             continue;
         column->filling = defined->filling ? defined->filling : column->filling;
         if (column_is_identity(column) && column->type.kind != KIND_INTEGER)
@@ -357,11 +359,8 @@ static void translate_task(const ControlFlow *flow, const Element *task)
 
 static bool tests_file_name(const ControlFlow *flow, const char *expression)
 {
-    g_autoptr(GRegex) pattern =
-        g_regex_new("^[\\s(]*@\\[?([\\w:]+)]?\\s*(==\\s*0|<\\s*1)[\\s)]*$", 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *variable =
-        g_regex_match(pattern, expression, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    const char *variable = first_group(
+        flow->import.arena, "^[\\s(]*@\\[?([\\w:]+)]?\\s*(==\\s*0|<\\s*1)[\\s)]*$", expression);
     for (guint i = 0; variable && i < flow->name_checks->len; i++)
         if (g_str_has_suffix(flow->name_checks->pdata[i], variable))
             return true;

@@ -1,5 +1,6 @@
 #include "ssis/element.h"
 
+#include "format/xml/names.h"
 #include "format/xml/parser.h"
 
 #include <sys/stat.h>
@@ -15,8 +16,7 @@ typedef struct {
 
 static const char *keep_local_name(Arena *arena, const char *name)
 {
-    const char *colon = strrchr(name, ':');
-    return arena_keep(arena, g_strdup(colon ? colon + 1 : name));
+    return arena_keep(arena, g_strdup(xml_local_name(name)));
 }
 
 static void on_start(void *data, const char *name, const char **attributes)
@@ -189,4 +189,12 @@ bool element_has_id(const Element *element, const char *reference)
     return *reference &&
            (element_has(element, "refId", reference) || element_has(element, "id", reference) ||
             element_has(element, "DTSID", reference));
+}
+
+const char *first_group(Arena *arena, const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? arena_keep(arena, g_match_info_fetch(match, 1))
+                                                 : NULL;
 }

@@ -52,3 +52,6 @@ const char *element_title(const Element *element);
 
 /* Whether `reference` is one of the ids by which other elements refer to this one. */
 bool element_has_id(const Element *element, const char *reference);
+
+/* The first group of a pattern, which ignores letter case, in a property's text; or NULL. */
+const char *first_group(Arena *arena, const char *pattern, const char *text);

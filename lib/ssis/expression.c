@@ -2,6 +2,8 @@
 
 #include "ssis/functions.h"
 
+#include "base/text.h"
+
 typedef struct {
     const ExpressionScope *scope;
     TermRules rules; /* the scope's, and inside ?: also its condition */
@@ -93,9 +95,8 @@ static Term parse_string(ExpressionParser *parser)
         bool escaped = *at == '\\' && at[1];
         at += escaped;
         const char *letter = escaped ? strchr(LETTERS, *at) : NULL;
-        if (escaped && *at == 'x' && strspn(at + 1, "0123456789abcdefABCDEF") >= 4) {
-            g_autofree char *digits = g_strndup(at + 1, 4);
-            gunichar character = (gunichar)g_ascii_strtoull(digits, NULL, 16);
+        if (escaped && *at == 'x' && code_unit_from_hex(at + 1) >= 0) {
+            gunichar character = (gunichar)code_unit_from_hex(at + 1);
             if (character == 0 || !g_unichar_validate(character))
                 return fail(parser);
             g_string_append_unichar(text, character);

@@ -1,6 +1,7 @@
 #include "ssis/file_source.h"
 
 #include "config/settings.h"
+#include "format/xml/names.h"
 #include "ssis/pipeline.h"
 
 #include <inttypes.h>
@@ -45,30 +46,19 @@ typedef struct {
     SheetRange range;
 } FileSource;
 
-static gboolean decode_character(const GMatchInfo *match, GString *out, void *unused G_GNUC_UNUSED)
-{
-    g_autofree char *digits = g_match_info_fetch(match, 1);
-    gunichar character = (gunichar)g_ascii_strtoull(digits, NULL, 16);
-    if (character && g_unichar_validate(character))
-        g_string_append_unichar(out, character);
-    return FALSE;
-}
-
 /* A property in which _x002C_ stands for a comma. */
 static const char *decoded(Arena *arena, const Element *element, const char *property)
 {
-    g_autoptr(GRegex) pattern = g_regex_new("_x([0-9A-Fa-f]{4})_", 0, 0, NULL);
-    return arena_keep(arena, g_regex_replace_eval(pattern, element_get(element, property), -1, 0, 0,
-                                                  decode_character, NULL, NULL));
-}
-
-/* The first group of the pattern in the text, or NULL. */
-static const char *extract(Arena *arena, const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? arena_keep(arena, g_match_info_fetch(match, 1))
-                                                 : NULL;
+    GString *text = g_string_new(NULL);
+    for (const char *at = element_get(element, property), *end = strchr(at, '\0'); at < end;) {
+        int unit = xml_escape_at(at, end);
+        if (unit < 0)
+            g_string_append_c(text, *at);
+        else if (unit && g_unichar_validate((gunichar)unit))
+            g_string_append_unichar(text, (gunichar)unit);
+        at += unit < 0 ? 1 : XML_ESCAPE_BYTES;
+    }
+    return arena_keep(arena, g_string_free(text, FALSE));
 }
 
 static void set_text(const FileSource *from, const char *name, const char *text)
@@ -155,8 +145,9 @@ static void set_widths(const FileSource *from)
     if (!element_has(from->file, "Format", "FixedWidth") || *element_get(last, "ColumnDelimiter")) {
         set_row_end(from, decoded(from->arena, last, "ColumnDelimiter"));
     } else if (element_number(last, "ColumnWidth") > 2 ||
-               !extract(from->arena, "(delimiter|crlf|lf|eol|line|row|end|dummy|filler|^column)",
-                        element_title(last))) {
+               !first_group(from->arena,
+                            "(delimiter|crlf|lf|eol|line|row|end|dummy|filler|^column)",
+                            element_title(last))) {
         set_plain(from, "row_end", "\"\"");
         term_list_push(from->arena, &from->branch->checks, NULL,
                        term_field(from->arena, element_title(last), span_source(from, last),
@@ -214,7 +205,7 @@ static Term flat_file_field(const FileSource *from, const char *name)
 /* The driver calls a column without a header F1, F2 and so on, and writes # for a point. */
 static Term excel_field(const FileSource *from, const char *name)
 {
-    const char *number = extract(from->arena, "^F([1-9]\\d{0,3})$", name);
+    const char *number = first_group(from->arena, "^F([1-9]\\d{0,3})$", name);
     g_autoptr(GString) source = g_string_new(number ? "position = " : "from = ");
     if (number)
         g_string_append_printf(source, "%" PRId64,
@@ -237,10 +228,10 @@ static const char *find_rowset(const FileSource *from)
                                   element_get(from->source, "OpenRowsetVariable"))
                      .constant;
     else if (mode != 0)
-        rowset = extract(from->arena,
-                         "^\\s*select\\s+(?:(?:\\*|\\w+|[[`][^]`]*[]`])\\s*(?:,\\s*|(?=from)))+"
-                         "from\\s*[[`]([^]`]*)[]`][\\s;]*$",
-                         element_get(from->source, "SqlCommand"));
+        rowset = first_group(from->arena,
+                             "^\\s*select\\s+(?:(?:\\*|\\w+|[[`][^]`]*[]`])\\s*(?:,\\s*|(?=from)))+"
+                             "from\\s*[[`]([^]`]*)[]`][\\s;]*$",
+                             element_get(from->source, "SqlCommand"));
     return rowset;
 }
 
@@ -295,7 +286,7 @@ static void set_workbook(const FileSource *from, const char *path)
         set_plain(from, "header", "false");
     set_plain(from, "trim", "false");
     set_plain(from, "null_values", "[]");
-    if (extract(from->arena, "(\\.xls[b]?)$", path))
+    if (first_group(from->arena, "(\\.xls[b]?)$", path))
         import_remark(import, REMARK_UNTRANSLATED, from->manager,
                       "workbooks of this old kind load only with `convert`, or saved as .xlsx");
     for (const Element *column = element_first(from->output, "externalMetadataColumn"); column;
@@ -310,7 +301,7 @@ static void set_finding(const FileSource *from, const char *path)
     const Import *import = from->branch->import;
     ImportedFeed *feed = from->branch->feed;
     const Element *loop = feed->loop;
-    const char *ending = extract(from->arena, "(\\.\\w+)$", path);
+    const char *ending = first_group(from->arena, "(\\.\\w+)$", path);
     const char *match = arena_printf(from->arena, "*%s", ending ? ending : "");
     if (loop) {
         const char *stored = loop_setting(loop, "FileSpec");
@@ -356,7 +347,7 @@ static const Element *locate_file(const FileSource *from, bool is_excel, const c
             stored = term.constant;
     }
     /* Nothing else of a connection string is printed, since it may have a password. */
-    *path = is_excel ? extract(from->arena, "Data Source=\"?([^;\"]*)", stored) : stored;
+    *path = is_excel ? first_group(from->arena, "Data Source=\"?([^;\"]*)", stored) : stored;
     *path = *path ? *path : ".xlsx";
     return loop;
 }

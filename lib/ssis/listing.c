@@ -168,7 +168,7 @@ static void learn_columns(const LoadListing *listing)
 static bool has_header_for(const ImportedFeed *feed, const char *column)
 {
     for (guint i = 0; i < feed->source_names->len; i++)
-        if (tsql_same_name(feed->source_names->pdata[i], column))
+        if (text_names_equal(feed->source_names->pdata[i], column))
             return true;
     return false;
 }
@@ -186,7 +186,7 @@ static void add_column(const LoadListing *listing, const ImportedColumn *column,
         const char *sql = resolve(listing, value->sql, &source, &type);
         add_group(listing, listing->columns, column->name, source, type, sql);
     } else if (!g_str_has_prefix(value->source, "from") ||
-               !tsql_same_name(value->name, column->name)) {
+               !text_names_equal(value->name, column->name)) {
         add_group(listing, listing->columns, column->name, value->source, NULL, NULL);
     }
 }

@@ -3,6 +3,8 @@
 #include "ssis/pipeline.h"
 #include "ssis/tsql.h"
 
+#include "base/text.h"
+
 typedef struct {
     Branch *branch;
     Arena *arena;
@@ -16,7 +18,7 @@ typedef struct {
 static bool is_table(Arena *arena, const Element *destination, const char *table)
 {
     const char *name = tsql_table_name(arena, component_table(destination));
-    return name && table && tsql_same_name(name, table);
+    return name && table && text_names_equal(name, table);
 }
 
 /* Whether the output's rows go to the looked-up table, and to no other. */

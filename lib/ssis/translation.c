@@ -2,6 +2,8 @@
 
 #include "ssis/tsql.h"
 
+#include "base/text.h"
+
 static void free_table(void *table)
 {
     g_array_unref(((ImportedTable *)table)->columns);
@@ -135,7 +137,7 @@ ImportedTable *import_find_table(const Import *import, const char *name)
 {
     const GPtrArray *tables = import->translation->tables;
     for (guint i = 0; i < tables->len; i++)
-        if (tsql_same_name(((const ImportedTable *)tables->pdata[i])->name, name))
+        if (text_names_equal(((const ImportedTable *)tables->pdata[i])->name, name))
             return tables->pdata[i];
     return NULL;
 }
@@ -147,7 +149,7 @@ GPtrArray *import_feeds_of_table(const Import *import, const char *table)
         ImportedFeed *feed = import->translation->feeds->pdata[i];
         for (guint j = 0; j < feed->loads->len; j++) {
             const ImportedLoad *load = feed->loads->pdata[j];
-            if (tsql_same_name(load->table->name, table) && !g_ptr_array_find(found, feed, NULL))
+            if (text_names_equal(load->table->name, table) && !g_ptr_array_find(found, feed, NULL))
                 g_ptr_array_add(found, feed);
         }
     }

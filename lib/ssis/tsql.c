@@ -71,13 +71,6 @@ const char *tsql_quote_name(Arena *arena, const char *name)
     return bare ? name : arena_printf(arena, "\"%s\"", name);
 }
 
-bool tsql_same_name(const char *a, const char *b)
-{
-    g_autofree char *folded_a = text_fold_name(text_of(a));
-    g_autofree char *folded_b = text_fold_name(text_of(b));
-    return g_str_equal(folded_a, folded_b);
-}
-
 static bool is_name(const char *token)
 {
     return *token && !strchr(token, '\'') &&
@@ -348,7 +341,7 @@ const char *plain_query_column(Arena *arena, const PlainQuery *query, const char
 {
     name = tsql_column_name(arena, name, "column");
     const char **pair = query->aliases;
-    while (*pair && !tsql_same_name(*pair, name))
+    while (*pair && !text_names_equal(*pair, name))
         pair += 2;
     return tsql_quote_name(arena, *pair ? pair[1] : name);
 }

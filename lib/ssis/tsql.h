@@ -15,9 +15,6 @@ const char *tsql_quote_name(Arena *arena, const char *name);
  * outside dbo. NULL if the text is no such name. */
 const char *tsql_table_name(Arena *arena, const char *text);
 
-/* Whether two names in that style were one to SQL Server, which ignores letter case. */
-bool tsql_same_name(const char *a, const char *b);
-
 /* A column as CREATE TABLE or ALTER TABLE defines it. */
 typedef struct {
     const char *table;

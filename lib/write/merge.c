@@ -37,8 +37,8 @@ static const char *insert_order(const Writer *writer)
 
 static const char *on_conflict(const Writer *writer)
 {
-    /* A trigger that skips an update leaves the row to the INSERT, so there conflicts are no news.
-     */
+    /* A trigger that skips an update leaves the row to the INSERT, so there conflicts are no
+     * news. */
     if (!writer->has_arbiter || (writer->bisection == BISECT_OFF && !writer->table->may_withhold))
         return "";
     if (!target_rules(writer->mapping->target)->updates || !writer_uses(writer, USE_UPDATED))
@@ -53,8 +53,8 @@ static char *insert_sql(const Writer *writer, const char *unless)
     return STATEMENT(writer, template);
 }
 
-/* Whether `replace` gives the column of a row that it updates the value that a new row would get.
- */
+/* Whether `replace` gives the column of a row that it updates the value that a new row would
+ * get. */
 static bool is_reset(const Writer *writer, const Column *column)
 {
     char *const name[] = {(char *)column->name, NULL};

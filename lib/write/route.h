@@ -1,5 +1,5 @@
-/* The rows of one file > the table. A route is chosen once per file, by the plan and the bisection.
- */
+/* The rows of one file > the table. A route is chosen once per file, by the plan and the
+ * bisection. */
 #pragma once
 
 #include "write/chunk.h"

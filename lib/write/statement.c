@@ -212,8 +212,8 @@ static void append_same_key(GString *sql, const Writer *writer)
         }
 }
 
-/* The planner knows an anti-join by one column. IS NULL would also hold for a composite of NULLs.
- */
+/* The planner knows an anti-join by one column. IS NULL would also hold for a composite of
+ * NULLs. */
 static void append_key_missing(GString *sql, const Writer *writer)
 {
     size_t first = 0;

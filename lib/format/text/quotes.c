@@ -228,8 +228,8 @@ static void add_first_line(Alternatives *all, const Row *row)
     add_reading(all, DAMAGE_QUOTE, &all->trial, COST_UNEXPLAINED + cost_of_quotes(all, row));
 }
 
-/* A later record may have a stray quote of its own, which explains its other quotes and its lines.
- */
+/* A later record may have a stray quote of its own, which explains its other quotes and its
+ * lines. */
 static Alternative read_bad_row(const Alternatives *all, const Row *row)
 {
     Alternative best = {DAMAGE_COUNT, row->extent, COST_SLIP + cost_of_quotes(all, row)};

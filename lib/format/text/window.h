@@ -31,8 +31,8 @@ void window_close(Window *window);
 /* Reads on. Every pointer into the window is void afterwards. */
 MUST_CHECK bool window_extend(Window *window, GError **error);
 
-/* Adds to `blank_bytes`, and fails once they are too many. It keeps every call of a reader short.
- */
+/* Adds to `blank_bytes`, and fails once they are too many. It keeps every call of a reader
+ * short. */
 MUST_CHECK bool window_count_blank(Window *window, size_t bytes, GError **error);
 
 /* The length of the LF, CR LF or CR at `at`, or 0. */

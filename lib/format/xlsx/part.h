@@ -45,8 +45,8 @@ MUST_CHECK bool part_open(Part *part, const XlsxPackage *package, const char *pa
                           const PartHandlers *handlers, GError **error);
 void part_close(Part *part);
 
-/* Parses until a handler pauses the parser, or `ended` is set, when the checksum has been verified.
- */
+/* Parses until a handler pauses the parser, or `ended` is set, when the checksum has been
+ * verified. */
 MUST_CHECK bool part_continue(Part *part, GError **error);
 
 /* Opens, parses and closes a part whose handlers never pause. */

@@ -49,8 +49,8 @@ Sheet *sheet_open(const Workbook *workbook, const SheetEntry *entry, bool trim, 
 void sheet_free(Sheet *sheet);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
-/* Fills `row`, which is zeroed or has been filled before. With no `row`, passes over all the rest.
- */
+/* Fills `row`, which is zeroed or has been filled before. With no `row`, passes over all the
+ * rest. */
 MUST_CHECK ReadStep sheet_next(Sheet *sheet, SheetRow *row, GError **error);
 
 /* How many of the file's bytes lie before those that are next. */

@@ -241,8 +241,8 @@ static bool read_strings(Workbook *workbook, const char *path, GError **error)
     return read;
 }
 
-/* Some programs link to strings or styles that they do not write, and others write them unlinked.
- */
+/* Some programs link to strings or styles that they do not write, and others write them
+ * unlinked. */
 static const char *find_part(const XlsxPackage *package, const GArray *links, const char *type,
                              const char *usual_path)
 {

@@ -10,8 +10,8 @@ WorkbookWriter *workbook_writer_new(int fd, bool has_macros);
 void workbook_writer_free(WorkbookWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WorkbookWriter, workbook_writer_free)
 
-/* A failure of these is reported by workbook_writer_finish. Row numbers must rise within a sheet.
- */
+/* A failure of these is reported by workbook_writer_finish. Row numbers must rise within a
+ * sheet. */
 void workbook_writer_add_sheet(WorkbookWriter *writer, const char *name);
 void workbook_writer_add_row(WorkbookWriter *writer, int64_t number, Cells cells);
 

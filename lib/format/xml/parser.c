@@ -43,8 +43,8 @@ static void on_skipped_entity(void *parser, const char *name, G_GNUC_UNUSED int 
     refuse_unknown_entity(parser, text_of(name));
 }
 
-/* Expat gives the markup in pieces if it has to convert it, and an entity that is cut is refused.
- */
+/* Expat gives the markup in pieces if it has to convert it, and an entity that is cut is
+ * refused. */
 static void check_markup(void *parser, const char *markup, int length)
 {
     static const char *const OWN[] = {"amp", "lt", "gt", "quot", "apos", NULL};
