@@ -12,7 +12,7 @@ typedef struct {
     size_t capacity;
 } Buffer;
 
-__attribute__((cold)) void buffer_grow(Buffer *buffer, size_t room);
+void buffer_grow(Buffer *buffer, size_t room);
 void buffer_clear(Buffer *buffer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Buffer, buffer_clear)
 
