@@ -84,7 +84,8 @@ class Contest:
                 with stage.fresh_site() as site:
                     command = contender.command(site, stage.work, stage.deliver(site))
                     timings[role].append(timed(site, command))
-                    left[role] = rows_left(site, thorough=number == 0 and self.size_ratio == 1)
+                    left[role] = rows_left(site, stage.work,
+                                           thorough=number == 0 and self.size_ratio == 1)
                     if self.limit and number == 0 and role == "rival":
                         self.limit.prepare(site, stage.work)
             self.compare(left)
@@ -97,7 +98,9 @@ class Contest:
             raise Failure(f"the contenders left different rows (count, digest): {left}")
 
 
-def rows_left(site: Site, thorough: bool) -> tuple[int, int]:
-    digest = "sum(hash_record_extended(t, 0))" if thorough else "0"
+def rows_left(site: Site, work: Work, thorough: bool) -> tuple[int, int]:
+    """Hashing a row as text is slower, but a point has no hash function."""
+    row = "ROW(t::text)" if any(column.type == "point" for column in work.data.columns) else "t"
+    digest = f"sum(hash_record_extended({row}, 0))" if thorough else "0"
     count, total = site.sql(f"SELECT count(*), coalesce({digest}, 0) FROM t")[0]
     return count, int(total)
