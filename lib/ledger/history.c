@@ -93,7 +93,7 @@ Outcome *history_get(Db *db, int64_t id, GError **error)
 
 bool history_find_move(Db *db, const char *feed, int64_t *id, char **former_path, GError **error)
 {
-    g_autoptr(Rows) rows = db_query(db, SQL_FIND_MOVE, PARAMS(feed, PARAM_INT(*id)), error);
+    g_autoptr(Rows) rows = db_query_often(db, SQL_FIND_MOVE, PARAMS(feed, PARAM_INT(*id)), error);
     bool found = rows && rows_count(rows) > 0;
     *id = found ? rows_int(rows, 0, "id") : 0;
     *former_path = found ? status_decode(rows_text(rows, 0, "former_path")) : NULL;

@@ -137,6 +137,19 @@ HOT size_t row_end_length(const Splitter *splitter, const char *mark, const char
     return token_is_at(row_end, mark, end) ? row_end.length : 0;
 }
 
+/* Ends the record at `mark`, if a row end or the window's end is there. */
+HOT bool end_row(MarkCursor *cursor, const char *mark)
+{
+    size_t length = row_end_length(cursor->splitter, mark, cursor->end);
+    if (length == 0 && mark != cursor->end)
+        return false;
+    cursor->row->extent.stop = mark;
+    cursor->row->extent.next = mark + length;
+    cursor->row->extent.lines += cursor->splitter->row_end_lines;
+    cursor->ended = true;
+    return true;
+}
+
 /* Steps over the delimiter or the row end at `mark`, if there is one. */
 HOT bool end_field(MarkCursor *cursor, const char *mark)
 {
@@ -145,14 +158,8 @@ HOT bool end_field(MarkCursor *cursor, const char *mark)
         cursor->at = mark + 1;
         return true;
     }
-    size_t length = row_end_length(splitter, mark, cursor->end);
-    if (length > 0 || mark == cursor->end) {
-        cursor->row->extent.stop = mark;
-        cursor->row->extent.next = mark + length;
-        cursor->row->extent.lines += splitter->row_end_lines;
-        cursor->ended = true;
+    if (end_row(cursor, mark))
         return true;
-    }
     if (!token_is_at(splitter->delimiter, mark, cursor->end))
         return false;
     cursor->at = mark + splitter->delimiter.length;
@@ -284,6 +291,8 @@ void splitter_cut_fields(const Splitter *splitter, const char *at, QuoteFix fix,
         if (G_LIKELY((unsigned char)*mark == plain_delimiter)) {
             add_unquoted(&cursor, cursor.at, mark);
             cursor.at = mark + 1;
+        } else if (*mark == '\n' && end_row(&cursor, mark)) {
+            add_unquoted(&cursor, cursor.at, mark);
         } else {
             read_field(&cursor, cursor.at, mark);
         }
