@@ -20,6 +20,7 @@ typedef struct {
     const char *path;
     bool takes_nested; /* the column is of json, xml or an array */
     bool is_needed;    /* a header that lacks it does not fit */
+    bool takes_numbers;
 } PathRequest;
 
 /* Whether the path leads out of the record, to a value around it. */

@@ -98,6 +98,12 @@ static bool takes_a_field(const Target *target, const Binding *binding)
            !(target->dialect.header ? column->identity_always : column->identity);
 }
 
+static bool is_number(const ValueType *type)
+{
+    return type->oid == OID_SMALLINT || type->oid == OID_INTEGER || type->oid == OID_BIGINT ||
+           type->oid == OID_NUMERIC || type->oid == OID_REAL || type->oid == OID_DOUBLE;
+}
+
 static void bind_origin(Mapping *mapping, Binding *binding, bool numbered)
 {
     const ColumnSettings *settings = binding->settings;
@@ -125,8 +131,8 @@ static void bind_origin(Mapping *mapping, Binding *binding, bool numbered)
         binding->folded = text_fold_name(text_of(binding->header));
         bool is_needed =
             !binding->column->has_default && mapping->target->missing_columns != MISSING_NULL;
-        ((PathRequest *)read->paths)[read->name_count] =
-            (PathRequest){binding->header, binding_takes_nested(binding), is_needed};
+        ((PathRequest *)read->paths)[read->name_count] = (PathRequest){
+            binding->header, binding_takes_nested(binding), is_needed, is_number(binding->type)};
         ((const char **)read->names)[read->name_count++] = binding->folded;
     } else {
         binding->origin = ORIGIN_POSITION;

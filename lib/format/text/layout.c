@@ -2,7 +2,7 @@
 
 #include "format/text/delimiter.h"
 #include "format/text/fixed.h"
-#include "format/text/sample.h"
+#include "format/text/row_names.h"
 
 #include <inttypes.h>
 
@@ -52,6 +52,7 @@ typedef struct {
 void layout_clear(TextLayout *layout)
 {
     buffer_clear(&layout->titles);
+    g_strfreev(layout->title_lines);
     g_free(layout->sep);
     g_free(layout->sep_line);
     g_free(layout->header_line);
@@ -229,6 +230,22 @@ static void split_header_line(const LayoutDraft *draft, Row *row)
     splitter_split(&unfiltered, draft->search.first, row);
 }
 
+/* As in "Staff list, March": a space follows the first comma. */
+static bool is_spaced(const Row *row)
+{
+    Text line = extent_text(&row->extent);
+    const char *comma = memchr(line.data, ',', line.length);
+    return row->quoting.opened == 0 && comma && comma[1] == ' ';
+}
+
+/* Prose is no row, if neither the header nor the first row is written so. */
+static bool spaces_show_prose(const LayoutDraft *draft)
+{
+    g_auto(Sample) below = sample_from(draft, draft->data, 1);
+    return text_equal(draft->splitter.delimiter, text_of(",")) && sample_next(&below) &&
+           !is_spaced(&below.row) && !is_spaced(&draft->header);
+}
+
 static const HeaderProblem *check_rows_around_header(const LayoutDraft *draft)
 {
     const DelimiterSearch *search = &draft->search;
@@ -236,7 +253,8 @@ static const HeaderProblem *check_rows_around_header(const LayoutDraft *draft)
     g_auto(Sample) above = sample_from(draft, draft->splitter.window->at, HEADER_SEARCH_ROWS);
     while (above.at != search->first && sample_next(&above) &&
            above.row.extent.start < search->first)
-        held_rows_add(&held, &above.row);
+        if (!is_spaced(&above.row) || !spaces_show_prose(draft))
+            held_rows_add(&held, &above.row);
     split_header_line(draft, &above.row);
     held_rows_add(&held, &above.row);
     size_t index = held.cells->len - 1;
@@ -260,34 +278,12 @@ static const HeaderProblem *check_header(const LayoutDraft *draft)
     return check_rows_around_header(draft);
 }
 
-/* R's write.table quotes every name, and numbers each row, in quotes, in a field that has none. If
- * the first name is one for such a number, the number is that column's. */
 static const HeaderProblem *find_row_names(LayoutDraft *draft)
 {
-    Cells header = row_cells(&draft->header);
-    if (cells_count(header).quoted < header.count)
-        return NULL;
-    g_auto(Sample) sample = sample_from(draft, draft->data, WIDTH_SAMPLE_ROWS);
-    const Row *row = &sample.row;
-    guint64 first = 0;
-    guint64 last = 0;
-    bool fills_last_field = false;
-    while (sample_next(&sample)) {
-        if (!row_fits(row, header.count + 1) || row->fields[0].kind != FIELD_QUOTED ||
-            !text_is_made_of(row->fields[0].text, G_CSET_DIGITS))
-            return NULL;
-        guint64 number = g_ascii_strtoull(row->fields[0].text.data, NULL, 10);
-        if (number <= last || row->fields[0].text.data[0] == '0')
-            return NULL;
-        first = first ? first : number;
-        last = number;
-        fills_last_field |= cell_is_filled(&row->fields[header.count]);
-    }
-    g_autofree char *name = text_fold_name(header.fields[0].text);
-    if (last == 0 || g_regex_match_simple("(id|no|nr|num|number|key|code|seq|^n|#)$", name, 0, 0))
-        return NULL;
-    draft->has_row_names = fills_last_field;
-    return !fills_last_field && first == 1 ? &ROW_NAMES_OR_SURPLUS : NULL;
+    g_auto(Sample) rows = sample_from(draft, draft->data, WIDTH_SAMPLE_ROWS);
+    RowNames names = row_names_find(row_cells(&draft->header), &rows);
+    draft->has_row_names = names == ROW_NAMES_FOUND;
+    return names == ROW_NAMES_POSSIBLE ? &ROW_NAMES_OR_SURPLUS : NULL;
 }
 
 static bool split_header(LayoutDraft *draft, GError **error)
@@ -430,6 +426,22 @@ static void keep_titles(TextLayout *layout)
             carried_write_lines(layout->splitter.carried, layout->row_end, true, &layout->titles);
 }
 
+static char **copy_title_lines(const LayoutDraft *draft)
+{
+    const char *at = draft->splitter.window->at;
+    if (at == draft->search.first || draft->width < 2)
+        return NULL;
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    g_auto(Sample) above = sample_from(draft, at, HEADER_SEARCH_ROWS);
+    while (above.at != draft->search.first && sample_next(&above) &&
+           above.row.extent.start < draft->search.first) {
+        Text text = extent_text(&above.row.extent);
+        g_autofree char *line = g_strndup(text.data, text.length);
+        g_strv_builder_add(lines, line);
+    }
+    return g_strv_builder_end(lines);
+}
+
 static void keep_draft(TextLayout *layout, const LayoutDraft *draft)
 {
     const Dialect *dialect = draft->search.options->dialect;
@@ -445,6 +457,7 @@ static void keep_draft(TextLayout *layout, const LayoutDraft *draft)
     layout->base.delimiter = draft->splitter.fixed ? NULL : draft->search.delimiter;
     if (!dialect->header)
         return;
+    layout->title_lines = copy_title_lines(draft);
     pass_to(&layout->splitter, draft->search.first);
     keep_titles(layout);
     keep_header(layout, &draft->header, draft->has_row_names);

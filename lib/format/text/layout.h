@@ -13,9 +13,10 @@ typedef struct {
     bool has_byte_order_mark;
     Buffer titles; /* the lines above the header that `from_line` reads */
     size_t title_count;
-    char *sep_line;    /* Excel's `sep=;`, or NULL */
-    char *sep;         /* the delimiter that it gives */
-    char *header_line; /* or NULL */
+    char **title_lines; /* all that are not blank, to spot them when they are repeated; or NULL */
+    char *sep_line;     /* Excel's `sep=;`, or NULL */
+    char *sep;          /* the delimiter that it gives */
+    char *header_line;  /* or NULL */
     char **names;
     char *row_end;
 } TextLayout;

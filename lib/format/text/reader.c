@@ -134,6 +134,17 @@ static inline bool repeats_header(const TextReader *reader, const Row *row)
            has_header_names(layout, row);
 }
 
+/* And their titles, which have too few fields for a row or fill only the first. */
+static bool repeats_title(const TextLayout *layout, const Row *row)
+{
+    if (row->count == layout->rows.width && !cells_hold_first_alone(row_cells(row)))
+        return false;
+    for (char **title = layout->title_lines; *title; title++)
+        if (text_equal(extent_text(&row->extent), text_of(*title)))
+            return true;
+    return false;
+}
+
 static inline void split_first(TextReader *reader)
 {
     Row *ahead = reader->ahead;
@@ -188,8 +199,13 @@ static inline RecordKind examine(TextReader *reader, Extent *extent, Damage *dam
         return examine_footer(reader, extent, damage);
     if (G_UNLIKELY(row->owner != LINE_OWN))
         return row_is_passed_over(row) ? KIND_PASSED_OVER : KIND_UNTAKEN;
+    if (G_UNLIKELY(reader->layout.title_lines) && repeats_title(&reader->layout, row))
+        return KIND_PASSED_OVER;
     if (!row->overlong)
         split_ahead(reader);
+    /* PostgreSQL's end-of-data marker, which pg_dump writes. */
+    if (G_UNLIKELY(row_is_end(reader->ahead)) && text_equal(extent_text(extent), text_of("\\.")))
+        return KIND_NOTHING;
     *damage = row->count == reader->layout.rows.width ? DAMAGE_NONE : DAMAGE_COUNT;
     if (G_UNLIKELY(quotes_leave_doubt(&reader->layout.rows, row, reader->ahead)) &&
         !reader->window.starved)

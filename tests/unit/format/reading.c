@@ -40,9 +40,12 @@ Reading *reading_open(const Setup *setup, Text bytes)
     reading->dialect.others = reading->others;
     reading->from_line = regex_of(setup->from_line);
     reading->names = g_strsplit(setup->names ? setup->names : "", " ", -1);
+    reading->paths = g_new0(PathRequest, g_strv_length(reading->names) + 1);
+    reading->paths[0].takes_numbers = setup->first_takes_numbers;
     reading->options = (ReadOptions){
         .dialect = &reading->dialect,
         .names = (const char *const *)reading->names,
+        .paths = reading->paths,
         .name_count = g_strv_length(reading->names),
         .field_count = setup->fields,
         .field_count_exact = setup->fields > 0 && !setup->at_least,
@@ -72,6 +75,7 @@ void reading_free(Reading *reading)
     g_clear_pointer(&reading->skip_lines[0], g_regex_unref);
     g_clear_pointer(&reading->from_line, g_regex_unref);
     g_strfreev(reading->names);
+    g_free(reading->paths);
     g_free(reading);
 }
 

@@ -12,6 +12,7 @@
 /* What is left out has its default. */
 typedef struct {
     const char *names; /* separated by spaces */
+    bool first_takes_numbers;
     const char *encoding;
     const char *delimiter;
     const char *row_end;
@@ -45,6 +46,7 @@ typedef struct {
     GRegex *from_line;
     ReadOptions options;
     char **names;
+    PathRequest *paths;
     int fd;
     Reader *reader; /* or NULL, with `error` */
     GError *error;
