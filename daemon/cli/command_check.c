@@ -14,11 +14,16 @@ static gboolean config_only;
 static bool check_database(Db *db, Findings *findings)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *description = access_check(db, &error);
+    bool needs_owner = false;
+    g_autofree char *description = access_check(db, &needs_owner, &error);
     if (description)
         finding_ok("database: %s", description);
     else
         finding_problem(findings, "database", error);
+    if (needs_owner)
+        finding_advice("the status tables are of an older version, and this role cannot migrate "
+                       "them. Run `pgchute run --once` as the role that owns them, with CREATE "
+                       "on their schema");
     return description != NULL;
 }
 

@@ -19,8 +19,9 @@ Loader *worker_loader(void **kept, Config *config, int stop_fd)
         g_clear_pointer(kept, worker_free_loader);
     if (!*kept) {
         WorkerLoader fresh = {config_ref(config), loader_new(&config->database, stop_fd)};
-        db_yield_to_locks(loader_db(fresh.loader));
         *kept = g_memdup2(&fresh, sizeof fresh);
     }
-    return ((WorkerLoader *)*kept)->loader;
+    Loader *loader = ((WorkerLoader *)*kept)->loader;
+    db_yield_to_locks(loader_db(loader), YIELD_AT_ONCE);
+    return loader;
 }

@@ -28,6 +28,7 @@ typedef struct {
     Attempt *attempts;
     size_t count;
     int64_t started_usec;
+    bool waits_for_locks;
     bool connected;
     Outcome *hold; /* as it is after the batch */
     GError *error; /* what stopped the batch, and is no single file's */
@@ -158,6 +159,8 @@ static void run(Job *base, void **kept)
 {
     LoadJob *job = (LoadJob *)base;
     Loader *loader = worker_loader(kept, job->config, job->stop_fd);
+    if (job->waits_for_locks)
+        db_yield_to_locks(loader_db(loader), YIELD_LATE);
     /* While the database is away, files are better left where their sender can see them. */
     job->connected = db_revive(loader_db(loader), &job->error);
     if (!job->connected)
@@ -389,6 +392,10 @@ void job_load_start(Runner *runner, GPtrArray *entries)
     job->spool = runner->spool;
     job->stop_fd = runner->runtime->stop_fd;
     job->started_usec = g_get_monotonic_time();
+    /* Writers whose transactions overlap never leave a lock free, so a load that has given way
+     * queues for it next time, if no other feed is the worse. */
+    job->waits_for_locks = runner->locked_since_usec && (pool_room(runner->runtime->workers) > 1 ||
+                                                         job->config->feed_count == 1);
     job->count = entries->len;
     job->attempts = g_new0(Attempt, job->count);
     for (size_t i = 0; i < job->count; i++)

@@ -114,9 +114,14 @@ unsigned pool_running(const Pool *pool)
     return pool->running;
 }
 
+unsigned pool_room(const Pool *pool)
+{
+    return MAX(pool->limit, pool->running) - pool->running;
+}
+
 bool pool_has_room(const Pool *pool)
 {
-    return pool->running < pool->limit;
+    return pool_room(pool) > 0;
 }
 
 void pool_start(Pool *pool, Job *job)

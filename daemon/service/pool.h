@@ -29,6 +29,7 @@ void pool_set_limit(Pool *pool, unsigned limit);
 bool pool_shrink(Pool *pool);
 
 unsigned pool_running(const Pool *pool);
+unsigned pool_room(const Pool *pool);
 bool pool_has_room(const Pool *pool);
 
 /* There must be room. */

@@ -30,6 +30,9 @@ const char *db_schema(const Db *db);
 const char *db_quoted_schema(const Db *db);
 const char *db_user(const Db *db);
 
+/* Until the transaction ends, {schema} in a statement stands for the temporary schema. */
+void db_use_temporary_schema(Db *db);
+
 /* Whether this connection has seen the status tables at the right version. A new one has not. */
 bool db_schema_is_ready(const Db *db);
 void db_set_schema_ready(Db *db, bool ready);
@@ -45,10 +48,16 @@ MUST_CHECK bool db_prepare_citus(Db *db, bool sequential, GError **error);
 /* Notes that the transaction is about to keep a savepoint's changes, and says how often it has. */
 unsigned db_count_subtransaction(Db *db);
 
-/* For a connection that has other tables to serve: from now on, db_begin_yielding does yield. */
-void db_yield_to_locks(Db *db);
+/* How long a load waits for a lock before its connection turns to other tables. */
+typedef enum {
+    YIELD_NEVER,
+    YIELD_AT_ONCE,
+    YIELD_LATE, /* late enough for the server to cancel an autovacuum that is in the way */
+} LockYield;
 
-/* As db_begin. But until db_stop_yielding, a lock that is not to be had within a moment fails with
+void db_yield_to_locks(Db *db, LockYield yield);
+
+/* As db_begin. But until db_stop_yielding, a lock that is not to be had in that time fails with
  * FAULT_LOCKED. */
 MUST_CHECK bool db_begin_yielding(Db *db, GError **error);
 void db_stop_yielding(Db *db);

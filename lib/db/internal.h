@@ -10,7 +10,7 @@ struct Db {
     char *password_file;
     char *schema;
     int stop_fd;
-    bool yields_to_locks;
+    LockYield lock_yield;
 
     PGconn *connection; /* NULL when there is none */
     char *quoted_schema;
@@ -20,6 +20,7 @@ struct Db {
     unsigned planned_bits; /* of the row count that db_replan_at_doubling last acted on */
     bool schema_ready;
 
+    bool uses_temporary_schema;
     bool yielding;     /* see db_begin_yielding */
     char *backend_pid; /* these two identify the open transaction; NULL outside one */
     char *transaction_start;

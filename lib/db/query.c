@@ -19,7 +19,8 @@ const char *param_int(char text[static 24], int64_t value)
 char *db_expand(const Db *db, const char *sql)
 {
     GString *expanded = g_string_new(sql);
-    g_string_replace(expanded, "{schema}", db->quoted_schema, 0);
+    g_string_replace(expanded, "{schema}",
+                     db->uses_temporary_schema ? "pg_temp" : db->quoted_schema, 0);
     return g_string_free(expanded, FALSE);
 }
 
@@ -75,7 +76,7 @@ static const char *prepare(Db *db, const char *constant_sql, GError **error)
 
 Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **error)
 {
-    if (!db->prepared)
+    if (!db->prepared || db->uses_temporary_schema)
         return db_query(db, constant_sql, params, error);
 
     const char *name = db_send_deferred(db, error) ? prepare(db, constant_sql, error) : NULL;

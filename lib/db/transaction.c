@@ -6,14 +6,19 @@
 
 /* A worker that waits for a lock serves no other feed. The load is tried again. */
 #define LOCK_TIMEOUT "SET LOCAL lock_timeout = '5s';"
-#define BRIEF_LOCK_TIMEOUT "SET LOCAL lock_timeout = '100ms';"
+
+static const char *const LOCK_TIMEOUTS[] = {
+    [YIELD_NEVER] = LOCK_TIMEOUT,
+    [YIELD_AT_ONCE] = "SET LOCAL lock_timeout = '100ms';",
+    [YIELD_LATE] = "SET LOCAL lock_timeout = '1500ms';",
+};
 
 static bool begin(Db *db, GError **error)
 {
     if (!db_connect(db, error))
         return false;
     g_autofree char *sql = g_strconcat(
-        db->begin_sql, db->yielding ? BRIEF_LOCK_TIMEOUT : LOCK_TIMEOUT, SQL_BEGUN, NULL);
+        db->begin_sql, LOCK_TIMEOUTS[db->yielding ? db->lock_yield : YIELD_NEVER], SQL_BEGUN, NULL);
     g_autoptr(Rows) begun = db_run(db, sql, error);
     if (!begun)
         return false;
@@ -38,14 +43,19 @@ bool db_begin(Db *db, GError **error)
     return false;
 }
 
-void db_yield_to_locks(Db *db)
+void db_use_temporary_schema(Db *db)
 {
-    db->yields_to_locks = true;
+    db->uses_temporary_schema = true;
+}
+
+void db_yield_to_locks(Db *db, LockYield yield)
+{
+    db->lock_yield = yield;
 }
 
 bool db_begin_yielding(Db *db, GError **error)
 {
-    db->yielding = db->yields_to_locks;
+    db->yielding = db->lock_yield != YIELD_NEVER;
     return db_begin(db, error);
 }
 
@@ -80,7 +90,7 @@ bool db_check_constraints(Db *db, GError **error)
 
 static void forget_transaction(Db *db)
 {
-    db->yielding = false;
+    db->yielding = db->uses_temporary_schema = false;
     g_clear_pointer(&db->backend_pid, g_free);
     g_clear_pointer(&db->transaction_start, g_free);
 }

@@ -14,7 +14,7 @@ static bool check_grants(Db *db, GError **error)
     return rows != NULL;
 }
 
-static char *check(Db *db, GError **error)
+static char *check(Db *db, bool *needs_owner, GError **error)
 {
     g_autoptr(Rows) session = db_query(db, SQL_SESSION, NO_PARAMS, error);
     if (!session)
@@ -25,14 +25,14 @@ static char *check(Db *db, GError **error)
                   "default_transaction_read_only is off for the role");
         return NULL;
     }
-    return check_grants(db, error) && schema_migrate(db, error)
+    return check_grants(db, error) && schema_check_rights(db, needs_owner, error)
                ? g_strdup(rows_text(session, 0, "description"))
                : NULL;
 }
 
-char *access_check(Db *db, GError **error)
+char *access_check(Db *db, bool *needs_owner, GError **error)
 {
-    char *description = db_begin(db, error) ? check(db, error) : NULL;
+    char *description = db_begin(db, error) ? check(db, needs_owner, error) : NULL;
     db_rollback(db);
     return description;
 }

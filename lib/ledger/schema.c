@@ -11,6 +11,8 @@ static const char *const MIGRATIONS[] = {SQL_SCHEMA_1, SQL_SCHEMA_2};
 
 typedef struct {
     bool has_schema;
+    bool may_migrate;
+    bool may_copy;
     int64_t version; /* 0: no tables yet */
 } Found;
 
@@ -27,7 +29,9 @@ static bool inspect(Db *db, Found *found, GError **error)
     if (!state)
         return false;
 
-    *found = (Found){.has_schema = rows_bool(state, 0, "has_schema")};
+    *found = (Found){.has_schema = rows_bool(state, 0, "has_schema"),
+                     .may_migrate = rows_bool(state, 0, "may_migrate"),
+                     .may_copy = rows_bool(state, 0, "may_copy")};
     if (!rows_bool(state, 0, "has_version"))
         return true;
     if (rows_bool(state, 0, "is_closed"))
@@ -108,7 +112,7 @@ static bool upgrade(Db *db, Found *found, GError **error)
     return !existed || inherit_grants(db, error);
 }
 
-bool schema_migrate(Db *db, GError **error)
+static bool migrate(Db *db, GError **error)
 {
     Found found = {0};
     return inspect(db, &found, error) &&
@@ -116,11 +120,45 @@ bool schema_migrate(Db *db, GError **error)
            schema_check_version(db, found.version, error);
 }
 
+/* Makes temporary tables of the stored version, fills them, and migrates those. */
+static bool migrate_copy(Db *db, int64_t stored, const char *feed, GError **error)
+{
+    g_autofree char *copy = g_strdup_printf("INSERT INTO {schema}.file_load_status "
+                                            "SELECT * FROM %s.file_load_status WHERE feed = $1",
+                                            db_quoted_schema(db));
+    db_use_temporary_schema(db);
+    for (int64_t version = 0; version < SCHEMA_VERSION; version++)
+        if ((version == stored && !rows_discard(db_query(db, copy, PARAMS(feed), error))) ||
+            !apply(db, MIGRATIONS[version], true, error))
+            return false;
+    return true;
+}
+
+bool schema_rehearse(Db *db, const char *feed, GError **error)
+{
+    Found found = {0};
+    if (!inspect(db, &found, error))
+        return false;
+    bool is_older = found.version > 0 && found.version < SCHEMA_VERSION;
+    return is_older && found.may_copy ? migrate_copy(db, found.version, feed, error)
+                                      : migrate(db, error);
+}
+
+bool schema_check_rights(Db *db, bool *needs_owner, GError **error)
+{
+    Found found = {0};
+    if (!inspect(db, &found, error))
+        return false;
+    bool is_older = found.version > 0 && found.version < SCHEMA_VERSION;
+    *needs_owner = is_older && !found.may_migrate;
+    return is_older || migrate(db, error);
+}
+
 bool schema_ensure(Db *db, GError **error)
 {
     if (db_schema_is_ready(db))
         return true;
-    bool ready = db_end(db, db_begin(db, error) && schema_migrate(db, error), error);
+    bool ready = db_end(db, db_begin(db, error) && migrate(db, error), error);
     db_set_schema_ready(db, ready);
     return ready;
 }

@@ -17,6 +17,8 @@
 
 #include <inttypes.h>
 
+#define QUICK_LOAD_BYTES (1 << 20)
+
 typedef struct {
     LoadContext *context;
     FileLoad *files[BATCH_MAX_FILES]; /* those that will have a status row written */
@@ -53,7 +55,7 @@ static bool begin(LoadContext *context, GError **error)
     Db *db = context->db;
     const Feed *feed = context->feed;
     context->writers = g_new0(Writer, feed->target_count);
-    bool begun = context->dry_run ? db_begin(db, error) && schema_migrate(db, error)
+    bool begun = context->dry_run ? db_begin(db, error)
                                   : schema_ensure(db, error) && db_begin_yielding(db, error);
     g_autofree const Mapping **mappings = g_new(const Mapping *, feed->target_count);
     for (size_t i = 0; begun && i < feed->target_count; i++) {
@@ -128,7 +130,7 @@ static bool lock(Transaction *transaction, FileLoad *const *files, size_t count,
     Db *db = transaction->context->db;
     const Feed *feed = transaction->context->feed;
     if (transaction->context->dry_run)
-        return add_file(transaction, files[0], 0, error);
+        return schema_rehearse(db, feed->name, error) && add_file(transaction, files[0], 0, error);
 
     const FileKeys *keys[BATCH_MAX_FILES];
     int64_t ids[BATCH_MAX_FILES];
@@ -147,6 +149,15 @@ static bool lock(Transaction *transaction, FileLoad *const *files, size_t count,
             return false;
     }
     return true;
+}
+
+/* Whether little would be lost by giving way to a lock that is met among the rows. */
+static bool is_quick_to_repeat(const Feed *feed, FileLoad *const *files, size_t count)
+{
+    uint64_t size = 0;
+    for (size_t i = 0; i < count; i++)
+        size += files[i]->input.size;
+    return size <= QUICK_LOAD_BYTES && !feed->before_sql && !feed->after_sql && !feed->convert;
 }
 
 static bool load_rows(Transaction *transaction, GError **error)
@@ -168,8 +179,8 @@ static bool load_rows(Transaction *transaction, GError **error)
     if (!context->layouts || !duplicates_find(context, undecided, undecided_count, error))
         return false;
 
-    /* From here on, giving way would waste work, and a lock on a row is soon released. */
-    db_stop_yielding(context->db);
+    if (!is_quick_to_repeat(context->feed, sound, count))
+        db_stop_yielding(context->db);
     Writer *first = context->writers;
     first->shares_copy = count > 1 && context->feed->target_count == 1;
     for (size_t i = 0; i < count; i++)
@@ -208,6 +219,7 @@ static bool commit(Transaction *transaction, GError **error)
     StatusRow rows[BATCH_MAX_FILES];
     Delivery *deliveries[BATCH_MAX_FILES];
     int64_t clock_usec = 0;
+    db_stop_yielding(db);
     for (size_t i = 0; i < transaction->count; i++) {
         FileLoad *file = transaction->files[i];
         if (!conclude(transaction, file, &clock_usec, error))

@@ -1,5 +1,6 @@
 """What pgchute 0.1.0 stored opens whole. version_1/record.py says what that is."""
 
+import contextlib
 import gzip
 import json
 import shutil
@@ -96,6 +97,23 @@ def test_the_migration_neither_rewrites_nor_reads_the_status_table(site):
     site.sql(migration.replace("{schema}", "pgchute"))
     assert (site.value(facts), site.value(scans)) == (before, scanned)
     site.sql("ROLLBACK")
+
+
+def test_check_neither_waits_for_an_older_daemon_nor_needs_the_tables_owner(site):
+    role = f"checker_{site.database}"
+    site.sql(f"""CREATE ROLE {role} LOGIN; GRANT USAGE ON SCHEMA pgchute TO {role};
+                 GRANT ALL ON ALL TABLES IN SCHEMA pgchute, public TO {role};
+                 GRANT USAGE ON pgchute.file_id TO {role}""")
+    loaded = next(row for row in site.statuses() if row.status == "loaded" and row.archive_path)
+    with contextlib.closing(site.postgres.connect(site.database)) as daemon:
+        daemon.cursor().execute("BEGIN; LOCK pgchute.file_load_status, pgchute.rejected_row "
+                                "IN ROW EXCLUSIVE MODE")
+        for user in "postgres", role:
+            site.configure(SETTINGS, database=site.postgres.conninfo(site.database, user))
+            result = site.command("check")
+            assert result.returncode == 0 and ("cannot migrate" in result.stdout) == (user == role)
+            assert f"as file {loaded.id}" in site.command("check", loaded.archive_path).stdout
+            assert site.command("check", site.drop("n.csv", "k\n50\n", site.root)).returncode == 0
 
 
 def test_a_role_that_was_granted_the_tables_keeps_working_once_their_owner_has_migrated(site):
