@@ -39,7 +39,7 @@ typedef enum {
     FIT_POSSIBLY,
     FIT_PROBABLY,
     FIT_SURELY,
-} Fit;
+} NameFit;
 
 static bool fits_as_named(const Feed *feed, const char *pattern, const char *name)
 {
@@ -60,7 +60,7 @@ static char *find_origin(const Feed *feed, const char *name)
     return origin;
 }
 
-static Fit fit_of(const Feed *feed, const char *pattern, const char *name)
+static NameFit fit_of(const Feed *feed, const char *pattern, const char *name)
 {
     g_autofree char *origin = find_origin(feed, name);
     if (!origin)
@@ -73,7 +73,7 @@ static Fit fit_of(const Feed *feed, const char *pattern, const char *name)
     /* A zip is seldom named for the format of its files, and another compressed file mostly is. */
     const char *extension = name_extension(name_base(origin));
     bool names_format = *extension && name_has_extension(name, extension);
-    Fit fit = fits_as_named(feed, pattern, name) ? FIT_POSSIBLY : FIT_NONE;
+    NameFit fit = fits_as_named(feed, pattern, name) ? FIT_POSSIBLY : FIT_NONE;
     for (const char *const *suffix = COMPRESSION_SUFFIXES; *suffix; suffix++) {
         g_autofree char *compressed = g_strconcat(origin, *suffix, encryption, NULL);
         if (!fits_as_named(feed, pattern, compressed))
@@ -85,7 +85,7 @@ static Fit fit_of(const Feed *feed, const char *pattern, const char *name)
     return fit;
 }
 
-static Match match_alone(const Feed *feed, const char *name, Fit *best)
+static Match match_alone(const Feed *feed, const char *name, NameFit *best)
 {
     *best = FIT_NONE;
     if (feed->done_file && name_has_suffix(name, feed->done_file))
@@ -96,7 +96,7 @@ static Match match_alone(const Feed *feed, const char *name, Fit *best)
     const char *temporary = temporary_suffix(name);
     for (const char *const *pattern = feed->match; *pattern; pattern++) {
         bool applies = *best != FIT_SURELY && (!temporary || name_has_suffix(*pattern, temporary));
-        Fit fit = applies ? fit_of(feed, *pattern, name) : FIT_NONE;
+        NameFit fit = applies ? fit_of(feed, *pattern, name) : FIT_NONE;
         *best = MAX(*best, fit);
     }
     if (*best != FIT_NONE)
@@ -108,7 +108,7 @@ Match match_name(const FeedScope *scope, const char *name)
 {
     if (is_hidden(name_base(name)) || !sees(scope->feed, name))
         return MATCH_SILENT;
-    Fit own_fit = FIT_NONE;
+    NameFit own_fit = FIT_NONE;
     Match own = match_alone(scope->feed, name, &own_fit);
     if (own == MATCH_MARKER || own == MATCH_SILENT)
         return own;
@@ -116,7 +116,7 @@ Match match_name(const FeedScope *scope, const char *name)
         if (other == scope->feed || !g_str_equal(other->incoming, scope->feed->incoming) ||
             !sees(other, name))
             continue;
-        Fit their_fit = FIT_NONE;
+        NameFit their_fit = FIT_NONE;
         Match theirs = match_alone(other, name, &their_fit);
         bool earlier = other < scope->feed;
         if (theirs == MATCH_MARKER || their_fit > own_fit || (their_fit == own_fit && earlier))
