@@ -11,6 +11,7 @@ from harness import Site
 from harness.disks import other_filesystem
 from harness.inject import Injection
 from harness.invariant import HEADER, Ledger
+from harness.workbook import pack
 
 
 def die_after_commit(site):
@@ -73,3 +74,13 @@ def test_a_name_that_the_database_cannot_spell_survives(postgres, encoding):
         assert site.run_once().returncode == 0
         assert site.names("processed") == names and len(site.rows()) == 3
         assert site.value("SELECT count(*) FROM pgchute.file_load_status") == 3
+
+
+def test_the_rejects_files_of_a_zip_keep_their_endings(site):
+    site.sql("CREATE TABLE t (k int); CREATE TABLE u (k int)")
+    site.configure("""match = "*.zip"; max_rejects = 2; tables = (
+        { table = "t"; member = "t.*"; }, { table = "u"; member = "u.*"; });""", top="workers = 1;")
+    site.drop("a.zip", pack({"t.csv": "k\nx\n", "u.json": '[{"k": "x"}]'}))
+    die_after_commit(site)
+    site.run_once()
+    assert site.names("processed") == ["a.zip", "a.zip.t.rejected.csv", "a.zip.u.rejected.json"]
