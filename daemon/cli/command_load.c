@@ -57,7 +57,7 @@ static GArray *list_files(char *const *arguments, GError **error)
             return NULL;
         }
         FileArgument file = {*arguments, S_ISFIFO(status.st_mode), (uint64_t)status.st_size,
-                               .delivery.fd = -1};
+                             .delivery.fd = -1};
         g_array_append_val(files, file);
     }
     return g_steal_pointer(&files);
@@ -93,8 +93,7 @@ static bool open_file(FileArgument *file, const Feed *feed, GError **error)
 
 static bool file_argument_open(FileArgument *file, const Feed *feed, GError **error)
 {
-    if (file->delivery.fd < 0 &&
-        !(file->is_stream ? open_stream : open_file)(file, feed, error))
+    if (file->delivery.fd < 0 && !(file->is_stream ? open_stream : open_file)(file, feed, error))
         return false;
     file->delivery.name = file->name;
     file->delivery.path = file->path;
@@ -223,7 +222,8 @@ static ExitStatus load_for_table(GArray *files, GError **error)
     g_autoptr(Loader) loader = loader_new(&stated->database, -1);
     FileArgument *first = &g_array_index(files, FileArgument, 0);
     g_autoptr(GString) created = g_string_new(NULL);
-    TableRequest request = {given.table, settings, stated->feeds, &first->delivery, given.create ? created : NULL};
+    TableRequest request = {given.table, settings, stated->feeds, &first->delivery,
+                            given.create ? created : NULL};
     g_autoptr(Config) config = file_argument_open(first, stated->feeds, error)
                                    ? table_feed_prepare(loader_db(loader), &request, error)
                                    : NULL;

@@ -52,7 +52,7 @@ typedef enum {
     FIT_NONE,
     FIT_PARTLY, /* its header names some of the columns */
     FIT_WHOLLY,
-} Fit;
+} SheetFit;
 
 static bool has_needed_names(const char *const *header, const ReadOptions *options)
 {
@@ -65,7 +65,7 @@ static bool has_needed_names(const char *const *header, const ReadOptions *optio
     return true;
 }
 
-static Fit fit_of(const Grid *grid, const ReadOptions *options)
+static SheetFit fit_of(const Grid *grid, const ReadOptions *options)
 {
     if (grid->is_empty)
         return FIT_EMPTY;
@@ -98,7 +98,7 @@ static GPtrArray *choose_by_header(const Workbook *workbook, const ReadOptions *
                                    GError **error)
 {
     g_autoptr(GPtrArray) best = g_ptr_array_new();
-    Fit best_fit = FIT_EMPTY;
+    SheetFit best_fit = FIT_EMPTY;
     bool has_hidden = false;
     for (guint i = 0; i < workbook->sheets->len; i++) {
         const SheetEntry *entry = entry_at(workbook, i);
@@ -108,7 +108,7 @@ static GPtrArray *choose_by_header(const Workbook *workbook, const ReadOptions *
         g_autoptr(Grid) grid = grid_open(workbook, entry, options, error);
         if (!grid)
             return NULL;
-        Fit fit = fit_of(grid, options);
+        SheetFit fit = fit_of(grid, options);
         if (fit > best_fit)
             g_ptr_array_set_size(best, 0);
         best_fit = MAX(best_fit, fit);
