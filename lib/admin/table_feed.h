@@ -10,7 +10,7 @@ typedef struct {
     const SettingList *settings;
     const Feed *feed;       /* made of those alone */
     const Delivery *sample; /* the first file */
-    GString *created; /* receives the CREATE TABLE that was run; NULL if none may be */
+    GString *created;       /* receives the CREATE TABLE that was run; NULL if none may be */
 } TableRequest;
 
 /* Returns a configuration of one feed, which is named after the table. A table's name that SQL

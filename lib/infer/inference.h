@@ -1,8 +1,8 @@
 /* A sample file > the columns and the settings of a table and a feed that load it. */
 #pragma once
 
-#include "infer/type_guess.h"
 #include "base/error.h"
+#include "infer/type_guess.h"
 #include "input/input.h"
 #include "model/feed.h"
 

@@ -1,6 +1,6 @@
-#include "infer/inference.h"
 #include "base/identifier.h"
 #include "base/text.h"
+#include "infer/inference.h"
 
 #define SUFFIX_MAX_BYTES 6
 

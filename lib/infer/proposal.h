@@ -1,8 +1,8 @@
 /* What `init` prints and `load --create` makes: a table and a feed for a sample file. */
 #pragma once
 
-#include "infer/member_kinds.h"
 #include "config/setting_list.h"
+#include "infer/member_kinds.h"
 
 typedef struct {
     const char *sample_name;  /* without its folder */
