@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(pgchute VERSION 0.1.0 LANGUAGES C
+project(pgchute VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Loads files from drop folders into PostgreSQL, exactly once")
 
 set(CMAKE_C_STANDARD 17)

@@ -39,6 +39,8 @@ def make_disk(package, disk):
     """Returns the kernel and its initial RAM disk."""
     root = bootstrap(package)
     shutil.copy(package, root / "opt/pgchute.deb")
+    shutil.copy(next(HERE.parents[1].glob("build-released/build-package/*.deb")),
+                root / "opt/released.deb")
     shutil.copy(HERE.parent / "e2e/mock_servers.py", root / "opt")
     shutil.copy(HERE / "agent.sh", root / "usr/local/bin")
     shutil.copy(HERE / "agent.service", root / "etc/systemd/system")

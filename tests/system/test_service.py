@@ -3,31 +3,15 @@
 import hashlib
 import json
 import re
-import sys
-from pathlib import Path
 
 import pytest
 
-from machine import Machine
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
-from manual import PROJECT, commands, first_settings, section, set_up_commands  # noqa: E402
+from manual import commands, first_settings, section, set_up_commands
 
 SALES = "/var/lib/pgchute/sales"
 EXAMPLE = "/usr/share/doc/pgchute/examples/1-reject-repeats"
 FILE_ID = 'columns = ( { name = "file_id"; meta = "file_id"; } );'
 POWER_CUTS = 4
-
-
-@pytest.fixture(scope="module")
-def guest(tmp_path_factory):
-    machine = Machine(next(PROJECT.glob("build-package/*.deb")), tmp_path_factory.mktemp("guest"))
-    try:
-        machine.boot()
-        yield machine
-    finally:
-        machine.cut_power()
-        machine.disk.unlink()
 
 
 def sale(region):
