@@ -8,6 +8,7 @@
     X(AMBIGUOUS_VALUE, "ambiguous_value")                                                          \
     X(BAD_MARKER, "bad_marker")                                                                    \
     X(BAD_ROWS, "bad_rows")                                                                        \
+    X(CASCADE, "cascade")                                                                          \
     X(CHECKSUM, "checksum")                                                                        \
     X(CONVERTER, "converter")                                                                      \
     X(CORRUPT, "corrupt")                                                                          \

@@ -86,8 +86,11 @@ static Fault fault_of(const PGresult *result)
 bool refusal_may_be_of_a_value(const Db *db)
 {
     const PGresult *result = db->refusal;
-    if (!db->connection || !result || is_about_code(result) || lacks_partition(result))
+    if (!db->connection || !result || lacks_partition(result))
         return false;
+    /* A value may itself be parsed as SQL, as a type's name is. */
+    if (is_about_code(result))
+        return has_state(result, "42601");
     if (refusal_is_internal(db))
         return true;
     if (is_raised(result))

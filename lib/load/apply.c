@@ -156,10 +156,11 @@ static bool delete_rows(TableChanges *changes, size_t target, GError **error)
     FileLoad *file = changes->file;
     writer->rows_deleted = writer->rows_left = 0;
     writer->updates_in_place = writer->has_keys = false;
-    bool deleted = is_resent(file, writer)
-                       ? file_id_delete_rows(writer, file->replaced, &writer->rows_deleted, error)
-                       : changes->absent[target] || adds_to_snapshot(file, writer) ||
-                             deletion_run(writer, &file->input, file->outcome, error);
+    bool deleted =
+        is_resent(file, writer)
+            ? file_id_delete_rows(writer, file->replaced, &writer->rows_deleted, error)
+            : changes->absent[target] || adds_to_snapshot(file, writer) ||
+                  deletion_run(writer, &file->input, file->outcome, file->delivery->force, error);
     file->outcome->rows_deleted += writer->rows_deleted + writer->rows_left;
     return deleted && (changes->absent[target] || !writer->mapping->target->replace_by ||
                        note_scopes(changes->context, writer, file, error));

@@ -270,13 +270,9 @@ static bool delete_by_file(Writer *writer, const Input *input, const Outcome *fi
            collect_keys(writer, input, reader, file, error) && delete_replaced(writer, error);
 }
 
-bool deletion_run(Writer *writer, const Input *input, const Outcome *file, GError **error)
+static bool delete_snapshot(Writer *writer, const Input *input, const Outcome *file, GError **error)
 {
     const Target *target = writer->mapping->target;
-    if (!target_rules(target)->deletes)
-        return !target->delete_when || !writer->deletes_ahead ||
-               delete_by_file(writer, input, file, error);
-
     References references = writer_references(writer);
     if (target->replace_by || references == REFERENCES_CASCADE)
         return delete_by_file(writer, input, file, error);
@@ -288,6 +284,41 @@ bool deletion_run(Writer *writer, const Input *input, const Outcome *file, GErro
     bool refused = false;
     return try_deleting(writer, STATEMENT(writer, SQL_DELETE_ALL), &refused, error) &&
            (!refused || delete_by_file(writer, input, file, error));
+}
+
+static Rows *count_cascades(Writer *writer, GError **error)
+{
+    if (!copy_stream_close(&writer->stream, error))
+        return NULL;
+    return db_query_often(writer->db, SQL_COUNT_CASCADES, PARAMS(writer->tables_beneath), error);
+}
+
+static bool check_no_cascade(Writer *writer, const Rows *before, GError **error)
+{
+    g_autoptr(Rows) after = count_cascades(writer, error);
+    for (size_t i = 0; after && i < MIN(rows_count(before), rows_count(after)); i++)
+        if (rows_int(after, i, "changes") != rows_int(before, i, "changes"))
+            return error_fail(error, FAILURE_CASCADE,
+                              "the file has no unique key of %s to say which rows stay, and "
+                              "deleting them all would change the rows of %s that refer to them. "
+                              "Load the table itself by such a key or, if those rows should go, "
+                              "delete them in `before_sql`",
+                              writer->table->name, rows_text(after, i, "name"));
+    return after != NULL;
+}
+
+bool deletion_run(Writer *writer, const Input *input, const Outcome *file, bool force,
+                  GError **error)
+{
+    const Target *target = writer->mapping->target;
+    if (!target_rules(target)->deletes)
+        return !target->delete_when || !writer->deletes_ahead ||
+               delete_by_file(writer, input, file, error);
+
+    g_autoptr(Rows) before = count_cascades(writer, error);
+    return before && delete_snapshot(writer, input, file, error) &&
+           (force || writer->updates_in_place || rows_count(before) == 0 ||
+            check_no_cascade(writer, before, error));
 }
 
 bool deletion_check_rejects(const Writer *writer, int64_t rejected, GError **error)

@@ -235,7 +235,8 @@ static bool write_rows(Writer *writer, KnownKeys known, int64_t count, RowCounts
     int64_t written = update ? MIN(count, updated + inserted) : count;
     if (written < count && !may_withhold)
         return error_fail(error, FAILURE_DATABASE_REFUSED,
-                          "another session has just deleted the row that this one would update");
+                          "another session, or ON DELETE CASCADE, has just deleted the row that "
+                          "this one would update");
     counts->loaded += written;
     counts->inserted += inserted;
     counts->withheld += count - written;

@@ -25,6 +25,14 @@ static bool has_arbiter(const Writer *writer)
     return found && !writer->table->has_rules;
 }
 
+static bool list_tables_beneath(Writer *writer, GError **error)
+{
+    g_autoptr(Rows) rows = db_query_often(writer->db, SQL_TABLES_BENEATH,
+                                          PARAMS(PARAM_INT(writer->table->oid)), error);
+    writer->tables_beneath = rows ? g_strdup(rows_text(rows, 0, "oids")) : NULL;
+    return rows != NULL;
+}
+
 static bool map_table(Writer *writer, const Target *target, GHashTable *zones, GError **error)
 {
     Zone *zone = NULL;
@@ -35,6 +43,8 @@ static bool map_table(Writer *writer, const Target *target, GHashTable *zones, G
     if (!writer->mapping || target_rules(target)->accumulates)
         return writer->mapping != NULL;
 
+    if (target_rules(target)->deletes && !list_tables_beneath(writer, error))
+        return false;
     writer->unique_keys = constraints_unique_keys(writer->db, writer->table, error);
     writer->has_arbiter = writer->unique_keys && has_arbiter(writer);
     return writer->unique_keys != NULL;
@@ -62,6 +72,7 @@ void writer_clear(Writer *writer)
     copy_stream_abandon(&writer->stream);
     forget_plan(writer);
     g_clear_pointer(&writer->unique_keys, g_ptr_array_unref);
+    g_clear_pointer(&writer->tables_beneath, g_free);
     g_clear_pointer(&writer->mapping, mapping_free);
     g_clear_pointer(&writer->table, table_free);
 }
@@ -93,7 +104,7 @@ static bool needs_table_lock(Writer *writer, bool *needed, GError **error)
     if (!*needed || !rules->deletes)
         return true;
     g_autoptr(Rows) rows =
-        db_query_often(writer->db, SQL_FIND_WRITERS, PARAMS(PARAM_INT(table->oid)), error);
+        db_query_often(writer->db, SQL_FIND_WRITERS, PARAMS(writer->tables_beneath), error);
     *needed = rows && rows_count(rows) > 0;
     return rows != NULL;
 }

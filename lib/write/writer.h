@@ -46,6 +46,7 @@ typedef struct {
     Table *table;
     Mapping *mapping;
     GPtrArray *unique_keys; /* of UniqueKey, in every mode but `append` */
+    char *tables_beneath;   /* in `replace`: the OIDs of all that hold its rows, as an SQL array */
     bool has_arbiter;       /* ON CONFLICT can settle a race for the key */
     CopyStream stream;
 

@@ -121,6 +121,23 @@ def test_only_keys_that_are_gone_take_their_children_with_them(site, parent, act
     assert site.rows("child") == children
 
 
+@pytest.mark.parametrize("parent", [
+    "CREATE TABLE t (id serial PRIMARY KEY, k int); CREATE TABLE child (id int REFERENCES t {})",
+    "CREATE TABLE b (id int PRIMARY KEY); CREATE VIEW t AS SELECT id AS k FROM b;"
+    "CREATE TABLE child (id int REFERENCES b {})",
+    "CREATE TABLE t (k int) PARTITION BY LIST (k);"
+    "CREATE TABLE t1 PARTITION OF t (PRIMARY KEY (k)) DEFAULT;"
+    "CREATE TABLE child (id int REFERENCES t1 {})"], ids=["no key", "renamed", "partition's key"])
+@pytest.mark.parametrize("action", ["ON DELETE CASCADE", "ON DELETE SET NULL"])
+def test_a_file_without_a_key_does_not_take_every_child_with_it(site, parent, action):
+    site.sql(parent.format(action) + "; INSERT INTO t (k) VALUES (1); INSERT INTO child VALUES (1)")
+    site.configure('mode = "replace";')
+    status = site.load("k\n1\n")
+    assert (status.failure_code, site.rows("child")) == ("cascade", [(1,)])
+    assert site.command("retry", "--force", status.id).returncode == 0
+    assert site.load("k\n2\n").status == "loaded"
+
+
 def test_a_view_keeps_the_children_of_the_table_beneath(site):
     site.sql("CREATE TABLE b (k int PRIMARY KEY, v text); CREATE VIEW t AS TABLE b;"
              "CREATE TABLE child (k int REFERENCES b ON DELETE CASCADE);"

@@ -150,6 +150,15 @@ def test_a_bad_value_is_a_bad_row_whatever_code_its_type_gives(site, type_name, 
     assert [(row.line, row.column_name) for row in site.rejects()] == [(3, "v")]
 
 
+@pytest.mark.parametrize("column, settings", [
+    ("regtype", ""), ("text", 'columns = ({ name = "v"; sql = "value::regtype"; });')])
+def test_a_value_that_is_parsed_as_sql_may_be_a_bad_row(site, column, settings):
+    site.sql(f"CREATE TABLE t (v {column})")
+    site.configure("max_rejects = 1;" + settings)
+    assert site.load("v\na b c\nint\n").rows_rejected == 1
+    assert site.rows() == [("integer",)]
+
+
 @pytest.mark.parametrize("code", ["XX000", "0A000", "42883"])
 def test_a_trigger_may_refuse_a_row_under_any_code(site, code):
     site.sql(f"""CREATE TABLE t (k int);
