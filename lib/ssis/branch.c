@@ -29,8 +29,8 @@ TermRules branch_rules(const Branch *branch, const Element *column)
 void branch_require(Branch *branch, Term condition, const char *message, Term shown)
 {
     Arena *arena = branch->import->arena;
-    branch->condition = term_and_then(arena, branch->condition,
-                                      term_or_fail(arena, condition, false, message, shown));
+    branch->condition =
+        term_and_then(arena, branch->condition, term_true_or_bad(arena, condition, message, shown));
 }
 
 /* A row that SSIS would redirect must be bad here too, even if the value is never stored. */
@@ -54,7 +54,7 @@ static void check_conversion(Branch *branch, const Element *column, Term text, D
     term_list_push(arena, &branch->checks, NULL, field);
     if (text.type.kind == KIND_TEXT && !text.may_be_null &&
         element_first(port_component(column), "input"))
-        branch_require(branch, TERM_BUILD(arena, "$1 IS NOT NULL", BINDS_COMPARISON, type, field),
+        branch_require(branch, term_not(arena, term_is_null(arena, field)),
                        arena_printf(arena, "%s is empty", text.name), field);
 }
 

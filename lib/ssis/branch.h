@@ -33,7 +33,7 @@ Term branch_column(const Branch *branch, const char *reference);
 /* The rules for a column or an output, by what it does when text is too long. */
 TermRules branch_rules(const Branch *branch, const Element *column);
 
-/* From here on a row that does not meet the condition is bad, as term_or_fail says. */
+/* From here on a row that does not meet the condition is bad, as term_true_or_bad says. */
 void branch_require(Branch *branch, Term condition, const char *message, Term shown);
 
 /* Converts a value to the type of `column`, and gives it that column's lineage id. What the column

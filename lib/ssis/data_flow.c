@@ -153,7 +153,7 @@ static Term split_condition(const Branch *branch, const Element *output, bool ch
         first_condition_finds_null(branch, output))
         return condition;
     const char *message = arena_printf(arena, "the condition %s is NULL ", element_title(output));
-    return term_or_fail(arena, condition, true, message, shown);
+    return term_known_or_bad(arena, condition, message, shown);
 }
 
 /* The first condition that a row meets takes it, and the default output takes the rest. */
@@ -185,6 +185,7 @@ static void transform(Branch *branch, const Element *input, const Element *outpu
         break;
     case COMPONENT_CONDITIONAL_SPLIT:
         split(branch, output);
+        import_read_all_lines(branch->feed);
         break;
     case COMPONENT_UNION:
         unite(branch, input, output);

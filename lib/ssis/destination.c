@@ -134,9 +134,6 @@ void destination_add_load(const Branch *branch, const Element *input)
         load->condition = branch->condition;
     else if (branch->feed->obstacles->len == 0)
         import_obstruct(import, branch->feed, destination, "%s", branch->condition.problem);
-    /* The package deals with totals and notes itself, so they must get as far as its conditions. */
-    if (load->condition.sql && !load->condition.never_false)
-        import_read_all_lines(branch->feed);
     for (const TermList *check = branch->checks; check; check = check->next)
         g_array_prepend_val(load->checks, check->term);
     fill_values(branch, input, table, load);

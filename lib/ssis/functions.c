@@ -139,12 +139,8 @@ Term function_call(const TermRules *rules, const char *name, const Term *argumen
         return call_with_date_part(rules, upper, arguments, count);
     if (g_str_equal(upper, "FINDSTRING") && count == 3 && !g_strcmp0(arguments[2].constant, "1"))
         return apply(rules, "strpos($1, $2)", "tt", KIND_INTEGER, arguments);
-    if (g_str_equal(upper, "ISNULL") && count == 1) {
-        Term term = TERM_BUILD(rules->arena, "%1 IS NULL", BINDS_COMPARISON,
-                               data_type_of_kind(KIND_BOOLEAN), arguments[0]);
-        term.may_be_null = false;
-        return term;
-    }
+    if (g_str_equal(upper, "ISNULL") && count == 1)
+        return term_is_null(rules->arena, arguments[0]);
 
     for (size_t i = 0; i < G_N_ELEMENTS(FUNCTIONS); i++) {
         if (!g_str_equal(FUNCTIONS[i].name, upper) || strlen(FUNCTIONS[i].arguments) != count)

@@ -281,10 +281,11 @@ static void write_condition(const LoadListing *listing, GString *out)
             out, "%s# Casting words to boolean makes a bad row, with them as its reason.\n",
             listing->indent);
     g_autoptr(GString) marked = g_string_new(sql);
-    if (marked->len > max_line) {
-        g_string_replace(marked, " AND ", " " FIELD_MARK "AND ", 0);
-        g_string_replace(marked, " THEN ", " " FIELD_MARK "THEN ", 0);
-    }
+    const char *word = listing->load->condition.exits ? " WHEN " : " AND ";
+    if (marked->len > max_line)
+        g_string_replace(marked, word, arena_printf(listing->arena, " " FIELD_MARK "%s", word + 1),
+                         0);
+    g_string_replace(marked, "CASE " FIELD_MARK, "CASE ", 0);
     g_auto(GStrv) lines = g_strsplit(marked->str, FIELD_MARK, -1);
     for (char **line = lines; *line; line++) {
         g_string_append_printf(out, line == lines ? "%swhere = " : "\n%s        ", listing->indent);

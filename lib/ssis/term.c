@@ -163,35 +163,79 @@ Term term_cast(const TermRules *rules, Term term, DataType type)
     return term;
 }
 
+Term term_is_null(Arena *arena, Term value)
+{
+    Term term =
+        TERM_BUILD(arena, "%1 IS NULL", BINDS_COMPARISON, data_type_of_kind(KIND_BOOLEAN), value);
+    term.may_be_null = false;
+    return term;
+}
+
 Term term_not(Arena *arena, Term condition)
 {
-    return TERM_BUILD(arena, "NOT ($1)", BINDS_NOT, condition.type, condition);
+    Term term = TERM_BUILD(arena, "NOT ($1)", BINDS_NOT, condition.type, condition);
+    term.opposite = condition.sql;
+    return term;
+}
+
+static const char *unmet(Arena *arena, Term condition)
+{
+    if (condition.may_be_null)
+        return arena_printf(arena, "(%s) IS NOT TRUE", condition.sql);
+    return condition.opposite ? condition.opposite : term_not(arena, condition).sql;
+}
+
+static const char *exits_of(Arena *arena, Term condition)
+{
+    return condition.exits ? condition.exits
+                           : arena_printf(arena, "WHEN %s THEN false", unmet(arena, condition));
+}
+
+/* A condition that holds unless one of the exits is taken. `of` says what it is made of. */
+static Term with_exits(Arena *arena, Term of, const char *exits)
+{
+    of.sql = exits;
+    Term term = TERM_BUILD(arena, "CASE $1 ELSE true END", BINDS_ATOM, of.type, of);
+    term.exits = term.problem ? NULL : exits;
+    term.may_be_null = false;
+    term.may_fail = true;
+    return term;
 }
 
 Term term_and_then(Arena *arena, Term first, Term second)
 {
     if (!first.sql)
         return second;
-    /* SQL may try either side of AND first. */
-    if (second.may_fail && !first.never_false)
-        return TERM_BUILD(arena, "CASE WHEN $1 THEN $2 END", BINDS_ATOM, second.type, first,
-                          second);
     Term both = TERM_BUILD(arena, second.precedence == BINDS_AND ? "%1 AND $2" : "%1 AND %2",
                            BINDS_AND, second.type, first, second);
-    both.never_false = first.never_false && second.never_false;
-    return both;
+    if (!second.may_fail && !first.exits)
+        return both;
+    /* SQL may try either side of AND first, but keeps to the order of a CASE. */
+    return with_exits(
+        arena, both, arena_printf(arena, "%s %s", exits_of(arena, first), exits_of(arena, second)));
 }
 
-Term term_or_fail(Arena *arena, Term condition, bool only_null, const char *message, Term shown)
+/* SQL has no way to raise an error but a cast that fails, whose message quotes its text. */
+static Term failure(Arena *arena, const char *message, Term shown)
 {
-    /* SQL has no way to raise an error but a cast that fails, whose message quotes its text. */
     Term words = term_constant(arena, message, data_type_of_kind(KIND_TEXT));
-    Term term = TERM_BUILD(arena,
-                           only_null ? "coalesce($1, concat($2, $3)::boolean)"
-                                     : "CASE WHEN $1 THEN true ELSE concat($2, $3)::boolean END",
-                           BINDS_ATOM, data_type_of_kind(KIND_BOOLEAN), condition, words, shown);
+    return TERM_BUILD(arena, "concat($1, $2)::boolean", BINDS_ATOM, data_type_of_kind(KIND_BOOLEAN),
+                      words, shown);
+}
+
+Term term_true_or_bad(Arena *arena, Term condition, const char *message, Term shown)
+{
+    Term bad = failure(arena, message, shown);
+    bad.problem = condition.problem ? condition.problem : bad.problem;
+    return with_exits(arena, bad,
+                      arena_printf(arena, "WHEN %s THEN %s", unmet(arena, condition), bad.sql));
+}
+
+Term term_known_or_bad(Arena *arena, Term condition, const char *message, Term shown)
+{
+    Term term = TERM_BUILD(arena, "coalesce($1, $2)", BINDS_ATOM, condition.type, condition,
+                           failure(arena, message, shown));
     term.may_be_null = false;
-    term.never_false = !only_null;
     term.may_fail = true;
     return term;
 }

@@ -27,10 +27,11 @@ typedef struct {
     const char *name;     /* for a field as it stands: what the package calls it, */
     const char *source;   /* and the settings that fetch it, such as `position = 3;` */
     const char *label_of; /* the SQL of the term that this one only adds constant text to */
+    const char *opposite; /* of a condition: the SQL that it negates */
+    const char *exits;    /* of a condition that is a CASE: the WHENs by which a row fails it */
     bool may_be_null;
-    bool never_false; /* a condition that holds or makes a bad row */
-    bool may_fail;    /* so it must not be computed for rows that never reach it */
-    bool uses_file;   /* it depends on which file a loop has come to */
+    bool may_fail;  /* so it must not be computed for rows that never reach it */
+    bool uses_file; /* it depends on which file a loop has come to */
 } Term;
 
 /* A field has no name in SQL until its table's settings are written. Until then it stands as its
@@ -61,12 +62,16 @@ Term term_build(Arena *arena, const char *pattern, Precedence precedence, DataTy
  * a condition has compared it with a word, which that type could not read. */
 Term term_cast(const TermRules *rules, Term term, DataType type);
 
+Term term_is_null(Arena *arena, Term value);
 Term term_not(Arena *arena, Term condition);
 
 /* Both conditions, of which the second is tried only if the first holds. A first one without `sql`
  * always holds. */
 Term term_and_then(Arena *arena, Term first, Term second);
 
-/* A condition that is true if `condition` is, and otherwise makes a bad row, with the message and
- * `shown` in its reason. With `only_null`, a false one stays false. */
-Term term_or_fail(Arena *arena, Term condition, bool only_null, const char *message, Term shown);
+/* The condition, but a row for which it is not true is bad, with the message and `shown` in its
+ * reason. */
+Term term_true_or_bad(Arena *arena, Term condition, const char *message, Term shown);
+
+/* The same, but only a row for which it is NULL is bad. */
+Term term_known_or_bad(Arena *arena, Term condition, const char *message, Term shown);

@@ -90,7 +90,7 @@ typedef struct {
 ImportedFeed *import_add_feed(const Import *import);
 ImportedLoad *import_add_load(const Import *import, ImportedFeed *feed, const ImportedTable *table);
 
-/* Makes totals and notes rows like any other, as they are to SSIS. */
+/* Makes totals and notes rows like any other, for a package that deals with them itself. */
 void import_read_all_lines(ImportedFeed *feed);
 
 /* Each distinct remark is kept once. */
