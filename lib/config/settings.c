@@ -98,6 +98,7 @@ static const Setting FEED_SETTINGS[] = {
     {"trim", parse_boolean, TARGET(dialect.trim)},
     {"merge_delimiters", parse_boolean, TARGET(dialect.merge_delimiters)},
     {"short_rows", parse_choice, TARGET(dialect.short_rows), CHOICES("fail", "null")},
+    {"long_rows", parse_choice, TARGET(dialect.long_rows), CHOICES("fail", "join")},
     {"width_unit", parse_choice, TARGET(dialect.width_unit), CHOICES("", "characters", "bytes")},
     {"max_record", parse_size, TARGET(dialect.max_record_bytes), .max = GIB(1)},
     {"max_file", parse_size, FEED(max_file_bytes), .max = GIB(1 << 20)},

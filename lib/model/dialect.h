@@ -19,6 +19,11 @@ typedef enum {
 } ShortRows;
 
 typedef enum {
+    LONG_ROWS_FAIL,
+    LONG_ROWS_JOIN,
+} LongRows;
+
+typedef enum {
     WIDTH_UNSET, /* characters, unless the file's lines show otherwise */
     WIDTH_CHARACTERS,
     WIDTH_BYTES,
@@ -48,6 +53,7 @@ struct Dialect {
     bool trim;
     bool merge_delimiters;
     ShortRows short_rows;
+    LongRows long_rows;
     WidthUnit width_unit;
     uint64_t max_record_bytes;
 };

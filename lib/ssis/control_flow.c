@@ -1,6 +1,7 @@
 #include "ssis/control_flow.h"
 
 #include "ssis/data_flow.h"
+#include "ssis/file_source.h"
 #include "ssis/tsql.h"
 
 #include "base/text.h"
@@ -446,6 +447,7 @@ static void keep_feeds_with_tables(ControlFlow *flow)
             continue;
         }
         name_feed(import, feed);
+        file_source_finish(feed);
         g_ptr_array_add(flow->feeds, feed);
         i++;
     }

@@ -105,6 +105,55 @@ static void set_row_end(const FileSource *from, const char *row_end)
         set_text(from, "row_end", row_end);
 }
 
+static const char *span_source(const FileSource *from, const Element *wanted)
+{
+    int64_t start = 1;
+    for (const Element *column = element_first(from->file, "FlatFileColumn"); column != wanted;
+         column = element_next(column))
+        start += element_number(column, "ColumnWidth");
+    int64_t width = element_number(wanted, "ColumnWidth");
+    width = width > 0 ? width : MAX(element_number(wanted, "MaximumWidth"), 1);
+    return arena_printf(from->arena, "start = %" PRId64 "; width = %" PRId64 ";", start, width);
+}
+
+static bool is_delimited(const FileSource *from)
+{
+    return !element_has(from->file, "Format", "FixedWidth") &&
+           !element_has(from->file, "Format", "RaggedRight");
+}
+
+static Term flat_file_field(const FileSource *from, const char *name)
+{
+    unsigned position = 1;
+    const Element *column = element_first(from->file, "FlatFileColumn");
+    for (; column && !g_str_equal(element_title(column), name); column = element_next(column))
+        position++;
+    if (!column)
+        return term_problem(from->arena, "the connection has no column %s", name);
+
+    /* A byte-order mark, as the designer showed it in another code page. */
+    name += g_str_has_prefix(name, "ï»¿") ? strlen("ï»¿") : 0;
+    Term field =
+        term_field(from->arena, name,
+                   is_delimited(from) ? arena_printf(from->arena, "position = %u;", position)
+                                      : span_source(from, column),
+                   data_type_of_kind(KIND_TEXT));
+    field.may_be_null = element_is_set(from->source, "RetainNulls");
+    return field;
+}
+
+/* SSIS ends the last column only at the row's end, and since 2012 ends a short row there too. */
+static void set_uneven_rows(const FileSource *from, const Element *last)
+{
+    const int64_t format_of_2012 = 6;
+    Branch *branch = from->branch;
+    branch->feed->pads_rows =
+        element_number(branch->import->package->root, "PackageFormatVersion") >= format_of_2012 &&
+        !element_has(from->file, "AlwaysCheckForRowDelimiters", "False");
+    set_text(from, "long_rows", "join");
+    term_list_push(from->arena, &branch->checks, NULL, flat_file_field(from, element_title(last)));
+}
+
 static void set_delimiters(const FileSource *from)
 {
     const Element *first = element_first(from->file, "FlatFileColumn");
@@ -115,23 +164,14 @@ static void set_delimiters(const FileSource *from)
             import_obstruct(from->branch->import, from->branch->feed, from->manager,
                             "its columns have different delimiters");
     set_text(from, "delimiter", column == first ? NO_DELIMITER : delimiter);
+    if (column != first)
+        set_uneven_rows(from, column);
     set_row_end(from, decoded(from->arena, column, "ColumnDelimiter"));
 
     const char *quote = decoded(from->arena, from->file, "TextQualifier");
     if (!g_str_equal(quote, "\""))
         setting_list_set_text(from->branch->feed->settings, NULL, "quote",
                               g_str_equal(quote, "<none>") ? "" : quote);
-}
-
-static const char *span_source(const FileSource *from, const Element *wanted)
-{
-    int64_t start = 1;
-    for (const Element *column = element_first(from->file, "FlatFileColumn"); column != wanted;
-         column = element_next(column))
-        start += element_number(column, "ColumnWidth");
-    int64_t width = element_number(wanted, "ColumnWidth");
-    width = width > 0 ? width : MAX(element_number(wanted, "MaximumWidth"), 1);
-    return arena_printf(from->arena, "start = %" PRId64 "; width = %" PRId64 ";", start, width);
 }
 
 /* Records of a fixed width often end with a column of their own for CR and LF. */
@@ -155,12 +195,6 @@ static void set_widths(const FileSource *from)
     }
 }
 
-static bool is_delimited(const FileSource *from)
-{
-    return !element_has(from->file, "Format", "FixedWidth") &&
-           !element_has(from->file, "Format", "RaggedRight");
-}
-
 /* SSIS passes over the header unread, and neither trims text nor knows a word for NULL. */
 static void set_flat_file(const FileSource *from)
 {
@@ -180,26 +214,6 @@ static void set_flat_file(const FileSource *from)
     if (!element_is_set(from->source, "RetainNulls"))
         set_text(from, "empty_text", "empty");
     set_locale(from);
-}
-
-static Term flat_file_field(const FileSource *from, const char *name)
-{
-    unsigned position = 1;
-    const Element *column = element_first(from->file, "FlatFileColumn");
-    for (; column && !g_str_equal(element_title(column), name); column = element_next(column))
-        position++;
-    if (!column)
-        return term_problem(from->arena, "the connection has no column %s", name);
-
-    /* A byte-order mark, as the designer showed it in another code page. */
-    name += g_str_has_prefix(name, "ï»¿") ? strlen("ï»¿") : 0;
-    Term field =
-        term_field(from->arena, name,
-                   is_delimited(from) ? arena_printf(from->arena, "position = %u;", position)
-                                      : span_source(from, column),
-                   data_type_of_kind(KIND_TEXT));
-    field.may_be_null = element_is_set(from->source, "RetainNulls");
-    return field;
 }
 
 /* The driver calls a column without a header F1, F2 and so on, and writes # for a point. */
@@ -436,4 +450,14 @@ bool file_source_start(Branch *branch, const Element *source)
          column = element_next(column))
         add_column(&from, column, is_excel);
     return true;
+}
+
+void file_source_finish(ImportedFeed *feed)
+{
+    /* Where empty fields are "", conditions expect no NULL, and would pass over a padded row. */
+    bool pads = feed->pads_rows;
+    for (guint i = 0; setting_list_get(feed->settings, "empty_text") && i < feed->loads->len; i++)
+        pads = pads && !((const ImportedLoad *)feed->loads->pdata[i])->condition.sql;
+    if (pads)
+        setting_list_set_text(feed->settings, NULL, "short_rows", "null");
 }

@@ -194,11 +194,13 @@ static void add_column(const LoadListing *listing, const ImportedColumn *column,
 /* A column that reads the field with no wider a type finds the same rows bad. */
 static void add_check(const LoadListing *listing, const Term *check)
 {
+    bool is_any_text = check->type.kind == KIND_TEXT && check->type.length == 0;
     const ImportedLoad *load = listing->load;
     for (guint i = 0; i < load->table->columns->len; i++) {
         DataType type = g_array_index(load->table->columns, ImportedColumn, i).type;
         const Term *value = load_value(load, i);
-        if (check->type.kind != KIND_TEXT && value->sql && strstr(value->sql, check->sql))
+        if ((is_any_text || check->type.kind != KIND_TEXT) && value->sql &&
+            strstr(value->sql, is_any_text ? check->source : check->sql))
             return;
         if (g_strcmp0(value->source, check->source) == 0 && type.kind == check->type.kind &&
             (type.kind != KIND_TEXT || !check->type.length ||

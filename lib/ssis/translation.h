@@ -52,6 +52,7 @@ typedef struct {
     const char *failed;
     SettingList *settings;
     GPtrArray *loads;        /* of ImportedLoad */
+    bool pads_rows;          /* SSIS fills up rows that are short */
     bool loads_copies;       /* the same bytes under another name are another delivery */
     GPtrArray *source_names; /* of a sheet's columns, which would match the table's by themselves */
     GPtrArray *comments;

@@ -40,6 +40,7 @@ static Dialect dialect_of(const uint8_t *bytes)
         .others = others,
         .merge_delimiters = bytes[2] & 8,
         .short_rows = bytes[2] & 16 ? SHORT_ROWS_NULL : SHORT_ROWS_FAIL,
+        .long_rows = bytes[2] & 64 ? LONG_ROWS_JOIN : LONG_ROWS_FAIL,
         .width_unit = bytes[2] & 32 ? WIDTH_BYTES : WIDTH_UNSET,
         .trim = !(bytes[1] & 16),
         .max_record_bytes = bytes[1] & 32 ? 24 : 1 << 16,

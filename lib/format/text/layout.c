@@ -323,6 +323,8 @@ static void settle_width(LayoutDraft *draft)
         declared = draft->width = options->span_count;
     } else if (draft->has_row_names) {
         declared = draft->width = draft->header.count + 1;
+    } else if (options->dialect->long_rows == LONG_ROWS_JOIN) {
+        declared = draft->width = options->dialect->header ? draft->header.count : declared;
     } else if (options->dialect->header) {
         size_t needed = MAX(cells_count(row_cells(&draft->header)).used, declared);
         declared = draft->header.count;
@@ -450,6 +452,8 @@ static void keep_draft(TextLayout *layout, const LayoutDraft *draft)
         layout->splitter.max_quoted_fields = 2 * draft->width + 1;
     if (dialect->short_rows == SHORT_ROWS_NULL)
         layout->splitter.padded_width = draft->width;
+    if (dialect->long_rows == LONG_ROWS_JOIN)
+        layout->splitter.joined_width = draft->width;
     layout->record_bytes = draft->record_bytes;
     layout->rows.width = draft->width;
     layout->rows.number_columns = draft->number_columns;

@@ -63,7 +63,7 @@ Splitter splitter_without_quotes(const Splitter *splitter)
 {
     Splitter unquoted = *splitter;
     unquoted.quote = unquoted.escape = token_of(NULL);
-    unquoted.padded_width = 0;
+    unquoted.padded_width = unquoted.joined_width = 0;
     derive(&unquoted);
     return unquoted;
 }
@@ -140,6 +140,21 @@ static void pad(Row *row, size_t width)
         row->fields[row->count++] = (Field){{row->extent.stop, 0}, FIELD_NULL};
 }
 
+/* The last field runs on to the row's end, unless a quote or an escape says where it stops. */
+static void join_surplus(const Splitter *splitter, Row *row)
+{
+    if (row->count <= splitter->joined_width || row->count > ROW_MAX_FIELDS ||
+        (row->quoting.has_escapes && splitter->escape.length > 0))
+        return;
+    Field *last = &row->fields[splitter->joined_width - 1];
+    if (last->kind != FIELD_BARE)
+        return;
+    last->text.length = (size_t)(row->extent.stop - last->text.data);
+    if (splitter->trim)
+        last->text = text_trim_blanks(last->text);
+    row->count = splitter->joined_width;
+}
+
 static inline void finish_fields(const Splitter *splitter, Row *row)
 {
     if (row->quoting.has_escapes)
@@ -150,6 +165,8 @@ static inline void finish_fields(const Splitter *splitter, Row *row)
         merge_delimiters(splitter, row);
     if (G_UNLIKELY(row->count < splitter->padded_width))
         pad(row, splitter->padded_width);
+    if (G_UNLIKELY(splitter->joined_width))
+        join_surplus(splitter, row);
 }
 
 static inline void check_margin(const Splitter *splitter, const Extent *extent)

@@ -26,6 +26,7 @@ typedef struct {
     Text escape;
     bool trim;
     size_t padded_width; /* for `short_rows`; or 0 */
+    size_t joined_width; /* for `long_rows`; or 0 */
     size_t max_record_bytes;
     size_t max_quoted_fields; /* past these, a record of several lines opens no more quotes */
     bool fixed;               /* fields are cut by the options' spans */

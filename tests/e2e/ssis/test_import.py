@@ -62,6 +62,15 @@ def test_the_connection_says_how_the_file_is_written(site):
     assert site.psql("SELECT *, town IS NULL FROM t") == '2024-02-01|"Köln"|1.20|f\n2024-02-02|||t'
 
 
+@pytest.mark.parametrize("stored, expected", [
+    (["ID", "Amount"], [("1", "a,b"), ("2", None)]), (["ID", "Name"], [("1", "Ann"), ("2", "Bo")])])
+def test_the_last_column_takes_the_rest_of_a_row_and_a_short_row_is_filled(site, stored, expected):
+    flow = Flow().read(COLUMNS, RetainNulls="true").into("t", *stored)
+    install(site, package([FILE], in_order(flow.task())))
+    site.load("id,name,amount\n1,Ann,a,b\n2,Bo\n")
+    assert site.rows() == expected
+
+
 def test_ragged_right_columns_have_their_widths(site):
     columns = ["ID:i4", "Name"]
     manager = flat_file(columns, widths=[3, 0], ColumnNamesInFirstDataRow=False)
@@ -155,6 +164,7 @@ def test_a_split_sends_each_row_to_the_first_output_that_fits(site):
     assert [site.rows(table) for table in tables] == [[(3,), (4,)], [(2,)], [(2,)], [(1,)]]
     site.load("id,name,amount\n5,Cy,1\n")
     assert [site.rows(table) for table in tables] == [[], [(2,)], [(2,)], [(5,)]]
+    assert "2 fields" in site.load("id,name,amount\n6,Di\n").reason
     assert "is NULL" in site.load("id,name,amount\n6,Di,\n").reason
 
 

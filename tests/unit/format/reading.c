@@ -23,6 +23,7 @@ static Dialect dialect_of(const Setup *setup)
         .only_lines = regex_of(setup->only_lines),
         .merge_delimiters = setup->merges,
         .short_rows = setup->pads ? SHORT_ROWS_NULL : SHORT_ROWS_FAIL,
+        .long_rows = setup->joins ? LONG_ROWS_JOIN : LONG_ROWS_FAIL,
         .width_unit = setup->width_unit,
         .trim = !setup->keep_blanks,
         .max_record_bytes = setup->max_record ? setup->max_record : 16 << 20,

@@ -25,6 +25,7 @@ typedef struct {
     const char *from_line;
     bool merges;
     bool pads;
+    bool joins;
     WidthUnit width_unit;
     bool headerless;
     bool keep_blanks;
