@@ -152,15 +152,19 @@ G_GNUC_NO_INLINE static bool is_header(RowGuard *guard, const Record *record)
     return count == guard->field_count || (words >= 2 && count * 2 > guard->named_count);
 }
 
+static bool ends_with(Text text, const char *end)
+{
+    size_t length = strlen(end);
+    return text.length > length && memcmp(text.data + text.length - length, end, length) == 0;
+}
+
 static size_t count_words(Text text)
 {
     size_t words = text.length > 0;
     for (size_t i = 1; i < text.length; i++)
         words += text.data[i] == ' ' && text.data[i - 1] != ' ';
     /* Chinese and Japanese have no spaces, but their full stop shows a sentence. */
-    bool is_sentence = text.length > strlen("。") &&
-                       memcmp(text.data + text.length - strlen("。"), "。", strlen("。")) == 0;
-    return is_sentence ? MAX(words, SENTENCE_WORDS) : words;
+    return ends_with(text, "。") ? MAX(words, SENTENCE_WORDS) : words;
 }
 
 /* A query tool's last line, such as "(2 rows affected)". */
@@ -172,9 +176,11 @@ static bool is_row_count(Text text)
     return g_regex_match_simple("^\\(\\d+ row(s|\\(s\\))?( affected)?\\) *$", line, 0, 0);
 }
 
+/* "Source:" or "Printed by", but not the drive "C:". */
 static bool is_caption(Text text)
 {
-    return text.length > strlen("C:") && text.data[text.length - 1] == ':';
+    return (ends_with(text, ":") && text.length > strlen("C:")) || ends_with(text, "ed by") ||
+           ends_with(text, "ed on") || ends_with(text, "ed at");
 }
 
 /* Such as "Printed:" before a date. With a number and rows below it, it may be a subtotal. */

@@ -129,7 +129,7 @@ static bool lines_count_up(const Splitter *splitter, const Extent *record)
 {
     int64_t first = read_serial(splitter, record->start);
     return first >= 0 && record->lines > 1 &&
-           read_serial(splitter, record->next) == first + record->lines &&
+           read_serial(splitter, record->next) >= first + record->lines &&
            read_serial(splitter, splitter_line(splitter, record->start).next) == first + 1;
 }
 

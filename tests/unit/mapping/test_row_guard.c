@@ -72,6 +72,7 @@ static const Case notes[] = {
     {"a word that closes reports", "a,b\nx,y\nConfidential,\n", NOTE(3)},
     {"a word below ids", "a,b,c\nX1,p,2\nX2,q,7\nX3,r,4\nEntwurf,,\n", NOTE(5)},
     {"a caption and its value", "a,b\nx,y\nz,w\nPrinted by:,Ann\nSource:,ours\n", NOTE(4)},
+    {"a caption with no colon", "a,b,c\nx,y,1\nExported by,Ann,\n", NOTE(3)},
     {"under the header", "a,b\nAll amounts are in euros.,\nx,1\ny,5\n",
      "line 2: *note*`skip_lines`*"},
     {"above many rows", "a,b,c,d\n,,(in thousands),\n...", "line 2: *note*`skip_lines`*"},
