@@ -43,8 +43,12 @@ static char take_letter(Cursor *cursor)
 {
     static const char unaccented[] = "aaaaaa?ceeeeiiii?nooooo?ouuuuy??";
     char next = cursor_peek(cursor, 0);
-    if (g_ascii_isalpha(next))
-        return (char)(*cursor->at++ | 0x20);
+    if (g_ascii_isalpha(next)) {
+        /* macOS may write the accent as a character of its own, from U+0300 on. */
+        bool has_accent = cursor_left(cursor) > 2 && cursor->at[1] == '\xcc';
+        cursor->at += has_accent ? 3 : 1;
+        return (char)(next | 0x20);
+    }
     if (next != '\xc3' || cursor_left(cursor) < 2)
         return '\0';
     cursor->at += 2;
