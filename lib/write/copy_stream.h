@@ -1,6 +1,7 @@
 /* Tuples > as few COPY statements as is safe. Small files in a row can share one. */
 #pragma once
 
+#include "base/buffer.h"
 #include "base/text.h"
 #include "db/db.h"
 
@@ -14,6 +15,7 @@ typedef struct {
     uint64_t bytes;
     size_t window_rows;
     size_t window_bytes;
+    Buffer waiting; /* tuples of the open statement that were too few to send yet */
 } CopyStream;
 
 /* `sql` is borrowed until the statement ends; another pointer starts another statement. */
