@@ -110,12 +110,15 @@ static bool open_parts(ParallelRoute *route, const Chunk *chunk, GError **error)
     return opened;
 }
 
-static bool consider_parts(ParallelRoute *route, const Chunk *chunk, GError **error)
+/* Asked before any row is sent, as it ends the COPY: a row may refer to one further down. */
+static bool rule_out_parts(ParallelRoute *route, GError **error)
 {
     g_autofree char *obstacle = NULL;
-    return route_end_copy(&route->route, error) &&
-           parallel_find_obstacle(route->context->feed, route->route.writer, &obstacle, error) &&
-           (obstacle || open_parts(route, chunk, error));
+    if (!route_end_copy(&route->route, error) ||
+        !parallel_find_obstacle(route->context->feed, route->route.writer, &obstacle, error))
+        return false;
+    route->bytes = obstacle ? ALONE_BYTES : 0;
+    return true;
 }
 
 static bool distribute(Route *first, ParallelLoad *parallel, const Chunk *chunk, GError **error)
@@ -138,9 +141,12 @@ static bool distribute(Route *first, ParallelLoad *parallel, const Chunk *chunk,
 static bool send_rows(Route *base, const Chunk *chunk, GError **error)
 {
     ParallelRoute *route = (ParallelRoute *)base;
+    if (route->bytes == 0 && chunk->tuples.length >= CHUNK_BYTES && !rule_out_parts(route, error))
+        return false;
     if (route->bytes < ALONE_BYTES) {
         route->bytes += chunk->tuples.length;
-        if (route->bytes >= ALONE_BYTES && !consider_parts(route, chunk, error))
+        if (route->bytes >= ALONE_BYTES &&
+            !(route_end_copy(base, error) && open_parts(route, chunk, error)))
             return false;
     }
     return route->file->parallel ? distribute(base, route->file->parallel, chunk, error)
