@@ -4,13 +4,13 @@
 #include "mapping/row_guard.h"
 
 #include "format/cells.h"
+#include "mapping/prose.h"
 #include "mapping/survey.h"
 #include "mapping/totals.h"
 #include "value/number.h"
 
 #define JUDGED_ROWS 16
 #define MAX_WATCHED_FIELDS 3
-#define SENTENCE_WORDS 5
 #define PHRASE_WORDS 3
 #define CODE_ROWS 3
 #define LOWER_CASE 0x20202020U
@@ -152,42 +152,11 @@ G_GNUC_NO_INLINE static bool is_header(RowGuard *guard, const Record *record)
     return count == guard->field_count || (words >= 2 && count * 2 > guard->named_count);
 }
 
-static bool ends_with(Text text, const char *end)
-{
-    size_t length = strlen(end);
-    return text.length > length && memcmp(text.data + text.length - length, end, length) == 0;
-}
-
-static size_t count_words(Text text)
-{
-    size_t words = text.length > 0;
-    for (size_t i = 1; i < text.length; i++)
-        words += text.data[i] == ' ' && text.data[i - 1] != ' ';
-    /* Chinese and Japanese have no spaces, but their full stop shows a sentence. */
-    return ends_with(text, "。") ? MAX(words, SENTENCE_WORDS) : words;
-}
-
-/* A query tool's last line, such as "(2 rows affected)". */
-static bool is_row_count(Text text)
-{
-    if (*text.data != '(')
-        return false;
-    g_autofree char *line = g_strndup(text.data, text.length);
-    return g_regex_match_simple("^\\(\\d+ row(s|\\(s\\))?( affected)?\\) *$", line, 0, 0);
-}
-
-/* "Source:" or "Printed by", but not the drive "C:". */
-static bool is_caption(Text text)
-{
-    return (ends_with(text, ":") && text.length > strlen("C:")) || ends_with(text, "ed by") ||
-           ends_with(text, "ed on") || ends_with(text, "ed at");
-}
-
 /* Such as "Printed:" before a date. With a number and rows below it, it may be a subtotal. */
 static bool has_new_caption(const RowGuard *guard, const Record *record)
 {
     Cells cells = {record->fields, guard->field_count};
-    return is_caption(cells.fields[0].text) && !guard->has_captions && cells.count > 1 &&
+    return prose_is_caption(cells.fields[0].text) && !guard->has_captions && cells.count > 1 &&
            (record->may_be_last || cells_count(cells).numbers == 0) && !cells_total_label(cells);
 }
 
@@ -206,39 +175,14 @@ static size_t find_lone_value(const RowGuard *guard, const Record *record)
     return lone;
 }
 
-static bool has_digit(Text text)
-{
-    for (size_t i = 0; i < text.length; i++)
-        if (g_ascii_isdigit(text.data[i]))
-            return true;
-    return false;
-}
-
 /* A word that closes reports, or any word where several fuller rows have all had a digit. */
 static bool is_closing_word(const RowGuard *guard, const Record *record, size_t field)
 {
-    static const char WORDS[] = "^\\W*(end|eof|confiden[tc]i[ae]l|vertraulich|unaudited)\\W*$";
     Text text = record->fields[field].text;
-    if (!guard->samples[field].has_plain_words && !has_digit(text) && record->ordinal > CODE_ROWS &&
+    if (!guard->samples[field].has_plain_words && !prose_has_digit(text) && record->ordinal > CODE_ROWS &&
         guard->field_count > 2)
         return true;
-    g_autofree char *word = g_strndup(text.data, text.length);
-    return guard->field_count > 1 && g_regex_match_simple(WORDS, word, G_REGEX_CASELESS, 0);
-}
-
-/* Most of its words are capitalized, as in "Smith and Sons Trading Co." */
-static bool looks_like_name(Text text)
-{
-    size_t capitals = 0;
-    for (size_t i = 0; i + 1 < text.length; i++)
-        capitals += (i == 0 || text.data[i - 1] == ' ') && g_ascii_isupper(text.data[i]) &&
-                    !g_ascii_isupper(text.data[i + 1]);
-    return capitals * 2 > count_words(text);
-}
-
-static bool contains(Text text, const char *part)
-{
-    return memmem(text.data, text.length, part, strlen(part)) != NULL;
+    return guard->field_count > 1 && prose_closes_report(text);
 }
 
 /* Such as "Page 1 of 3", where several rows have had single words, and more fields filled. */
@@ -246,21 +190,12 @@ static bool is_phrase_among_codes(const RowGuard *guard, const Record *record, s
 {
     Text text = record->fields[field].text;
     return guard->samples[field].most_words == 1 && record->ordinal > CODE_ROWS &&
-           guard->field_count > 2 && count_words(text) >= PHRASE_WORDS && !looks_like_name(text);
-}
-
-/* Whether the text reads as a remark, in a field whose rows have up to `usual` words. */
-static bool is_remark(Text text, size_t usual)
-{
-    size_t words = count_words(text);
-    if (strchr("*#(", *text.data) || contains(text, ": ") || contains(text, "©"))
-        return words > usual;
-    return words >= SENTENCE_WORDS && words > 2 * usual && (usual <= 1 || !looks_like_name(text));
+           guard->field_count > 2 && prose_count_words(text) >= PHRASE_WORDS && !prose_looks_like_name(text);
 }
 
 static bool is_prose(const RowGuard *guard, const Record *record, size_t field)
 {
-    return is_remark(record->fields[field].text, guard->samples[field].most_words) ||
+    return prose_is_remark(record->fields[field].text, guard->samples[field].most_words) ||
            is_phrase_among_codes(guard, record, field);
 }
 
@@ -269,7 +204,7 @@ static bool is_prose(const RowGuard *guard, const Record *record, size_t field)
 static bool is_note(const RowGuard *guard, const Record *record, size_t lone)
 {
     Text text = record->fields[lone].text;
-    if (is_row_count(text) || has_new_caption(guard, record))
+    if (prose_is_row_count(text) || has_new_caption(guard, record))
         return true;
     if (record->ordinal == 1)
         return false;
@@ -293,14 +228,14 @@ static bool check_first_text(const RowGuard *guard, GError **error)
 {
     if (!guard->first_text || guard->has_lone_values || guard->judged < CODE_ROWS)
         return true;
-    return !is_remark(text_of(guard->first_text), guard->samples[guard->first_field].most_words) ||
+    return !prose_is_remark(text_of(guard->first_text), guard->samples[guard->first_field].most_words) ||
            refuse_among_rows(guard, guard->first, error);
 }
 
 /* Takes the first row's lone value, if it may be a note, out of the samples that will judge it. */
 static void hold_first_text(RowGuard *guard, Text text, size_t field)
 {
-    if (guard->field_count == 1 || looks_like_name(text) || !is_remark(text, 1))
+    if (guard->field_count == 1 || prose_looks_like_name(text) || !prose_is_remark(text, 1))
         return;
     guard->first_text = g_strndup(text.data, text.length);
     guard->first_field = field;
@@ -376,8 +311,8 @@ static bool sample(RowGuard *guard, const Record *record)
             is_large |= squares > 0 && square > squares;
             field->squares += square;
         }
-        field->most_words = MAX(field->most_words, count_words(text));
-        field->has_plain_words |= !has_digit(text);
+        field->most_words = MAX(field->most_words, prose_count_words(text));
+        field->has_plain_words |= !prose_has_digit(text);
         has_new_gap |= text.length == 0 && !field->has_gaps;
         field->has_gaps |= text.length == 0;
         if (!field->has_gaps && guard->watched_count < MAX_WATCHED_FIELDS)
@@ -399,7 +334,7 @@ G_GNUC_NO_INLINE static bool look(RowGuard *guard, const Record *record, GError 
 {
     if (!guard->first) {
         guard->first = record->place;
-        guard->has_captions = is_caption(record->fields[0].text);
+        guard->has_captions = prose_is_caption(record->fields[0].text);
     }
     size_t lone = find_lone_value(guard, record);
     bool is_below_rows = guard->note || (guard->total && guard->field_count > 1);
