@@ -179,8 +179,8 @@ static size_t find_lone_value(const RowGuard *guard, const Record *record)
 static bool is_closing_word(const RowGuard *guard, const Record *record, size_t field)
 {
     Text text = record->fields[field].text;
-    if (!guard->samples[field].has_plain_words && !prose_has_digit(text) && record->ordinal > CODE_ROWS &&
-        guard->field_count > 2)
+    if (!guard->samples[field].has_plain_words && !prose_has_digit(text) &&
+        text.length > strlen("n/a") && record->ordinal > CODE_ROWS && guard->field_count > 2)
         return true;
     return guard->field_count > 1 && prose_closes_report(text);
 }
@@ -190,7 +190,8 @@ static bool is_phrase_among_codes(const RowGuard *guard, const Record *record, s
 {
     Text text = record->fields[field].text;
     return guard->samples[field].most_words == 1 && record->ordinal > CODE_ROWS &&
-           guard->field_count > 2 && prose_count_words(text) >= PHRASE_WORDS && !prose_looks_like_name(text);
+           guard->field_count > 2 && prose_count_words(text) >= PHRASE_WORDS &&
+           !prose_looks_like_name(text);
 }
 
 static bool is_prose(const RowGuard *guard, const Record *record, size_t field)
@@ -228,7 +229,8 @@ static bool check_first_text(const RowGuard *guard, GError **error)
 {
     if (!guard->first_text || guard->has_lone_values || guard->judged < CODE_ROWS)
         return true;
-    return !prose_is_remark(text_of(guard->first_text), guard->samples[guard->first_field].most_words) ||
+    return !prose_is_remark(text_of(guard->first_text),
+                            guard->samples[guard->first_field].most_words) ||
            refuse_among_rows(guard, guard->first, error);
 }
 

@@ -121,6 +121,7 @@ static const Case ordinary[] = {
     {"times of day", "a,b\nw,01:00\nx,02:30\ny,04:00\nz,07:30\n", LOADS},
     {"captions in every row", "a,b\nName:,Ann\nTown:,Oslo\n", LOADS},
     {"an id alone", "a,b,c\nX1,p,2\nX2,q,7\nX3,r,4\nX4,,\n", LOADS},
+    {"a placeholder alone", "a,b,c\nX1,p,2\nX2,q,7\nX3,r,4\nTBD,,\n", LOADS},
     {"a name alone", "a,b,c\nAnn,p,2\nBo,q,7\nCy,r,4\nDi,,\n", LOADS},
     {"a first row with one value", "a,b\nThe Royal Dutch Shell Group,\nAral,1\nEsso,5\n", LOADS},
     {"a first task with no owner", "a,b\nCall the bank about the loan,\nPay the rent,x\nGo,y\n",
