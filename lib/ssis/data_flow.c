@@ -245,6 +245,13 @@ static void leave(const Branch *branch, const Element *input, const Element *com
             redirect_errors(branch, output);
             continue;
         }
+        if (component_kind(component) == COMPONENT_LOOKUP &&
+            lookup_output_is_idle(component, output)) {
+            import_remark(branch->import, REMARK_DIFFERENCE, component,
+                          "it treats rows without a match as errors, so none reaches \"%s\"",
+                          element_title(port_component(next)));
+            continue;
+        }
         Branch onward = *branch;
         if (input && output_reaches_table(output))
             transform(&onward, input, output);

@@ -42,6 +42,12 @@ bool lookup_passes_unmatched(const Branch *branch, const Element *lookup, const 
     return false;
 }
 
+bool lookup_output_is_idle(const Element *lookup, const Element *output)
+{
+    return output != element_first(lookup, "output") && !element_is_set(output, "isErrorOut") &&
+           !element_is_set(lookup, "NoMatchBehavior");
+}
+
 static void read_keys(Lookup *lookup)
 {
     Arena *arena = lookup->arena;

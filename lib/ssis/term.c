@@ -133,9 +133,11 @@ static const char *cast_pattern(const TermRules *rules, DataKind from, DataType 
 
 static bool is_compared_with_word(const TermRules *rules, Term field)
 {
+    if (!rules->tested)
+        return false;
     g_autofree char *escaped = g_regex_escape_string(field.sql, -1);
     g_autofree char *pattern = g_strdup_printf("%s\\)* (=|<>) '[^']", escaped);
-    return rules->tested && g_regex_match_simple(pattern, rules->tested, 0, 0);
+    return g_regex_match_simple(pattern, rules->tested, G_REGEX_RAW, 0);
 }
 
 Term term_cast(const TermRules *rules, Term term, DataType type)

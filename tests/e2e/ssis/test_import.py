@@ -247,6 +247,16 @@ def test_a_lookup_takes_values_from_a_plain_query(site, unmatched_fail):
         assert site.rows() == [(1, 7)]
 
 
+def test_a_lookup_that_treats_misses_as_errors_sends_none_to_their_output(site):
+    site.sql("CREATE TABLE people AS SELECT 'Ann' AS name")
+    flow = Flow()
+    outputs = flow.read(COLUMNS).lookup("SELECT * FROM people", {"Name": "Name"}, None, True)
+    flow.union(outputs, "ID").into("t", "ID:i4")
+    result = install(site, package([FILE], in_order(flow.task())))
+    assert 'none reaches "UnionAll"' in result.stderr and "tables" not in result.stdout
+    assert "people has no row for Bo" in site.load("id,name,amount\n1,Ann,1\n2,Bo,1\n").reason
+
+
 def test_a_lookup_that_passes_only_new_rows_is_unique(site):
     _, new = Flow().read(SALES).lookup("select * from [dbo].[Sales]", {"ID": "ID"})
     result = install(site, package([FILE], in_order(new.into("[dbo].[Sales]", *SALES).task())))
