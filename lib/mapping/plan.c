@@ -48,6 +48,18 @@ static bool selects_rows(const Binding *binding)
     return binding->key_place || binding->in_replace_by;
 }
 
+/* A field from the file's name that no SQL can use only tells deliveries apart. Left out, it spares
+ * the rows a stage. */
+static bool only_names_delivery(const Target *target, const Binding *binding)
+{
+    if (!binding->column->is_field || binding->origin != ORIGIN_NAME || selects_rows(binding))
+        return false;
+    bool has_sql = target->where || target->delete_when;
+    for (size_t i = 0; i < target->column_count; i++)
+        has_sql |= target->columns[i].sql != NULL;
+    return !has_sql;
+}
+
 static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
                        const Binding *binding, GError **error)
 {
@@ -73,7 +85,8 @@ static bool add_source(Plan *plan, const Mapping *mapping, Matching *matching,
                               "column \"%s\" has `from_line`, but the file is not made of lines",
                               binding->column->name);
         source.field = binding->field + (layout ? layout->field_count : 0);
-    } else if (binding->origin == ORIGIN_NONE && !binding->settings->sql) {
+    } else if ((binding->origin == ORIGIN_NONE && !binding->settings->sql) ||
+               only_names_delivery(mapping->target, binding)) {
         return true;
     }
 
@@ -213,7 +226,7 @@ static void arrange(Plan *plan, const Mapping *mapping)
     plan->key_count = mapping->key_count;
     plan->queries = has_subquery(target->where) || has_subquery(target->delete_when);
     plan->server_keys = target->where != NULL;
-    bool has_fields = target->column_count && target->columns[0].is_field;
+    bool has_fields = false;
     bool computes_values = false;
     bool fits_text = !target->where;
     for (size_t i = 0; i < plan->count; i++) {
@@ -222,6 +235,7 @@ static void arrange(Plan *plan, const Mapping *mapping)
         plan->queries |= binding->settings->sql != NULL;
         plan->server_keys |=
             binding->key_place && (binding->settings->sql || binding->settings->type);
+        has_fields |= binding->column->is_field;
         computes_values |= binding_is_computed(binding);
         fits_text &= fits_text_copy(target, binding);
     }

@@ -290,7 +290,8 @@ static const char *archive_name(const Import *import, const Element *task, const
     g_auto(GStrv) parts =
         g_strsplit_set(destination_path(import, task, settings, &is_whole), "\\/", -1);
     guint count = g_strv_length(parts);
-    if (count > 0 && (!is_whole || element_has(settings, "TaskOperationType", "RenameFile")))
+    if (count > 0 && (!is_whole || strchr(parts[count - 1], '.') ||
+                      element_has(settings, "TaskOperationType", "RenameFile")))
         count--;
     while (count > 0 && !*parts[count - 1])
         count--;

@@ -191,3 +191,14 @@ def test_tables_that_read_a_file_alike_share_one_reading(site, own, readings):
     site.load("k,v,w\n0,-,\n1,-,\n2,-,\n")
     assert len(site.rows("log")) == readings
     assert site.rows("c") == [(2, None if own else "-")]
+
+
+def test_a_field_that_only_tells_names_apart_needs_no_stage(site):
+    site.sql("""CREATE TABLE t (k int);
+        CREATE FUNCTION refuse() RETURNS event_trigger LANGUAGE plpgsql AS
+        $$ BEGIN ASSERT NOT EXISTS (SELECT FROM pg_event_trigger_ddl_commands()
+                                    WHERE object_identity = 'pg_temp.pgchute_stage'); END $$;
+        CREATE EVENT TRIGGER refuse ON ddl_command_end EXECUTE FUNCTION refuse()""")
+    site.configure('dedupe = "content"; fields = ({ name = "delivery"; from_name = "(.*)"; });')
+    assert [site.load("k\n1\n", name).status for name in ["a.csv", "b.csv", "a.csv"]] == [
+        "loaded", "loaded", "duplicate"]
