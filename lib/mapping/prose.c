@@ -58,7 +58,8 @@ bool prose_is_remark(Text text, size_t usual)
     size_t words = prose_count_words(text);
     if (strchr("*#(", *text.data) || contains(text, ": ") || contains(text, "©"))
         return words > usual;
-    return words >= SENTENCE_WORDS && words > 2 * usual && (usual <= 1 || !prose_looks_like_name(text));
+    return words >= SENTENCE_WORDS && words > 2 * usual &&
+           (usual <= 1 || !prose_looks_like_name(text));
 }
 
 bool prose_closes_report(Text text)
