@@ -43,6 +43,14 @@ size_t name_length_unencrypted(const char *name)
     return length_without(name, strlen(name), ENCRYPTION_SUFFIXES);
 }
 
+char *name_fold_with_compression(const char *name, const char *suffix)
+{
+    g_autofree char *folded = name_fold(name);
+    size_t end = name_length_unencrypted(folded);
+    g_autofree char *stem = g_strndup(folded, length_without(folded, end, COMPRESSION_SUFFIXES));
+    return g_strconcat(stem, suffix, folded + end, NULL);
+}
+
 bool name_is_packed(const char *name)
 {
     return name_length_uncompressed(name) < strlen(name) || name_has_suffix(name, ".xlsx") ||

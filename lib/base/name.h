@@ -10,13 +10,18 @@ const char *name_base(const char *path);
 /* In any letter case. */
 bool name_has_suffix(const char *name, const char *suffix);
 
-extern const char *const COMPRESSION_SUFFIXES[]; /* NULL ends it */
+#define COMPRESSION_SUFFIX_COUNT 6
+extern const char *const COMPRESSION_SUFFIXES[COMPRESSION_SUFFIX_COUNT + 1]; /* NULL ends it */
 
 /* The length of the name less its compression suffix, if it has one. */
 size_t name_length_uncompressed(const char *name);
 
 /* The same for .gpg, .pgp and .asc. */
 size_t name_length_unencrypted(const char *name);
+
+/* The folded name with `suffix`, which may be "", in place of any compression suffix. The caller
+ * frees it. */
+char *name_fold_with_compression(const char *name, const char *suffix);
 
 /* Whether it is that of a compressed file, a zip or a workbook. */
 bool name_is_packed(const char *name);

@@ -1,5 +1,6 @@
 #include "ledger/amend.h"
 
+#include "ledger/fingerprint.h"
 #include "ledger/sql.h"
 
 bool amend_forget_move(Db *db, int64_t id, GError **error)
@@ -20,13 +21,13 @@ bool amend_lock_file(Db *db, const char *feed, int64_t id, GError **error)
     g_autoptr(Rows) rows = db_query(db, SQL_FILE_KEYS, PARAMS(PARAM_INT(id)), error);
     if (!rows)
         return false;
-    const char *name_key = rows_count(rows) ? rows_text(rows, 0, "name_key") : NULL;
-    if (!name_key)
+    if (rows_count(rows) == 0)
         return error_set(error, FAULT_REFUSED, "pgchute did not write this file's status row");
 
-    FileKeys keys = {.content_key = rows_int(rows, 0, "content_key")};
-    g_strlcpy(keys.name_key, name_key, sizeof keys.name_key);
-    return amend_lock_keys(db, feed, &keys, error);
+    g_autofree char *name = status_original(rows, 0, "file_name", "name_bytes");
+    Fingerprint file = {.keys.content_key = rows_int(rows, 0, "content_key")};
+    fingerprint_name(&file, name);
+    return amend_lock_keys(db, feed, &file.keys, error);
 }
 
 bool amend_find_dependant(Db *db, const Outcome *file, int64_t *id, GError **error)

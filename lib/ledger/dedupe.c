@@ -65,7 +65,7 @@ static Action decide_known_name(DedupeRules rules, const Relation *namesake)
         return ACTION_LOAD;
     if (namesake->growth == GROWTH_WHOLE && !namesake->incomplete)
         return ACTION_CONTINUE;
-    if (rules.dedupe == DEDUPE_CONTENT)
+    if (rules.dedupe == DEDUPE_CONTENT || namesake->variant)
         return decide_by_content(rules, namesake);
     if (namesake->name_only)
         return ACTION_DUPLICATE;

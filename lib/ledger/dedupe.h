@@ -15,6 +15,7 @@ typedef enum {
 /* How the new file relates to one that was loaded. */
 typedef struct {
     bool same_name;
+    bool variant; /* the names differ only in a compression suffix */
     bool same_bytes;
     bool name_only;    /* the earlier file's bytes were never recorded */
     bool no_rows;      /* it had no data rows */

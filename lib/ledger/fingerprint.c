@@ -62,11 +62,21 @@ int64_t fingerprint_record(Text raw)
     return key_of(&digest, raw.length);
 }
 
+static void set_name_key(char key[static NAME_KEY_SIZE], const char *folded)
+{
+    Digest digest = sha256_of(folded, strlen(folded));
+    to_hex(&digest, key, NAME_KEY_SIZE);
+}
+
 void fingerprint_name(Fingerprint *fingerprint, const char *name)
 {
     g_autofree char *folded = name_fold(name);
-    Digest digest = sha256_of(folded, strlen(folded));
-    to_hex(&digest, fingerprint->keys.name_key, NAME_KEY_SIZE);
+    set_name_key(fingerprint->keys.name_key, folded);
+    for (size_t i = 0; i < NAME_VARIANTS; i++) {
+        g_autofree char *variant =
+            name_fold_with_compression(name, i ? COMPRESSION_SUFFIXES[i - 1] : "");
+        set_name_key(fingerprint->keys.variant_keys[i], variant);
+    }
 }
 
 static bool read_exactly(int fd, char *data, size_t length, uint64_t offset, GError **error)

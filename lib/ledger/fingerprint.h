@@ -22,7 +22,7 @@ typedef struct {
     GError *error;
 } Fingerprint;
 
-/* Sets keys.name_key. */
+/* Sets keys.name_key and keys.variant_keys. */
 void fingerprint_name(Fingerprint *fingerprint, const char *name);
 
 /* A key for a record's text. It is stored, and never 0. */

@@ -4,21 +4,14 @@
 #include "ledger/schema.h"
 #include "ledger/sql.h"
 
-static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count)
-{
-    Arrays *arrays = arrays_new(db, 3);
-    for (size_t i = 0; i < count; i++) {
-        arrays_add_text(arrays, files[i]->name_key);
-        arrays_add_int(arrays, files[i]->content_key);
-        arrays_add_text(arrays, files[i]->sha256[0] ? files[i]->sha256 : NULL);
-    }
-    return arrays;
-}
-
 bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count, int64_t *ids,
                  bool *has_parts, GError **error)
 {
-    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
+    g_autoptr(Arrays) arrays = arrays_new(db, 2);
+    for (size_t i = 0; i < count; i++) {
+        arrays_add_text(arrays, files[i]->variant_keys[0]);
+        arrays_add_int(arrays, files[i]->content_key);
+    }
     const char *const *keys = arrays_finish(arrays).values;
     g_autoptr(Rows) rows = db_query_often(
         db, SQL_LOCK_FILES, PARAMS(feed, keys[0], keys[1], db_quoted_schema(db)), error);
@@ -85,10 +78,30 @@ void earlier_files_free(EarlierFiles *files)
     g_free(files);
 }
 
+/* A row for each file, and then, with `variants`, NAME_VARIANTS rows for each that have only a
+ * name. */
+static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count, bool variants)
+{
+    Arrays *arrays = arrays_new(db, 3);
+    for (size_t i = 0; i < count; i++) {
+        arrays_add_text(arrays, files[i]->name_key);
+        arrays_add_int(arrays, files[i]->content_key);
+        arrays_add_text(arrays, files[i]->sha256[0] ? files[i]->sha256 : NULL);
+    }
+    for (size_t i = 0; variants && i < count * NAME_VARIANTS; i++) {
+        const FileKeys *file = files[i / NAME_VARIANTS];
+        const char *key = file->variant_keys[i % NAME_VARIANTS];
+        arrays_add_text(arrays, g_str_equal(key, file->name_key) ? NULL : key);
+        arrays_add_text(arrays, NULL);
+        arrays_add_text(arrays, NULL);
+    }
+    return arrays;
+}
+
 EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
                                   size_t count, EarlierFilter filter, GError **error)
 {
-    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count);
+    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count, filter.variants);
     const char *const *keys = arrays_finish(arrays).values;
     Rows *rows = db_query_often(db, SQL_FIND_EARLIER,
                                 PARAMS(feed, keys[0], keys[1], keys[2],
@@ -106,7 +119,13 @@ EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *cons
     }
     for (size_t row = 0; row < rows_count(rows); row++) {
         Earlier found = earlier_of(rows, row);
-        g_array_append_val(earlier->pdata[rows_int(rows, row, "place") - 1], found);
+        size_t place = (size_t)rows_int(rows, row, "place") - 1;
+        if (place >= count) {
+            place = (place - count) / NAME_VARIANTS;
+            found.is_variant = true;
+            found.same_name = false;
+        }
+        g_array_append_val(earlier->pdata[place], found);
     }
     return g_memdup2(&(EarlierFiles){earlier, rows}, sizeof(EarlierFiles));
 }

@@ -1,16 +1,20 @@
 /* The status tables as loading uses them. Everything here runs inside a transaction. */
 #pragma once
 
+#include "base/name.h"
 #include "db/query.h"
 #include "model/outcome.h"
 
 #define NAME_KEY_SIZE 33
+#define NAME_VARIANTS (1 + COMPRESSION_SUFFIX_COUNT)
 
 /* What a file is locked and looked up by. The keys are stored, so their formulas are for good. */
 typedef struct {
     char name_key[NAME_KEY_SIZE]; /* 128 bits in hex; the same in any letter case */
     int64_t content_key;          /* the same for the same bytes; 0 if they are unknown */
     char sha256[SHA256_HEX_SIZE]; /* empty while unknown */
+    /* The keys of the name with no compression suffix, which is the one locked, and with each. */
+    char variant_keys[NAME_VARIANTS][NAME_KEY_SIZE];
 } FileKeys;
 
 /* What ties a loaded file to others. Each is 0 where it does not apply. */
@@ -34,6 +38,7 @@ typedef struct {
     Status status;
     const char *file_name;
     bool same_name;
+    bool is_variant;    /* its name differs only in a compression suffix */
     const char *sha256; /* NULL if only its name was recorded */
     int64_t size_bytes;
     int64_t content_key;
@@ -61,6 +66,7 @@ MUST_CHECK bool status_lock_feed(Db *db, const char *feed, GError **error);
 typedef struct {
     int namesakes;    /* how many under each name, the latest first */
     bool only_loaded; /* none that was since replaced or undone */
+    bool variants;    /* under the names that differ only in a compression suffix too */
 } EarlierFilter;
 
 typedef struct {

@@ -58,8 +58,10 @@ static bool look_up(const LoadContext *context, FileLoad *const *files, size_t c
 
     const Feed *feed = context->feed;
     DedupeRules rules = dedupe_rules(feed, lineage_may_mend(files[0]->delivery->name));
+    bool may_grow = rules.accumulates && rules.dedupe != DEDUPE_NAME;
     EarlierFilter filter = {
-        .namesakes = rules.accumulates && rules.dedupe != DEDUPE_NAME ? NAMESAKES : 1,
+        .namesakes = may_grow ? NAMESAKES : 1,
+        .variants = may_grow,
         /* A retry is refused only for rows that are in the table now. */
         .only_loaded = files[0]->delivery->retry_id != 0 || files[0]->delivery->in_place,
     };
@@ -132,6 +134,7 @@ static void relate(Comparison *comparison, const GArray *found, int64_t latest_i
         Earlier *earlier = &g_array_index(found, Earlier, i);
         Relation relation = {
             .same_name = earlier->same_name,
+            .variant = earlier->is_variant,
             .same_bytes = g_strcmp0(earlier->sha256, file->fingerprint.keys.sha256) == 0,
             .name_only = !earlier->sha256,
             .no_rows = earlier->rows_read == 0,
@@ -156,13 +159,10 @@ static bool is_longer(const Earlier *a, const Earlier *b)
                                                 : a->rows_read > b->rows_read;
 }
 
-/* Sets *passed if `later` passed over the rows of the file that is being retried, and so lacks
- * them.
- */
-static bool check_passed_over(const Comparison *comparison, const Earlier *later, bool *passed,
-                              GError **error)
+/* Sets *passed if `later` passed over the rows of file `id`, which may be 0, and so lacks them. */
+static bool check_passed_over(const Comparison *comparison, const Earlier *later, int64_t id,
+                              bool *passed, GError **error)
 {
-    int64_t id = comparison->file->delivery->retry_id;
     g_autoptr(GArray) ancestors =
         id ? lineage_find_ancestors(comparison->context->db, later->id, error) : NULL;
     for (guint i = 0; ancestors && i < ancestors->len; i++)
@@ -170,25 +170,59 @@ static bool check_passed_over(const Comparison *comparison, const Earlier *later
     return !id || ancestors;
 }
 
+static bool is_comparable(const Relation *relation)
+{
+    return !relation->name_only && !relation->withdrawn &&
+           (relation->same_name ||
+            (relation->variant && !relation->no_rows && !relation->other_values));
+}
+
+static int compare_latest_first(const void *a, const void *b)
+{
+    int64_t left = (*(const Earlier *const *)a)->finished_usec;
+    int64_t right = (*(const Earlier *const *)b)->finished_usec;
+    return (left < right) - (left > right);
+}
+
+/* Once a name stands for one file with rows, a variant counts only as a later part of that file. */
+static bool add_variants(const Comparison *comparison, GPtrArray *candidates, GError **error)
+{
+    const Earlier *namesake = candidates->len ? candidates->pdata[0] : NULL;
+    bool is_taken = namesake && namesake->rows_read && comparison->rules.dedupe != DEDUPE_CONTENT;
+    for (guint i = 0; i < comparison->earlier->len; i++) {
+        Earlier *earlier = comparison->earlier->pdata[i];
+        bool continues = false;
+        if (!earlier->is_variant || !is_comparable(&comparison->relations[i]))
+            continue;
+        if (!is_taken)
+            g_ptr_array_add(candidates, earlier);
+        else if (!check_passed_over(comparison, earlier, namesake->id, &continues, error))
+            return false;
+        if (continues && is_longer(earlier, candidates->pdata[0]))
+            candidates->pdata[0] = earlier;
+    }
+    g_ptr_array_sort(candidates, compare_latest_first);
+    return true;
+}
+
 /* By content, one name has many files. Otherwise it has one, which is the longest of its parts. */
 static bool list_candidates(const Comparison *comparison, GPtrArray *candidates, GError **error)
 {
     for (guint i = 0; i < comparison->earlier->len; i++) {
         Earlier *earlier = comparison->earlier->pdata[i];
-        const Relation *relation = &comparison->relations[i];
-        bool passed = false;
-        if (!relation->same_name || relation->name_only || relation->withdrawn)
-            continue;
-        if (!check_passed_over(comparison, earlier, &passed, error))
+        Relation *relation = &comparison->relations[i];
+        if (is_comparable(relation) &&
+            !check_passed_over(comparison, earlier, comparison->file->delivery->retry_id,
+                               &relation->withdrawn, error))
             return false;
-        if (passed)
-            comparison->relations[i].withdrawn = true;
-        else if (comparison->rules.dedupe == DEDUPE_CONTENT || candidates->len == 0)
+        if (!relation->same_name || !is_comparable(relation))
+            continue;
+        if (comparison->rules.dedupe == DEDUPE_CONTENT || candidates->len == 0)
             g_ptr_array_add(candidates, earlier);
         else if (is_longer(earlier, candidates->pdata[0]))
             candidates->pdata[0] = earlier;
     }
-    return true;
+    return add_variants(comparison, candidates, error);
 }
 
 static bool relate_growth(Comparison *comparison, GError **error)
@@ -256,11 +290,12 @@ static char *explain_conflict(const Comparison *comparison, const Relation *rela
                                ", so that row was loaded cut short. Undo that file and retry this "
                                "one, or set resend = \"replace\"",
                                file, comparison->common.cut_line);
-    if (rules.resend == RESEND_REPLACE && rules.dedupe != DEDUPE_CONTENT)
+    bool by_content = rules.dedupe == DEDUPE_CONTENT || relation->variant;
+    if (rules.resend == RESEND_REPLACE && !by_content)
         return g_strdup_printf("it seems to be the start of %s, which has grown, so it may be an "
                                "old copy. If it is a correction, use `pgchute retry --force`",
                                file);
-    if (rules.dedupe == DEDUPE_CONTENT)
+    if (by_content)
         return g_strdup_printf("it begins like %s, but %s, so its rows may be loaded already. If "
                                "they are new, use `pgchute retry --force`",
                                file,
@@ -291,6 +326,23 @@ static void mark_not_loaded(const Comparison *comparison, Decision decision)
                                    : explain_conflict(comparison, relation, file);
 }
 
+/* Adds the variants that `file` continued or that continued it. */
+static bool add_variant_parts(const Comparison *comparison, const Earlier *file, GArray *ids,
+                              GError **error)
+{
+    for (guint i = 0; i < comparison->earlier->len; i++) {
+        const Earlier *other = comparison->earlier->pdata[i];
+        bool is_part = false;
+        if (other->is_variant &&
+            (!check_passed_over(comparison, file, other->id, &is_part, error) ||
+             !check_passed_over(comparison, other, file->id, &is_part, error)))
+            return false;
+        if (is_part)
+            g_array_append_val(ids, other->id);
+    }
+    return true;
+}
+
 /* By content, other files of the name are other deliveries, and stay. */
 static bool list_replaced(const Comparison *comparison, const Earlier *earlier, GError **error)
 {
@@ -299,6 +351,8 @@ static bool list_replaced(const Comparison *comparison, const Earlier *earlier, 
     g_array_append_val(ids, earlier->id);
     for (guint i = 0; comparison->ancestors && i < comparison->ancestors->len; i++)
         g_array_append_val(ids, g_array_index(comparison->ancestors, Ancestor, i).id);
+    if (!add_variant_parts(comparison, earlier, ids, error))
+        return false;
     bool by_name = comparison->rules.dedupe != DEDUPE_CONTENT;
     LoadedFilter filter = {
         .ids = &g_array_index(ids, int64_t, 0),
@@ -361,9 +415,10 @@ static bool permit_retry(const Comparison *comparison, Decision *decision, GErro
                          id, earlier->id,
                          comparison->common.growth == GROWTH_START ? "begins with it"
                          : earlier->same_name                      ? "has the same name"
+                         : earlier->is_variant                     ? "begins like it"
                                                                    : "has the same content");
     bool corrects = action == ACTION_CONFLICT && rules.resend == RESEND_REPLACE &&
-                    rules.dedupe != DEDUPE_CONTENT;
+                    rules.dedupe != DEDUPE_CONTENT && !earlier->is_variant;
     decision->action = corrects ? ACTION_REPLACE : ACTION_LOAD;
     return true;
 }

@@ -200,8 +200,10 @@ static bool measure_against_archive(const NewFile *new_file, CommonStart *common
     if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))
         return true;
 
-    g_auto(Content) archived = content_of(context->feed, fd, (uint64_t)status.st_size,
-                                          new_file->file->delivery->name, context->stop_fd);
+    const char *name =
+        common->earlier->is_variant ? common->earlier->file_name : new_file->file->delivery->name;
+    g_auto(Content) archived =
+        content_of(context->feed, fd, (uint64_t)status.st_size, name, context->stop_fd);
     g_autoptr(GError) cause = NULL;
     return measure_against_content(new_file, &archived, common, &cause) ||
            error_is(cause, FAULT_FILE) || error_pass(error, &cause);

@@ -67,12 +67,12 @@ static void line_enter(Queue *queue, QueueEntry *entry, int64_t due_usec, bool h
                           : g_sequence_insert_sorted(queue->asleep, entry, compare_dues, NULL);
 }
 
-/* Returns false if the entry must follow another of its name instead. */
+/* Returns false if the entry must follow another of its name, however compressed, instead. */
 static bool line_hold_name(Queue *queue, QueueEntry *entry)
 {
     if (queue->ordered || entry->held_name)
         return true;
-    g_autofree char *folded = name_fold(entry->candidate.name);
+    g_autofree char *folded = name_fold_with_compression(entry->candidate.name, "");
     QueueEntry *holder = g_hash_table_lookup(queue->holders, folded);
     if (holder) {
         line_lift(entry);

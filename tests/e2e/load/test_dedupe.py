@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import json
+import lzma
 import os
 import zipfile
 from pathlib import Path
@@ -151,6 +152,68 @@ def test_sent_short_long_and_between_each_row_loads_once(site, name, settings, b
     statuses = [site.load(GROWING[name](count), name).status for count in (2, 6, 4, 8)]
     assert statuses == ["loaded", "loaded", between, "loaded"]
     assert loaded(site) == list(range(8))
+
+
+PACKERS = {"csv": str.encode, "gz": lambda text: gzip.compress(text.encode()),
+           "xz": lambda text: lzma.compress(text.encode()), "zip": zipped}
+
+
+def send_as(site, suffix, text):
+    return site.load(PACKERS[suffix](text), "a.csv" if suffix == "csv" else f"A.csv.{suffix}")
+
+
+@pytest.mark.parametrize("dedupe", ["name_or_content", "content"])
+@pytest.mark.parametrize("first, second", [("csv", "gz"), ("gz", "csv"), ("xz", "gz"),
+                                           ("zip", "csv")])
+def test_each_row_loads_once_however_the_file_is_compressed(site, dedupe, first, second):
+    site.configure(f'dedupe = "{dedupe}";')
+    sent = [(first, 3), (second, 3), (second, 2), (second, 5), (first, 4), (first, 7), (second, 8)]
+    rows = [send_as(site, suffix, numbers(0, count)) for suffix, count in sent]
+    assert [row.rows_loaded for row in rows] == [3, 0, 0, 2, 0, 2, 1]
+    assert {row.status for row in rows} == {"loaded", "duplicate"}
+    assert loaded(site) == list(range(8))
+
+
+def test_other_rows_under_another_compression_are_another_file(site):
+    sent = [("csv", "a\n1\n2\n3\n"), ("gz", "a\n1\n4\n"), ("xz", "a\n5\n"),
+            ("gz", "a\n1\n4\n6\n")]
+    assert [send_as(site, *file).rows_loaded for file in sent] == [3, 2, 1, 1]
+    assert send_as(site, "xz", "a\n7\n").status == "conflict"
+
+
+def test_by_name_another_compression_is_another_file(site):
+    site.configure('dedupe = "name";')
+    assert [send_as(site, suffix, "a\n1\n").rows_loaded for suffix in ("csv", "gz")] == [1, 1]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "gz"])
+@pytest.mark.parametrize("resend, rows", [("reject", [1, 2, 3]), ("replace", [1, 3, 9])])
+def test_a_correction_concerns_the_parts_in_every_compression(site, suffix, resend, rows):
+    site.configure(f'resend = "{resend}"; {FILE_ID}')
+    send_as(site, "csv", "a\n1\n")
+    send_as(site, "gz", "a\n1\n2\n3\n")
+    send_as(site, suffix, "a\n1\n9\n3\n")
+    assert loaded(site) == rows
+
+
+def test_a_rotated_file_is_a_conflict_where_its_new_rows_are_uncertain(site):
+    first = send_as(site, "csv", "a\n1\n23")
+    cut = send_as(site, "gz", "a\n1\n2345\n")
+    assert cut.status == "conflict" and "cut short" in cut.reason
+    Path(first.archive_path).unlink()
+    assert "archived file is gone" in send_as(site, "gz", "a\n1\n23\n4\n").reason
+    assert send_as(site, "gz", "a\n5\n").status == "loaded"
+    assert loaded(site) == [1, 5, 23]
+
+
+@pytest.mark.parametrize("rows", [2, 100_000])
+def test_compressions_of_one_file_that_arrive_together_load_in_turn(site, rows):
+    site.configure(top="workers = 4;")
+    for count, (suffix, pack) in enumerate(PACKERS.items(), rows):
+        site.drop("a.csv" if suffix == "csv" else f"a.csv.{suffix}", pack(numbers(0, count)))
+    site.run_once()
+    assert len(site.statuses()) == 4
+    assert loaded(site) == list(range(rows + 3))
 
 
 def test_a_compressed_file_grows_while_the_earlier_one_is_still_in_the_work_folder(site):
