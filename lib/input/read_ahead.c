@@ -1,6 +1,8 @@
 #include "input/read_ahead.h"
 
 #include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
 
 #define STACK_BYTES (512 << 10)
 #define BLOCK_BYTES (128 << 10)
@@ -18,16 +20,18 @@ typedef struct {
     Decompressor base;
     Decompressor *inner; /* the thread's alone, until it is joined */
     pthread_t thread;
-    GAsyncQueue *empty;
-    GAsyncQueue *full;
-    Block *current; /* NULL before the first */
-    size_t used;
+    sem_t empty; /* these two count the blocks of the ring that each side may take next */
+    sem_t full;
+    atomic_bool stopping;
+    size_t taken; /* how many blocks the reader has begun */
+    size_t used;  /* of the latest */
+    Block blocks[BLOCK_COUNT];
 } ReadAhead;
 
-static void block_free(void *block)
+static void wait_for_block(sem_t *blocks)
 {
-    g_clear_error(&((Block *)block)->error);
-    g_free(block);
+    while (sem_wait(blocks) != 0)
+        continue;
 }
 
 static void block_fill(Block *block, Decompressor *inner)
@@ -41,29 +45,31 @@ static void block_fill(Block *block, Decompressor *inner)
     block->position = inner->file.position;
 }
 
-/* Being handed the ReadAhead itself in place of a block is the sign to stop. */
 static void *fill_blocks(void *data)
 {
     ReadAhead *ahead = data;
-    bool ended = false;
-    for (void *item; (item = g_async_queue_pop(ahead->empty)) != ahead;) {
-        Block *block = item;
-        if (!ended)
-            block_fill(block, ahead->inner);
-        ended |= block->is_last;
-        g_async_queue_push(ahead->full, block);
+    for (size_t filled = 0;; filled++) {
+        wait_for_block(&ahead->empty);
+        if (ahead->stopping)
+            return NULL;
+        Block *block = &ahead->blocks[filled % BLOCK_COUNT];
+        block_fill(block, ahead->inner);
+        bool ended = block->is_last;
+        sem_post(&ahead->full);
+        if (ended)
+            return NULL;
     }
-    return NULL;
 }
 
 static ssize_t ahead_read(Decompressor *base, char *data, size_t length, GError **error)
 {
     ReadAhead *ahead = (ReadAhead *)base;
-    Block *block = ahead->current;
+    Block *block = ahead->taken ? &ahead->blocks[(ahead->taken - 1) % BLOCK_COUNT] : NULL;
     if (!block || (ahead->used == block->length && !block->is_last)) {
         if (block)
-            g_async_queue_push(ahead->empty, block);
-        block = ahead->current = g_async_queue_pop(ahead->full);
+            sem_post(&ahead->empty);
+        wait_for_block(&ahead->full);
+        block = &ahead->blocks[ahead->taken++ % BLOCK_COUNT];
         ahead->used = 0;
         base->file.position = block->position;
     }
@@ -79,16 +85,18 @@ static ssize_t ahead_read(Decompressor *base, char *data, size_t length, GError 
 
 static void release(ReadAhead *ahead)
 {
-    g_async_queue_unref(ahead->empty);
-    g_async_queue_unref(ahead->full);
-    g_clear_pointer(&ahead->current, block_free);
+    for (size_t i = 0; i < BLOCK_COUNT; i++)
+        g_clear_error(&ahead->blocks[i].error);
+    sem_destroy(&ahead->empty);
+    sem_destroy(&ahead->full);
     g_free(ahead);
 }
 
 static void ahead_free(Decompressor *base)
 {
     ReadAhead *ahead = (ReadAhead *)base;
-    g_async_queue_push_front(ahead->empty, ahead);
+    ahead->stopping = true;
+    sem_post(&ahead->empty);
     pthread_join(ahead->thread, NULL);
     ahead->inner->free(ahead->inner);
     release(ahead);
@@ -96,15 +104,11 @@ static void ahead_free(Decompressor *base)
 
 bool read_ahead_start(Decompressor **decompressor, GError **error)
 {
-    ReadAhead *ahead = g_new(ReadAhead, 1);
-    *ahead = (ReadAhead){
-        .base = {ahead_read, ahead_free, (*decompressor)->file},
-        .inner = *decompressor,
-        .empty = g_async_queue_new_full(block_free),
-        .full = g_async_queue_new_full(block_free),
-    };
-    for (int i = 0; i < BLOCK_COUNT; i++)
-        g_async_queue_push(ahead->empty, g_new0(Block, 1));
+    ReadAhead *ahead = g_new0(ReadAhead, 1);
+    ahead->base = (Decompressor){ahead_read, ahead_free, (*decompressor)->file};
+    ahead->inner = *decompressor;
+    sem_init(&ahead->empty, 0, BLOCK_COUNT);
+    sem_init(&ahead->full, 0, 0);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
