@@ -72,9 +72,14 @@ void fingerprint_name(Fingerprint *fingerprint, const char *name)
 {
     g_autofree char *folded = name_fold(name);
     set_name_key(fingerprint->keys.name_key, folded);
-    for (size_t i = 0; i < NAME_VARIANTS; i++) {
-        g_autofree char *variant =
-            name_fold_with_compression(name, i ? COMPRESSION_SUFFIXES[i - 1] : "");
+    g_autofree char *plain = name_fold_with_compression(name, "");
+    set_name_key(fingerprint->keys.variant_keys[0], plain);
+}
+
+void fingerprint_variants(Fingerprint *fingerprint, const char *name)
+{
+    for (size_t i = 1; i < NAME_VARIANTS; i++) {
+        g_autofree char *variant = name_fold_with_compression(name, COMPRESSION_SUFFIXES[i - 1]);
         set_name_key(fingerprint->keys.variant_keys[i], variant);
     }
 }

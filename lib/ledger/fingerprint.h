@@ -22,8 +22,11 @@ typedef struct {
     GError *error;
 } Fingerprint;
 
-/* Sets keys.name_key and keys.variant_keys. */
+/* Sets keys.name_key and the first of keys.variant_keys. */
 void fingerprint_name(Fingerprint *fingerprint, const char *name);
+
+/* Sets the others. */
+void fingerprint_variants(Fingerprint *fingerprint, const char *name);
 
 /* A key for a record's text. It is stored, and never 0. */
 int64_t fingerprint_record(Text raw);

@@ -53,18 +53,23 @@ static bool look_up(const LoadContext *context, FileLoad *const *files, size_t c
 {
     const FileKeys *keys[BATCH_MAX_FILES] = {0};
     earlier_loads_clear(loads);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         keys[i] = &files[i]->fingerprint.keys;
+        if (!g_str_equal(keys[i]->name_key, keys[i]->variant_keys[0]))
+            layouts_note_compressed(context->layouts);
+    }
 
     const Feed *feed = context->feed;
     DedupeRules rules = dedupe_rules(feed, lineage_may_mend(files[0]->delivery->name));
     bool may_grow = rules.accumulates && rules.dedupe != DEDUPE_NAME;
     EarlierFilter filter = {
         .namesakes = may_grow ? NAMESAKES : 1,
-        .variants = may_grow,
+        .variants = may_grow && layouts_had_compressed(context->layouts),
         /* A retry is refused only for rows that are in the table now. */
         .only_loaded = files[0]->delivery->retry_id != 0 || files[0]->delivery->in_place,
     };
+    for (size_t i = 0; filter.variants && i < count; i++)
+        fingerprint_variants(&files[i]->fingerprint, files[i]->delivery->name);
     loads->found = status_find_earlier(context->db, feed->name, keys, count, filter, error);
     return loads->found != NULL;
 }

@@ -63,6 +63,7 @@ CREATE TABLE {schema}.feed_layout (
     target         text NOT NULL,
     field_names    text[], -- NULL for a file without a header
     filled_columns text[] NOT NULL,
+    had_compressed boolean NOT NULL, -- a file of the feed may have had a name such as a.csv.gz
     PRIMARY KEY (feed, target)
 );
 
