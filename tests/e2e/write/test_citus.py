@@ -127,7 +127,8 @@ def test_check_undo_retry_and_resend(site, create):
 def test_a_worker_gives_up_waiting_for_a_lock(site, create):
     create("k int PRIMARY KEY, v int")
     site.sql("INSERT INTO t VALUES (1, 1)")
-    site.configure('mode = "upsert";')
+    # Without after_sql, so small a load would give way at once, and in silence.
+    site.configure('mode = "upsert"; after_sql = "SELECT 1";')
     other = site.postgres.connect(site.database)
     other.cursor().execute("BEGIN; UPDATE t SET v = 2 WHERE k = 1")
     site.drop("a.csv", csv([(1, 3)]))
