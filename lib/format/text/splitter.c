@@ -152,6 +152,7 @@ static void join_surplus(const Splitter *splitter, Row *row)
     last->text.length = (size_t)(row->extent.stop - last->text.data);
     if (splitter->trim)
         last->text = text_trim_blanks(last->text);
+    row->has_nul |= memchr(last->text.data, '\0', last->text.length) != NULL;
     row->count = splitter->joined_width;
 }
 
