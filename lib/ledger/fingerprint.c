@@ -73,14 +73,20 @@ void fingerprint_name(Fingerprint *fingerprint, const char *name)
     g_autofree char *folded = name_fold(name);
     set_name_key(fingerprint->keys.name_key, folded);
     g_autofree char *plain = name_fold_with_compression(name, "");
-    set_name_key(fingerprint->keys.variant_keys[0], plain);
+    set_name_key(fingerprint->keys.plain_key, plain);
 }
 
-void fingerprint_variants(Fingerprint *fingerprint, const char *name)
+void fingerprint_list_variants(const char *name, size_t file, bool compressed, GArray *variants)
 {
-    for (size_t i = 1; i < NAME_VARIANTS; i++) {
-        g_autofree char *variant = name_fold_with_compression(name, COMPRESSION_SUFFIXES[i - 1]);
-        set_name_key(fingerprint->keys.variant_keys[i], variant);
+    g_autofree char *own = name_fold(name);
+    for (size_t i = 0; i <= (compressed ? COMPRESSION_SUFFIX_COUNT : 0); i++) {
+        g_autofree char *other =
+            name_fold_with_compression(name, i ? COMPRESSION_SUFFIXES[i - 1] : "");
+        if (g_str_equal(other, own))
+            continue;
+        Variant variant = {file};
+        set_name_key(variant.name_key, other);
+        g_array_append_val(variants, variant);
     }
 }
 

@@ -22,11 +22,12 @@ typedef struct {
     GError *error;
 } Fingerprint;
 
-/* Sets keys.name_key and the first of keys.variant_keys. */
+/* Sets keys.name_key and keys.plain_key. */
 void fingerprint_name(Fingerprint *fingerprint, const char *name);
 
-/* Sets the others. */
-void fingerprint_variants(Fingerprint *fingerprint, const char *name);
+/* Appends a Variant for the name without its compression suffix and, if `compressed`, for the name
+ * with each other suffix. */
+void fingerprint_list_variants(const char *name, size_t file, bool compressed, GArray *variants);
 
 /* A key for a record's text. It is stored, and never 0. */
 int64_t fingerprint_record(Text raw);

@@ -12,8 +12,6 @@ typedef struct {
 struct Layouts {
     const Feed *feed;
     bool unrecorded;
-    bool had_compressed;
-    bool has_first_compressed;
     Entry entries[]; /* one for each target */
 };
 
@@ -61,8 +59,6 @@ Layouts *layouts_read(Db *db, const Feed *feed, GError **error)
     Layouts *layouts = g_malloc0(sizeof *layouts + feed->target_count * sizeof(Entry));
     layouts->feed = feed;
     layouts->unrecorded = rows_count(rows) == 1 && !rows_text(rows, 0, "target");
-    for (size_t row = 0; row < rows_count(rows); row++)
-        layouts->had_compressed |= rows_bool(rows, row, "had_compressed");
     for (size_t i = 0; i < feed->target_count; i++) {
         Entry *entry = &layouts->entries[i];
         entry->key = key_of(feed, i);
@@ -95,17 +91,6 @@ bool layouts_unrecorded(const Layouts *layouts)
     return layouts->unrecorded;
 }
 
-bool layouts_had_compressed(const Layouts *layouts)
-{
-    return layouts->had_compressed;
-}
-
-void layouts_note_compressed(Layouts *layouts)
-{
-    layouts->has_first_compressed |= !layouts->had_compressed;
-    layouts->had_compressed = true;
-}
-
 /* Returns whether that changed them. */
 static bool set_names(char ***stored, const char *const *names)
 {
@@ -126,11 +111,11 @@ void layouts_set(Layouts *layouts, size_t target, const char *const *field_names
 
 bool layouts_write(Db *db, const Layouts *layouts, GError **error)
 {
-    g_autoptr(Arrays) arrays = arrays_new(db, 5);
+    g_autoptr(Arrays) arrays = arrays_new(db, 4);
     bool any = false;
     for (size_t i = 0; i < layouts->feed->target_count; i++) {
         const Entry *entry = &layouts->entries[i];
-        if (!entry->changed && !(layouts->has_first_compressed && entry->layout.filled_columns))
+        if (!entry->changed)
             continue;
         g_autofree char *field_names = join_names(entry->layout.field_names);
         g_autofree char *filled_columns = join_names(entry->layout.filled_columns);
@@ -138,7 +123,6 @@ bool layouts_write(Db *db, const Layouts *layouts, GError **error)
         arrays_add_text(arrays, entry->key);
         arrays_add_text(arrays, field_names);
         arrays_add_text(arrays, filled_columns);
-        arrays_add_text(arrays, layouts->had_compressed ? "t" : "f");
         any = true;
     }
     return !any ||

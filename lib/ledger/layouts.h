@@ -23,11 +23,6 @@ const LastLayout *layouts_get(const Layouts *layouts, size_t target);
 /* Whether the feed has loaded rows but has no layout stored, as one from version 1 has not. */
 bool layouts_unrecorded(const Layouts *layouts);
 
-/* Whether a file of the feed may have had a compression suffix. Until one has, nobody need look for
- * a file under those names. */
-bool layouts_had_compressed(const Layouts *layouts);
-void layouts_note_compressed(Layouts *layouts);
-
 /* Copies a file's layout, which the next file of the batch is then held against. */
 void layouts_set(Layouts *layouts, size_t target, const char *const *field_names,
                  const char *const *filled_columns);

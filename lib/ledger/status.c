@@ -9,7 +9,7 @@ bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t 
 {
     g_autoptr(Arrays) arrays = arrays_new(db, 2);
     for (size_t i = 0; i < count; i++) {
-        arrays_add_text(arrays, files[i]->variant_keys[0]);
+        arrays_add_text(arrays, files[i]->plain_key);
         arrays_add_int(arrays, files[i]->content_key);
     }
     const char *const *keys = arrays_finish(arrays).values;
@@ -78,9 +78,9 @@ void earlier_files_free(EarlierFiles *files)
     g_free(files);
 }
 
-/* A row for each file, and then, with `variants`, NAME_VARIANTS rows for each that have only a
- * name. */
-static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count, bool variants)
+/* A row for each file, and then one for each variant, which has only a name. */
+static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count,
+                              EarlierFilter filter)
 {
     Arrays *arrays = arrays_new(db, 3);
     for (size_t i = 0; i < count; i++) {
@@ -88,10 +88,8 @@ static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count
         arrays_add_int(arrays, files[i]->content_key);
         arrays_add_text(arrays, files[i]->sha256[0] ? files[i]->sha256 : NULL);
     }
-    for (size_t i = 0; variants && i < count * NAME_VARIANTS; i++) {
-        const FileKeys *file = files[i / NAME_VARIANTS];
-        const char *key = file->variant_keys[i % NAME_VARIANTS];
-        arrays_add_text(arrays, g_str_equal(key, file->name_key) ? NULL : key);
+    for (size_t i = 0; i < filter.variant_count; i++) {
+        arrays_add_text(arrays, filter.variants[i].name_key);
         arrays_add_text(arrays, NULL);
         arrays_add_text(arrays, NULL);
     }
@@ -101,7 +99,7 @@ static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count
 EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
                                   size_t count, EarlierFilter filter, GError **error)
 {
-    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count, filter.variants);
+    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count, filter);
     const char *const *keys = arrays_finish(arrays).values;
     Rows *rows = db_query_often(db, SQL_FIND_EARLIER,
                                 PARAMS(feed, keys[0], keys[1], keys[2],
@@ -117,17 +115,22 @@ EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *cons
         g_ptr_array_add(earlier, g_array_new(FALSE, FALSE, sizeof(Earlier)));
         g_array_set_clear_func(earlier->pdata[i], earlier_clear);
     }
+    bool had_compressed = false;
     for (size_t row = 0; row < rows_count(rows); row++) {
+        if (!rows_text(rows, row, "place")) {
+            had_compressed = true;
+            continue;
+        }
         Earlier found = earlier_of(rows, row);
         size_t place = (size_t)rows_int(rows, row, "place") - 1;
         if (place >= count) {
-            place = (place - count) / NAME_VARIANTS;
+            place = filter.variants[place - count].file;
             found.is_variant = true;
             found.same_name = false;
         }
         g_array_append_val(earlier->pdata[place], found);
     }
-    return g_memdup2(&(EarlierFiles){earlier, rows}, sizeof(EarlierFiles));
+    return g_memdup2(&(EarlierFiles){earlier, rows, had_compressed}, sizeof(EarlierFiles));
 }
 
 bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,

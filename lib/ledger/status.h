@@ -1,20 +1,17 @@
 /* The status tables as loading uses them. Everything here runs inside a transaction. */
 #pragma once
 
-#include "base/name.h"
 #include "db/query.h"
 #include "model/outcome.h"
 
 #define NAME_KEY_SIZE 33
-#define NAME_VARIANTS (1 + COMPRESSION_SUFFIX_COUNT)
 
 /* What a file is locked and looked up by. The keys are stored, so their formulas are for good. */
 typedef struct {
-    char name_key[NAME_KEY_SIZE]; /* 128 bits in hex; the same in any letter case */
-    int64_t content_key;          /* the same for the same bytes; 0 if they are unknown */
-    char sha256[SHA256_HEX_SIZE]; /* empty while unknown */
-    /* The keys of the name with no compression suffix, which is the one locked, and with each. */
-    char variant_keys[NAME_VARIANTS][NAME_KEY_SIZE];
+    char name_key[NAME_KEY_SIZE];  /* 128 bits in hex; the same in any letter case */
+    int64_t content_key;           /* the same for the same bytes; 0 if they are unknown */
+    char sha256[SHA256_HEX_SIZE];  /* empty while unknown */
+    char plain_key[NAME_KEY_SIZE]; /* of the name less any compression suffix: the one locked */
 } FileKeys;
 
 /* What ties a loaded file to others. Each is 0 where it does not apply. */
@@ -63,15 +60,23 @@ MUST_CHECK bool status_lock(Db *db, const char *feed, const FileKeys *const *fil
 /* Keeps the feed's other loads, such as a retry, out. FAULT_BUSY if one is under way. */
 MUST_CHECK bool status_lock_feed(Db *db, const char *feed, GError **error);
 
+/* Another name under which a file's rows may have come. */
+typedef struct {
+    size_t file;
+    char name_key[NAME_KEY_SIZE];
+} Variant;
+
 typedef struct {
     int namesakes;    /* how many under each name, the latest first */
     bool only_loaded; /* none that was since replaced or undone */
-    bool variants;    /* under the names that differ only in a compression suffix too */
+    const Variant *variants;
+    size_t variant_count;
 } EarlierFilter;
 
 typedef struct {
-    GPtrArray *earlier; /* for each file, a GArray of Earlier */
-    Rows *rows;         /* their strings */
+    GPtrArray *earlier;  /* for each file, a GArray of Earlier */
+    Rows *rows;          /* their strings */
+    bool had_compressed; /* some file of the feed may have had a compression suffix */
 } EarlierFiles;
 
 void earlier_files_free(EarlierFiles *files);

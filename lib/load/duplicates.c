@@ -48,38 +48,51 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Comparison, comparison_clear)
 
 /* Asking the status table. */
 
-static bool look_up(const LoadContext *context, FileLoad *const *files, size_t count,
-                    EarlierLoads *loads, GError **error)
+static bool may_grow(const Feed *feed, const FileLoad *file)
 {
+    DedupeRules rules = dedupe_rules(feed, file->may_mend);
+    return rules.accumulates && rules.dedupe != DEDUPE_NAME;
+}
+
+static bool look_up(const LoadContext *context, FileLoad *const *files, size_t count,
+                    bool compressed, EarlierLoads *loads, GError **error)
+{
+    const Feed *feed = context->feed;
     const FileKeys *keys[BATCH_MAX_FILES] = {0};
-    earlier_loads_clear(loads);
+    bool grows = may_grow(feed, files[0]);
+    g_autoptr(GArray) variants = g_array_new(FALSE, FALSE, sizeof(Variant));
     for (size_t i = 0; i < count; i++) {
         keys[i] = &files[i]->fingerprint.keys;
-        if (!g_str_equal(keys[i]->name_key, keys[i]->variant_keys[0]))
-            layouts_note_compressed(context->layouts);
+        if (grows)
+            fingerprint_list_variants(files[i]->delivery->name, i, compressed, variants);
     }
-
-    const Feed *feed = context->feed;
-    DedupeRules rules = dedupe_rules(feed, lineage_may_mend(files[0]->delivery->name));
-    bool may_grow = rules.accumulates && rules.dedupe != DEDUPE_NAME;
     EarlierFilter filter = {
-        .namesakes = may_grow ? NAMESAKES : 1,
-        .variants = may_grow && layouts_had_compressed(context->layouts),
+        .namesakes = grows ? NAMESAKES : 1,
         /* A retry is refused only for rows that are in the table now. */
         .only_loaded = files[0]->delivery->retry_id != 0 || files[0]->delivery->in_place,
+        .variants = (const Variant *)(void *)variants->data,
+        .variant_count = variants->len,
     };
-    for (size_t i = 0; filter.variants && i < count; i++)
-        fingerprint_variants(&files[i]->fingerprint, files[i]->delivery->name);
+    earlier_loads_clear(loads);
     loads->found = status_find_earlier(context->db, feed->name, keys, count, filter, error);
     return loads->found != NULL;
 }
 
-/* A large file that resembles none before it loads while it is hashed. Any other waits. */
+/* A feed of plain files is spared the search under compressed names. A large file that resembles
+ * none before it loads while it is hashed, and any other waits. */
 static bool find_earlier_loads(const LoadContext *context, FileLoad *const *files, size_t count,
                                EarlierLoads *loads, GError **error)
 {
-    if (!look_up(context, files, count, loads, error))
+    const Feed *feed = context->feed;
+    const FileKeys *first = &files[0]->fingerprint.keys;
+    bool compressed = !g_str_equal(first->name_key, first->plain_key);
+    if (!look_up(context, files, count, compressed, loads, error))
         return false;
+    if (!compressed && loads->found->had_compressed && may_grow(feed, files[0])) {
+        compressed = true;
+        if (!look_up(context, files, count, compressed, loads, error))
+            return false;
+    }
 
     bool again = false;
     for (size_t i = 0; i < count; i++) {
@@ -90,8 +103,7 @@ static bool find_earlier_loads(const LoadContext *context, FileLoad *const *file
             return false;
         again = true;
     }
-    const Feed *feed = context->feed;
-    return (!again || look_up(context, files, count, loads, error)) &&
+    return (!again || look_up(context, files, count, compressed, loads, error)) &&
            (!feed_rules(feed).overwrites ||
             status_find_latest(context->db, feed->name, &loads->latest_id, &loads->latest_usec,
                                error));

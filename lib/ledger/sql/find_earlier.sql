@@ -22,3 +22,11 @@ LATERAL (
        AND (s.rows_read IS DISTINCT FROM 0 OR s.name_key = file.name_key)
      LIMIT CASE WHEN file.sha256 IS NULL THEN 1 END)
 ) e
+UNION ALL
+-- A row without a place says that the feed has had a compressed file. The order is one that only
+-- the index of those has.
+(SELECT NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL
+ FROM {schema}.file_load_status
+ WHERE feed = (SELECT $1::text)
+   AND lower(file_name COLLATE "C") LIKE ANY ('{%.gz%,%.zst%,%.bz2%,%.xz%,%.zip%}')
+ ORDER BY size_bytes LIMIT 1)

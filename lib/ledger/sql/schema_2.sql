@@ -1,5 +1,4 @@
--- Nothing here reads or rewrites file_load_status, so its size does not matter: a column with a
--- constant default only changes the catalog. An index or a constraint would not.
+-- Nothing here rewrites file_load_status: a column with a constant default changes only the catalog.
 
 -- A line may hold many records, and a record may go to several tables.
 ALTER TABLE {schema}.rejected_row
@@ -25,6 +24,10 @@ ALTER TABLE {schema}.file_load_status
     -- pgchute's own: see Outcome.
     ADD scope_keys      bigint[],
     ADD rejects_endings text;
+
+-- Tells find_earlier.sql whether a feed has had a name with one of COMPRESSION_SUFFIXES.
+CREATE INDEX ON {schema}.file_load_status (feed, size_bytes)
+    WHERE lower(file_name COLLATE "C") LIKE ANY ('{%.gz%,%.zst%,%.bz2%,%.xz%,%.zip%}');
 
 CREATE TABLE {schema}.file_load_table (
     file_id        bigint NOT NULL,
@@ -63,7 +66,6 @@ CREATE TABLE {schema}.feed_layout (
     target         text NOT NULL,
     field_names    text[], -- NULL for a file without a header
     filled_columns text[] NOT NULL,
-    had_compressed boolean NOT NULL, -- a file of the feed may have had a name such as a.csv.gz
     PRIMARY KEY (feed, target)
 );
 

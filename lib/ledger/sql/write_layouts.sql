@@ -1,6 +1,5 @@
-INSERT INTO {schema}.feed_layout AS l (feed, target, field_names, filled_columns, had_compressed)
+INSERT INTO {schema}.feed_layout (feed, target, field_names, filled_columns)
 SELECT unnest($1::text[]), unnest($2::text[]), string_to_array(unnest($3::text[]), chr(10)),
-       string_to_array(unnest($4::text[]), chr(10)), unnest($5::boolean[])
+       string_to_array(unnest($4::text[]), chr(10))
 ON CONFLICT (feed, target) DO UPDATE
-SET field_names = excluded.field_names, filled_columns = excluded.filled_columns,
-    had_compressed = l.had_compressed OR excluded.had_compressed
+SET field_names = excluded.field_names, filled_columns = excluded.filled_columns

@@ -68,6 +68,7 @@ def test_its_files_are_still_known(site):
     site.run_once()
     deliveries = [
         ("MÄRZ.csv", "k\n20\n", "conflict"), ("again.csv", "k\n1\n", "duplicate"),
+        ("packed.csv", "k\n6\n", "duplicate"),
         ("packed.csv.gz", gzip.compress(b"k\n6\n21\n"), "loaded"),
         ("log.csv", "k\n4\n5\n22\n", "conflict"),  # its first part was undone
         ("blemished.csv.rejected.csv", "k\n23\n", "loaded")]
@@ -85,18 +86,11 @@ def test_undo_and_retry_work_before_the_first_run(site, command, name, status, e
     assert keys(site) == expected
 
 
-def test_the_migration_neither_rewrites_nor_reads_the_status_table(site):
-    facts = """SELECT array_agg(relfilenode ORDER BY oid) FROM pg_class
-               WHERE relnamespace = 'pgchute'::regnamespace AND relname LIKE 'file_load_status%'"""
-    before = site.value(facts)
-    migration = (Path(__file__).parents[3] / "lib/ledger/sql/schema_2.sql").read_text()
-    site.sql("BEGIN")
-    scans = """SELECT seq_scan + idx_scan FROM pg_stat_xact_user_tables
-               WHERE relname = 'file_load_status'"""
-    scanned = site.value(scans)
-    site.sql(migration.replace("{schema}", "pgchute"))
-    assert (site.value(facts), site.value(scans)) == (before, scanned)
-    site.sql("ROLLBACK")
+def test_the_migration_does_not_rewrite_the_status_table(site):
+    storage = "SELECT pg_relation_filenode('pgchute.file_load_status')"
+    before = site.value(storage)
+    site.run_once()
+    assert (site.rows("pgchute.schema_version"), site.value(storage)) == ([(2,)], before)
 
 
 def test_check_neither_waits_for_an_older_daemon_nor_needs_the_tables_owner(site):

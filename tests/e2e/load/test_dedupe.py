@@ -174,6 +174,14 @@ def test_each_row_loads_once_however_the_file_is_compressed(site, dedupe, first,
     assert loaded(site) == list(range(8))
 
 
+@pytest.mark.parametrize("suffix", ["gz", "zst", "zstd", "bz2", "xz", "ZIP"])
+def test_a_compressed_file_that_was_only_marked_counts_in_a_feed_of_plain_ones(site, suffix):
+    site.load("a\n9\n", "b.csv")
+    marked = site.drop(f"a.csv.{suffix}", gzip.compress(b"a\n1\n"), site.root)
+    assert site.command("mark-loaded", "--feed", "f", marked).returncode == 0
+    assert site.load("a\n1\n2\n", "a.csv").rows_loaded == 1
+
+
 def test_other_rows_under_another_compression_are_another_file(site):
     sent = [("csv", "a\n1\n2\n3\n"), ("gz", "a\n1\n4\n"), ("xz", "a\n5\n"),
             ("gz", "a\n1\n4\n6\n")]
