@@ -51,6 +51,32 @@ char *name_fold_with_compression(const char *name, const char *suffix)
     return g_strconcat(stem, suffix, folded + end, NULL);
 }
 
+/* Whether the text is a number, or a date with any time of day. */
+static bool is_rotation_mark(const char *text, size_t length)
+{
+    size_t digits = strspn(text, G_CSET_DIGITS);
+    bool is_date = digits >= strlen("YYYY") && length >= strlen("YYYYMMDD") &&
+                   g_str_has_prefix(text, "20") && strspn(text, G_CSET_DIGITS "-_.:TZ") >= length;
+    return length > 0 && (digits == length || is_date);
+}
+
+char *name_before_rotation(const char *name)
+{
+    const char *base = name_base(name);
+    const char *ends[] = {
+        base + length_without(base, name_length_unencrypted(base), COMPRESSION_SUFFIXES),
+        name_extension(base),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(ends); i++)
+        for (const char *at = base + 1; at < ends[i]; at++)
+            if ((*at == '.' || *at == '-' || *at == '_') &&
+                is_rotation_mark(at + 1, (size_t)(ends[i] - at - 1))) {
+                GString *log = g_string_new_len(name, at - name);
+                return g_string_free(g_string_append(log, ends[i]), FALSE);
+            }
+    return NULL;
+}
+
 bool name_is_packed(const char *name)
 {
     return name_length_uncompressed(name) < strlen(name) || name_has_suffix(name, ".xlsx") ||

@@ -23,6 +23,10 @@ size_t name_length_unencrypted(const char *name);
  * frees it. */
 char *name_fold_with_compression(const char *name, const char *suffix);
 
+/* The name of the log that could have been rotated to this one: "a.csv" for "a.csv.1", "a.1.csv"
+ * and "a-20270104.csv". NULL if it ends in no number or date. The caller frees it. */
+char *name_before_rotation(const char *name);
+
 /* Whether it is that of a compressed file, a zip or a workbook. */
 bool name_is_packed(const char *name);
 

@@ -34,6 +34,13 @@ static bool is_namesake(DedupeRules rules, const Relation *relation)
     return relation->same_name && (!relation->withdrawn || rules.dedupe == DEDUPE_NAME);
 }
 
+/* Without its records, nothing says that it is another file. */
+static bool is_unread_variant(DedupeRules rules, const Relation *relation)
+{
+    return rules.dedupe != DEDUPE_CONTENT && relation->variant && !relation->by_rotation &&
+           relation->name_only && !relation->other_values;
+}
+
 static bool has_growth(G_GNUC_UNUSED DedupeRules rules, const Relation *relation)
 {
     return relation->growth != GROWTH_NONE;
@@ -87,6 +94,9 @@ Decision dedupe_decide(DedupeRules rules, const Relation *relations, size_t coun
     found = find(has_growth, rules, relations, count);
     if (found == count)
         found = find(is_namesake, rules, relations, count);
-    return (Decision){found < count ? decide_known_name(rules, &relations[found]) : ACTION_LOAD,
-                      found};
+    if (found < count)
+        return (Decision){decide_known_name(rules, &relations[found]), found};
+
+    found = find(is_unread_variant, rules, relations, count);
+    return (Decision){found < count ? ACTION_CONFLICT : ACTION_LOAD, found};
 }

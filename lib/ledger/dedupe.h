@@ -15,7 +15,8 @@ typedef enum {
 /* How the new file relates to one that was loaded. */
 typedef struct {
     bool same_name;
-    bool variant; /* the names differ only in a compression suffix */
+    bool variant;     /* the names differ only in a compression suffix, or */
+    bool by_rotation; /* also in a number or a date */
     bool same_bytes;
     bool name_only;    /* the earlier file's bytes were never recorded */
     bool no_rows;      /* it had no data rows */

@@ -68,26 +68,46 @@ static void set_name_key(char key[static NAME_KEY_SIZE], const char *folded)
     to_hex(&digest, key, NAME_KEY_SIZE);
 }
 
+static void set_plain_key(char key[static NAME_KEY_SIZE], const char *name)
+{
+    g_autofree char *plain = name_fold_with_compression(name, "");
+    set_name_key(key, plain);
+}
+
 void fingerprint_name(Fingerprint *fingerprint, const char *name)
 {
     g_autofree char *folded = name_fold(name);
+    g_autofree char *log = name_before_rotation(name);
     set_name_key(fingerprint->keys.name_key, folded);
-    g_autofree char *plain = name_fold_with_compression(name, "");
-    set_name_key(fingerprint->keys.plain_key, plain);
+    set_plain_key(fingerprint->keys.plain_key, name);
+    if (log)
+        set_plain_key(fingerprint->keys.log_key, log);
 }
 
-void fingerprint_list_variants(const char *name, size_t file, bool compressed, GArray *variants)
+static void add_compressions(const char *name, Variant variant, GArray *variants)
 {
-    g_autofree char *own = name_fold(name);
-    for (size_t i = 0; i <= (compressed ? COMPRESSION_SUFFIX_COUNT : 0); i++) {
-        g_autofree char *other =
-            name_fold_with_compression(name, i ? COMPRESSION_SUFFIXES[i - 1] : "");
-        if (g_str_equal(other, own))
-            continue;
-        Variant variant = {file};
-        set_name_key(variant.name_key, other);
+    for (const char *const *suffix = COMPRESSION_SUFFIXES; name && *suffix; suffix++) {
+        g_autofree char *compressed = name_fold_with_compression(name, *suffix);
+        set_name_key(variant.name_key, compressed);
         g_array_append_val(variants, variant);
     }
+}
+
+void fingerprint_list_variants(const FileKeys *keys, const char *name, size_t file, bool compressed,
+                               GArray *variants)
+{
+    Variant plain = {file};
+    Variant log = {file, .by_rotation = true};
+    memcpy(plain.name_key, keys->plain_key, NAME_KEY_SIZE);
+    memcpy(log.name_key, keys->log_key, NAME_KEY_SIZE);
+    g_array_append_val(variants, plain);
+    if (*keys->log_key)
+        g_array_append_val(variants, log);
+    if (!compressed)
+        return;
+    g_autofree char *log_name = name_before_rotation(name);
+    add_compressions(name, plain, variants);
+    add_compressions(log_name, log, variants);
 }
 
 static bool read_exactly(int fd, char *data, size_t length, uint64_t offset, GError **error)

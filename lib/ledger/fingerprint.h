@@ -22,12 +22,13 @@ typedef struct {
     GError *error;
 } Fingerprint;
 
-/* Sets keys.name_key and keys.plain_key. */
+/* Sets the keys that come from the name. */
 void fingerprint_name(Fingerprint *fingerprint, const char *name);
 
-/* Appends a Variant for the name without its compression suffix and, if `compressed`, for the name
- * with each other suffix. */
-void fingerprint_list_variants(const char *name, size_t file, bool compressed, GArray *variants);
+/* Appends a Variant for the file's name and for its log's, without a compression suffix and, if
+ * `compressed`, with each. */
+void fingerprint_list_variants(const FileKeys *keys, const char *name, size_t file, bool compressed,
+                               GArray *variants);
 
 /* A key for a record's text. It is stored, and never 0. */
 int64_t fingerprint_record(Text raw);

@@ -7,14 +7,15 @@
 bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count, int64_t *ids,
                  bool *has_parts, GError **error)
 {
-    g_autoptr(Arrays) arrays = arrays_new(db, 2);
+    g_autoptr(Arrays) arrays = arrays_new(db, 3);
     for (size_t i = 0; i < count; i++) {
         arrays_add_text(arrays, files[i]->plain_key);
         arrays_add_int(arrays, files[i]->content_key);
+        arrays_add_text(arrays, files[i]->log_key[0] ? files[i]->log_key : NULL);
     }
     const char *const *keys = arrays_finish(arrays).values;
     g_autoptr(Rows) rows = db_query_often(
-        db, SQL_LOCK_FILES, PARAMS(feed, keys[0], keys[1], db_quoted_schema(db)), error);
+        db, SQL_LOCK_FILES, PARAMS(feed, keys[0], keys[1], db_quoted_schema(db), keys[2]), error);
     if (!rows) {
         db_set_schema_ready(db, false);
         return false;
@@ -50,6 +51,8 @@ char *status_original(const Rows *rows, size_t row, const char *text_column,
 
 static void earlier_clear(void *earlier)
 {
+    g_free(((Earlier *)earlier)->file_name);
+    g_free(((Earlier *)earlier)->sha256);
     g_free(((Earlier *)earlier)->path);
 }
 
@@ -57,9 +60,9 @@ static Earlier earlier_of(const Rows *rows, size_t row)
 {
     Earlier earlier = {
         .id = rows_int(rows, row, "id"),
-        .file_name = rows_text(rows, row, "file_name"),
+        .file_name = g_strdup(rows_text(rows, row, "file_name")),
         .same_name = rows_bool(rows, row, "same_name"),
-        .sha256 = rows_text(rows, row, "sha256"),
+        .sha256 = g_strdup(rows_text(rows, row, "sha256")),
         .size_bytes = rows_int(rows, row, "size_bytes"),
         .content_key = rows_int(rows, row, "content_key"),
         .first_record_key = rows_int(rows, row, "first_record_key"),
@@ -74,13 +77,35 @@ static Earlier earlier_of(const Rows *rows, size_t row)
 void earlier_files_free(EarlierFiles *files)
 {
     g_ptr_array_unref(files->earlier);
-    rows_free(files->rows);
     g_free(files);
+}
+
+/* Each once, since the numbered files of a batch mostly have one log's name. */
+static GPtrArray *list_variant_keys(const FileKeys *const *files, EarlierFilter filter)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < filter.variant_count; i++) {
+        char *key = (char *)filter.variants[i].name_key;
+        if (!g_str_equal(key, files[filter.variants[i].file]->name_key) &&
+            g_hash_table_add(seen, key))
+            g_ptr_array_add(keys, key);
+    }
+    return keys;
+}
+
+static void add_variant(GArray *found, const Rows *rows, size_t row, bool by_rotation)
+{
+    Earlier earlier = earlier_of(rows, row);
+    earlier.same_name = false;
+    earlier.is_variant = true;
+    earlier.by_rotation = by_rotation;
+    g_array_append_val(found, earlier);
 }
 
 /* A row for each file, and then one for each variant, which has only a name. */
 static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count,
-                              EarlierFilter filter)
+                              const GPtrArray *variant_keys)
 {
     Arrays *arrays = arrays_new(db, 3);
     for (size_t i = 0; i < count; i++) {
@@ -88,8 +113,8 @@ static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count
         arrays_add_int(arrays, files[i]->content_key);
         arrays_add_text(arrays, files[i]->sha256[0] ? files[i]->sha256 : NULL);
     }
-    for (size_t i = 0; i < filter.variant_count; i++) {
-        arrays_add_text(arrays, filter.variants[i].name_key);
+    for (guint i = 0; i < variant_keys->len; i++) {
+        arrays_add_text(arrays, variant_keys->pdata[i]);
         arrays_add_text(arrays, NULL);
         arrays_add_text(arrays, NULL);
     }
@@ -99,12 +124,14 @@ static Arrays *arrays_of_keys(Db *db, const FileKeys *const *files, size_t count
 EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
                                   size_t count, EarlierFilter filter, GError **error)
 {
-    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count, filter);
+    g_autoptr(GPtrArray) variant_keys = list_variant_keys(files, filter);
+    g_autoptr(Arrays) arrays = arrays_of_keys(db, files, count, variant_keys);
     const char *const *keys = arrays_finish(arrays).values;
-    Rows *rows = db_query_often(db, SQL_FIND_EARLIER,
-                                PARAMS(feed, keys[0], keys[1], keys[2],
-                                       filter.only_loaded ? "t" : "f", PARAM_INT(filter.namesakes)),
-                                error);
+    g_autoptr(Rows) rows =
+        db_query_often(db, SQL_FIND_EARLIER,
+                       PARAMS(feed, keys[0], keys[1], keys[2], filter.only_loaded ? "t" : "f",
+                              PARAM_INT(filter.namesakes)),
+                       error);
     if (!rows) {
         db_set_schema_ready(db, false);
         return NULL;
@@ -121,16 +148,47 @@ EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *cons
             had_compressed = true;
             continue;
         }
-        Earlier found = earlier_of(rows, row);
         size_t place = (size_t)rows_int(rows, row, "place") - 1;
-        if (place >= count) {
-            place = filter.variants[place - count].file;
-            found.is_variant = true;
-            found.same_name = false;
+        if (place < count) {
+            Earlier found = earlier_of(rows, row);
+            g_array_append_val(earlier->pdata[place], found);
         }
-        g_array_append_val(earlier->pdata[place], found);
+        for (size_t i = 0; place >= count && i < filter.variant_count; i++) {
+            const Variant *variant = &filter.variants[i];
+            if (g_str_equal(variant->name_key, variant_keys->pdata[place - count]))
+                add_variant(earlier->pdata[variant->file], rows, row, variant->by_rotation);
+        }
     }
-    return g_memdup2(&(EarlierFiles){earlier, rows, had_compressed}, sizeof(EarlierFiles));
+    return g_memdup2(&(EarlierFiles){earlier, had_compressed}, sizeof(EarlierFiles));
+}
+
+static bool has_id(const GArray *found, int64_t id)
+{
+    for (guint i = 0; i < found->len; i++)
+        if (g_array_index(found, Earlier, i).id == id)
+            return true;
+    return false;
+}
+
+bool status_add_sequels(Db *db, const char *feed, int64_t id, int64_t retry_id, GArray *found,
+                        bool *any, GError **error)
+{
+    g_autoptr(Rows) rows =
+        db_query(db, SQL_FIND_SEQUELS, PARAMS(feed, PARAM_INT(id), PARAM_INT(retry_id)), error);
+    *any = rows && rows_count(rows) > 0;
+    for (size_t row = 0; rows && row < rows_count(rows); row++)
+        if (!has_id(found, rows_int(rows, row, "id")))
+            add_variant(found, rows, row, true);
+    return rows != NULL;
+}
+
+bool status_check_usual_start(Db *db, const char *feed, int64_t id, int64_t first_record_key,
+                              bool *usual, GError **error)
+{
+    g_autoptr(Rows) rows = db_query(
+        db, SQL_FIND_SAME_START, PARAMS(feed, PARAM_INT(id), PARAM_INT(first_record_key)), error);
+    *usual = rows && rows_count(rows) > 0;
+    return rows != NULL;
 }
 
 bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,

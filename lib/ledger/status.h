@@ -12,6 +12,7 @@ typedef struct {
     int64_t content_key;           /* the same for the same bytes; 0 if they are unknown */
     char sha256[SHA256_HEX_SIZE];  /* empty while unknown */
     char plain_key[NAME_KEY_SIZE]; /* of the name less any compression suffix: the one locked */
+    char log_key[NAME_KEY_SIZE];   /* the same of name_before_rotation; or empty */
 } FileKeys;
 
 /* What ties a loaded file to others. Each is 0 where it does not apply. */
@@ -33,10 +34,12 @@ typedef struct {
 typedef struct {
     int64_t id;
     Status status;
-    const char *file_name;
+    char *file_name;
     bool same_name;
-    bool is_variant;    /* its name differs only in a compression suffix */
-    const char *sha256; /* NULL if only its name was recorded */
+    bool is_variant;  /* it has another name, under which the file's rows may have come */
+    bool by_rotation; /* and the two names differ in more than a compression suffix */
+    bool passed;      /* for the caller to set: no rotated log ends where this file does */
+    char *sha256;     /* NULL if only its name was recorded */
     int64_t size_bytes;
     int64_t content_key;
     int64_t first_record_key; /* or 0 */
@@ -51,7 +54,8 @@ char *status_decode(const char *base64);
 char *status_original(const Rows *rows, size_t row, const char *text_column,
                       const char *base64_column);
 
-/* Tries to lock each file's name and content until the transaction ends. ids[i] becomes a fresh
+/* Tries to lock each file's name and content until the transaction ends, and its log's name against
+ * all but other rotations. ids[i] becomes a fresh
  * status id, or 0 if someone else holds a lock of files[i]. *has_parts says whether the feed has
  * rows in file_load_part. */
 MUST_CHECK bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count,
@@ -63,6 +67,7 @@ MUST_CHECK bool status_lock_feed(Db *db, const char *feed, GError **error);
 /* Another name under which a file's rows may have come. */
 typedef struct {
     size_t file;
+    bool by_rotation;
     char name_key[NAME_KEY_SIZE];
 } Variant;
 
@@ -75,7 +80,6 @@ typedef struct {
 
 typedef struct {
     GPtrArray *earlier;  /* for each file, a GArray of Earlier */
-    Rows *rows;          /* their strings */
     bool had_compressed; /* some file of the feed may have had a compression suffix */
 } EarlierFiles;
 
@@ -87,6 +91,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(EarlierFiles, earlier_files_free)
  * lock's last holder did. */
 EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
                                   size_t count, EarlierFilter filter, GError **error);
+
+/* Sets *any if loaded files have continued file `id`, directly or not, and appends those that
+ * `found` lacks to it, as variants by rotation. None counts that passed over the rows of
+ * `retry_id`. */
+MUST_CHECK bool status_add_sequels(Db *db, const char *feed, int64_t id, int64_t retry_id,
+                                   GArray *found, bool *any, GError **error);
+
+/* Sets *usual if a file that loaded whole after file `id` began with this record. */
+MUST_CHECK bool status_check_usual_start(Db *db, const char *feed, int64_t id,
+                                         int64_t first_record_key, bool *usual, GError **error);
 
 /* The feed's latest load, but for mended files: both 0 if there is none. */
 MUST_CHECK bool status_find_latest(Db *db, const char *feed, int64_t *id, int64_t *finished_usec,

@@ -36,13 +36,19 @@ typedef struct {
     int64_t undone_id; /* one of those that is no longer loaded, or 0 */
 } Comparison;
 
+static void forget_relations(Comparison *comparison)
+{
+    g_clear_pointer(&comparison->earlier, g_ptr_array_unref);
+    g_clear_pointer(&comparison->relations, g_free);
+    common_start_clear(&comparison->common);
+    g_clear_pointer(&comparison->ancestors, g_array_unref);
+    comparison->undone_id = 0;
+}
+
 static void comparison_clear(Comparison *comparison)
 {
     rejects_origin_clear(&comparison->origin);
-    g_clear_pointer(&comparison->earlier, g_ptr_array_unref);
-    g_free(comparison->relations);
-    common_start_clear(&comparison->common);
-    g_clear_pointer(&comparison->ancestors, g_array_unref);
+    forget_relations(comparison);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Comparison, comparison_clear)
 
@@ -64,7 +70,7 @@ static bool look_up(const LoadContext *context, FileLoad *const *files, size_t c
     for (size_t i = 0; i < count; i++) {
         keys[i] = &files[i]->fingerprint.keys;
         if (grows)
-            fingerprint_list_variants(files[i]->delivery->name, i, compressed, variants);
+            fingerprint_list_variants(keys[i], files[i]->delivery->name, i, compressed, variants);
     }
     EarlierFilter filter = {
         .namesakes = grows ? NAMESAKES : 1,
@@ -145,6 +151,7 @@ static void relate(Comparison *comparison, const GArray *found, int64_t latest_i
 {
     const Feed *feed = comparison->context->feed;
     FileLoad *file = comparison->file;
+    forget_relations(comparison);
     comparison->earlier = g_ptr_array_new();
     comparison->relations = g_new(Relation, found->len);
     for (guint i = 0; i < found->len; i++) {
@@ -152,6 +159,7 @@ static void relate(Comparison *comparison, const GArray *found, int64_t latest_i
         Relation relation = {
             .same_name = earlier->same_name,
             .variant = earlier->is_variant,
+            .by_rotation = earlier->by_rotation,
             .same_bytes = g_strcmp0(earlier->sha256, file->fingerprint.keys.sha256) == 0,
             .name_only = !earlier->sha256,
             .no_rows = earlier->rows_read == 0,
@@ -209,7 +217,8 @@ static bool add_variants(const Comparison *comparison, GPtrArray *candidates, GE
     for (guint i = 0; i < comparison->earlier->len; i++) {
         Earlier *earlier = comparison->earlier->pdata[i];
         bool continues = false;
-        if (!earlier->is_variant || !is_comparable(&comparison->relations[i]))
+        if (!earlier->is_variant || (earlier->by_rotation && earlier->passed) ||
+            !is_comparable(&comparison->relations[i]))
             continue;
         if (!is_taken)
             g_ptr_array_add(candidates, earlier);
@@ -242,6 +251,13 @@ static bool list_candidates(const Comparison *comparison, GPtrArray *candidates,
     return add_variants(comparison, candidates, error);
 }
 
+/* Files that are numbered or dated may well begin with one row by chance. */
+static bool may_be_chance(const CommonStart *common)
+{
+    bool was_empty = common->growth == GROWTH_WHOLE && common->record_total == 0;
+    return common->earlier->by_rotation && common->record_total <= 1 && !was_empty;
+}
+
 static bool relate_growth(Comparison *comparison, GError **error)
 {
     const LoadContext *context = comparison->context;
@@ -261,7 +277,7 @@ static bool relate_growth(Comparison *comparison, GError **error)
     for (guint i = 0; i < ancestors->len; i++)
         if (!g_array_index(ancestors, Ancestor, i).loaded)
             comparison->undone_id = g_array_index(ancestors, Ancestor, i).id;
-    comparison->relations[index].growth = common->growth;
+    comparison->relations[index].growth = may_be_chance(common) ? GROWTH_UNCLEAR : common->growth;
     comparison->relations[index].grown = ancestors->len > 0;
     comparison->relations[index].incomplete = comparison->undone_id != 0;
     return true;
@@ -278,6 +294,38 @@ static bool decide(Comparison *comparison, Decision *decision, GError **error)
     if (!relate_growth(comparison, error))
         return false;
     *decision = dedupe_decide(rules, comparison->relations, count);
+    return true;
+}
+
+/* The file that this one seems to continue may have been continued under names that this one's does
+ * not lead to. Sets *again if that, or a first row that is usual in the feed, changes the picture.
+ */
+static bool look_further(const Comparison *comparison, GArray *found, bool *again, GError **error)
+{
+    const LoadContext *context = comparison->context;
+    const char *feed = context->feed->name;
+    const CommonStart *common = &comparison->common;
+    const Earlier *earlier = common->earlier;
+    *again = false;
+    if (!earlier || earlier->passed)
+        return true;
+
+    if (may_be_chance(common) && !status_check_usual_start(context->db, feed, earlier->id,
+                                                           common->first_record_key, again, error))
+        return false;
+
+    /* Two rotations of one log share no name to lock, so they lock its content. */
+    FileKeys keys = comparison->file->fingerprint.keys;
+    keys.content_key = earlier->content_key;
+    if (!*again && earlier->by_rotation && !context->dry_run &&
+        !amend_lock_keys(context->db, feed, &keys, error))
+        return false;
+
+    size_t index = (size_t)(earlier - &g_array_index(found, Earlier, 0));
+    if (!*again && !status_add_sequels(context->db, feed, earlier->id,
+                                       comparison->file->delivery->retry_id, found, again, error))
+        return false;
+    g_array_index(found, Earlier, index).passed = *again;
     return true;
 }
 
@@ -302,6 +350,17 @@ static char *explain_conflict(const Comparison *comparison, const Relation *rela
         return g_strdup_printf("it overlaps %s, which passed over the rows of file %" PRId64
                                ", since undone. Retry that one or undo both, then retry this one",
                                file, comparison->undone_id);
+    if (relation->name_only)
+        return g_strdup_printf(
+            "it may have the rows of %s, and only that name was recorded. If its "
+            "rows are new, use `pgchute retry --force`",
+            file);
+    if (relation->by_rotation && comparison->common.record_total == 1)
+        return g_strdup_printf(
+            "it begins like %s, but a single row does not show whether it is that "
+            "file, rotated. If it is, undo that file and retry this one. If its "
+            "rows are new, use `pgchute retry --force`",
+            file);
     if (relation->growth == GROWTH_CUT)
         return g_strdup_printf("it continues %s, which ended inside the row on line %" PRId64
                                ", so that row was loaded cut short. Undo that file and retry this "
@@ -469,18 +528,23 @@ static void join_origin(Comparison *comparison, int64_t latest_id)
     outcome_add_note(outcome, "adds to file %" PRId64, origin->id);
 }
 
-static bool dedupe_file(const LoadContext *context, FileLoad *file, const GArray *found,
+static bool dedupe_file(const LoadContext *context, FileLoad *file, GArray *found,
                         int64_t latest_id, GError **error)
 {
     g_auto(Comparison) comparison = {context, file};
     if (!find_origin(&comparison, error))
         return false;
     comparison.rules = dedupe_rules(context->feed, comparison.origin.id != 0);
-    relate(&comparison, found, latest_id);
 
     Decision decision;
-    if (!decide(&comparison, &decision, error) ||
-        (file->delivery->retry_id && !permit_retry(&comparison, &decision, error)) ||
+    bool again = false;
+    do {
+        relate(&comparison, found, latest_id);
+        if (!decide(&comparison, &decision, error) ||
+            !look_further(&comparison, found, &again, error))
+            return false;
+    } while (again);
+    if ((file->delivery->retry_id && !permit_retry(&comparison, &decision, error)) ||
         !apply_decision(&comparison, decision, error))
         return false;
     if (comparison.origin.id && file->outcome->status == STATUS_LOADED)
@@ -501,6 +565,9 @@ bool duplicates_find(const LoadContext *context, FileLoad *const *files, size_t 
             return false;
         if (files[i]->outcome->status == STATUS_LOADED)
             loads.latest_id = files[i]->outcome->id;
+        for (size_t before = 0; files[i]->lineage.continues_id && before < i; before++)
+            if (files[before]->lineage.continues_id == files[i]->lineage.continues_id)
+                return error_set(error, FAULT_PASSING, "two files of a batch continue one file");
     }
     return true;
 }

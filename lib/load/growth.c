@@ -273,6 +273,7 @@ bool growth_measure(const LoadContext *context, FileLoad *file, bool mended,
         if (found.growth >= GROWTH_START || (found.growth != GROWTH_NONE && is_longer)) {
             common_start_clear(common);
             *common = found;
+            common->first_record_key = new_file.first_record_key;
             found.records = NULL;
         }
     }

@@ -9,7 +9,8 @@ typedef struct {
     const Earlier *earlier; /* NULL with GROWTH_NONE */
     int64_t *records;       /* for each target, how many the two begin with */
     int64_t record_total;
-    int64_t cut_line; /* with GROWTH_CUT: the record in which the earlier file ended */
+    int64_t cut_line;         /* with GROWTH_CUT: the record in which the earlier file ended */
+    int64_t first_record_key; /* the file's own */
 } CommonStart;
 
 void common_start_clear(CommonStart *common);

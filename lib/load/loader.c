@@ -180,7 +180,9 @@ static bool are_related(const FileLoad *a, const FileLoad *b)
     const FileKeys *right = &b->fingerprint.keys;
     return a->may_mend || b->may_mend ||
            (left->content_key && left->content_key == right->content_key) ||
-           memcmp(left->plain_key, right->plain_key, NAME_KEY_SIZE) == 0;
+           memcmp(left->plain_key, right->plain_key, NAME_KEY_SIZE) == 0 ||
+           memcmp(left->plain_key, right->log_key, NAME_KEY_SIZE) == 0 ||
+           memcmp(left->log_key, right->plain_key, NAME_KEY_SIZE) == 0;
 }
 
 /* Whether files[index] must wait, because one before it was left with an error. */

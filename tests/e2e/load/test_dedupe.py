@@ -224,6 +224,82 @@ def test_compressions_of_one_file_that_arrive_together_load_in_turn(site, rows):
     assert loaded(site) == list(range(rows + 3))
 
 
+def test_a_file_is_in_doubt_if_only_its_name_in_another_compression_was_marked(site):
+    site.command("mark-loaded", "--feed", "f", "--names", site.drop("list", "a.csv\n", site.root))
+    assert "only that name was recorded" in send_as(site, "gz", "a\n1\n").reason
+    assert site.load("a\n1\n", "a-2.csv").status == "loaded"
+
+
+def send_log(site, name, text):
+    return site.load(gzip.compress(text.encode()) if name.endswith(".gz") else text, name)
+
+
+@pytest.mark.parametrize("log, rotated", [
+    ("a.csv", "a.csv.1"), ("a.csv", "A.csv.1.gz"), ("a.csv", "a.1.csv"), ("a.csv.gz", "a_2.csv"),
+    ("a.csv", "a-20270104.csv"), ("a.csv", "a.csv-2027-01-04.gz"), ("a", "a.1"),
+    ("web-1.csv", "web-1-2027-01-04T10.00.csv"), ("web-1.csv", "web-1.1.csv")])
+def test_a_rotated_log_adds_only_its_new_rows(site, log, rotated):
+    site.configure('match = "*";')
+    sent = [(log, 2), (log, 3), (rotated, 5)]
+    assert [send_log(site, name, numbers(0, n)).rows_loaded for name, n in sent] == [2, 1, 2]
+
+
+def test_each_row_loads_once_through_the_generations_of_a_log(site):
+    site.configure('match = "*"; dedupe = "content";')
+    sent = [("a.csv", 0, 2), ("a.csv", 10, 12), ("a.csv.1", 0, 4), ("a.csv", 0, 3),
+            ("a.csv.2.gz", 0, 4), ("a.csv.1", 10, 13), ("a.csv", 20, 22), ("a.csv.2.gz", 10, 14),
+            ("a.csv.1.gz", 20, 22)]
+    rows = [send_log(site, name, numbers(start, stop)).rows_loaded for name, start, stop in sent]
+    assert rows == [2, 2, 2, 0, 0, 1, 2, 1, 0]
+
+
+@pytest.mark.parametrize("rows, first", [(2, []), (2, ["a.csv"]), (200_000, ["a.csv"])])
+def test_rotations_of_a_log_that_arrive_together_load_in_turn(site, rows, first):
+    site.configure(top="workers = 4;" if first else "workers = 1;")
+    for count, name in enumerate(["a.csv", "a.1.csv", "a.2.csv", "a-20270104.csv"], rows):
+        os.utime(site.drop(name, numbers(0, count)), (count, count))
+        if name in first:
+            site.run_once()
+    site.run_once()
+    assert len(site.statuses()) == 4
+    assert loaded(site) == list(range(rows + 3))
+
+
+@pytest.mark.parametrize("settings, sent", [
+    ("", {"a-1.csv": "123", "a-2.csv": "1234", "a-3.csv": "12"}),
+    ("", {"a.csv": "123", "a-1.csv": "124", "a2.csv": "1234", "b-1.csv": "1235"}),
+    ("", {"a.csv": "", "a-1.csv": "1", "a-2.csv": ""}),
+    ('dedupe = "name";', {"a.csv": "12", "a-1.csv": "123"}),
+    ('fields = ({ name = "n"; from_name = "(.*)"; });', {"a.csv": "12", "a-1.csv": "123"})])
+def test_numbered_files_that_are_no_rotations_load_whole(site, settings, sent):
+    site.configure(settings)
+    for name, rows in sent.items():
+        status = site.load("a\n" + "".join(f"{row}\n" for row in rows), name)
+        assert (status.status, status.rows_loaded) == ("loaded", len(rows)), name
+
+
+def test_a_marked_log_without_rows_is_the_start_of_no_numbered_file(site):
+    site.command("mark-loaded", "--feed", "f", site.drop("a.csv", "a\n", site.root))
+    assert site.load("a\n1\n", "a-1.csv").rows_loaded == 1
+
+
+def test_a_log_that_has_gone_on_is_not_continued_from_its_middle(site):
+    site.load("a\n1\n2\n", "a.csv")
+    site.load("a\n1\n2\n3\n", "a.csv")
+    assert site.load("a\n1\n2\n4\n", "a-1.csv").rows_loaded == 3
+
+
+@pytest.mark.parametrize("log, cause", [("a\n1\n", "single row"), ("a\n1\n9\n", "is gone")])
+def test_a_first_row_in_common_leaves_doubt_until_it_proves_usual(site, log, cause):
+    path = Path(site.load(log, "a.csv").archive_path)
+    if "gone" in cause:
+        path.unlink()
+    doubtful = site.load("a\n1\n2\n", "a-1.csv")
+    assert doubtful.status == "conflict" and cause in doubtful.reason
+    assert site.command("retry", "--force", doubtful.id).returncode == 0
+    assert site.load("a\n1\n3\n", "a-2.csv").rows_loaded == 2
+
+
 def test_a_compressed_file_grows_while_the_earlier_one_is_still_in_the_work_folder(site):
     site.run_once()
     site.drop("a.csv.gz", GROWING["a.csv.gz"](2))
@@ -261,14 +337,16 @@ def test_a_grown_file_brings_back_the_rows_that_were_undone(site):
     assert loaded(site) == [0, 1, 2]
 
 
-def test_a_grown_file_waits_while_rows_in_its_middle_are_undone(site):
+@pytest.mark.parametrize("later", ["a.csv", "a.{}.csv"])
+def test_a_grown_file_waits_while_rows_in_its_middle_are_undone(site, later):
     site.configure(FILE_ID)
-    _, middle, _ = [site.load(numbers(0, count), "a.csv") for count in (1, 2, 3)]
+    site.load(numbers(0, 2), "a.csv")
+    middle, _ = [site.load(numbers(0, count), later.format(count)) for count in (3, 4)]
     site.command("undo", middle.id)
-    last = site.load(numbers(0, 4), "a.csv")
+    last = site.load(numbers(0, 5), later.format(5))
     assert last.status == "conflict" and f"file {middle.id}, since undone" in last.reason
     assert [site.command("retry", row.id).returncode for row in (middle, last)] == [0, 0]
-    assert loaded(site) == [0, 1, 2, 3]
+    assert loaded(site) == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize("settings, status, rows", [
