@@ -2,6 +2,7 @@
 
 #include "db/internal.h"
 #include "db/sql.h"
+#include "db/value_mentions.h"
 
 static TypeKind kind_of(char letter)
 {
@@ -62,74 +63,26 @@ static bool look_up_name(Db *db, const char *name, ValueType *type, GError **err
     return rows && type_lookup(db, PQftype(rows, 0), PQfmod(rows, 0), type, error);
 }
 
-#define IDENTIFIER "(?:\\w+|\"[^\"]+\")"
-#define INTERVAL_FIELD "(?:year|month|day|hour|minute|second)\\b"
-#define MODIFIER "(?:\\s*\\([\\w\\s,-]+\\))?"
-#define TYPE_NAME                                                                                  \
-    "((?:double\\s+precision|\\w+\\s+varying|(?:" IDENTIFIER "\\.)?" IDENTIFIER ")" MODIFIER       \
-    "(?:\\s+with(?:out)?\\s+time\\s+zone|\\s+" INTERVAL_FIELD "(?:\\s+to\\s+" INTERVAL_FIELD       \
-    ")?" MODIFIER ")?(?:\\s*\\[\\d*\\]|\\s+array\\b)*)"
-#define STRING_OR_COMMENT "\\bE'(?:[^'\\\\]|\\\\.)*'|'[^']*'|--[^\\n]*|/\\*.*?\\*/"
-#define VALUE "(?:(?<![.\\w\"])value\\b|(?<!\\.)\"value\")"
-#define NOT_IN_TEXT "(?:" STRING_OR_COMMENT ")(*SKIP)(*FAIL)|"
-
-static gboolean unwrap_match(const GMatchInfo *match, GString *result, void *null_spellings)
-{
-    g_autofree char *spelling = g_match_info_fetch(match, 1);
-    if (null_spellings && spelling && *spelling)
-        g_strv_builder_add(null_spellings, spelling);
-    g_string_append(result, " value ");
-    return FALSE;
-}
-
-char *type_lookup_unwrap_value(const char *sql, GStrvBuilder *null_spellings)
-{
-    static const char pattern[] =
-        NOT_IN_TEXT "(?<![.\\w])(?:[blr]?trim\\s*\\(\\s*" VALUE "|nullif\\s*\\(\\s*" VALUE
-                    "\\s*,\\s*'([^']*)'|coalesce\\s*\\(\\s*" VALUE "\\s*,\\s*'[^']*')\\s*\\)";
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
-    char *unwrapped = g_strdup(sql);
-    while (g_regex_match(regex, unwrapped, 0, NULL)) {
-        g_autofree char *outer = unwrapped;
-        unwrapped =
-            g_regex_replace_eval(regex, outer, -1, 0, 0, unwrap_match, null_spellings, NULL);
-    }
-    return unwrapped;
-}
-
-/* The type to which each mention of `value` is cast. None if some mention has no cast. */
-static GPtrArray *find_casts(const char *sql)
-{
-    static const char pattern[] = NOT_IN_TEXT VALUE
-        "\\s+is\\s+(?:not\\s+)?null\\b(*SKIP)(*FAIL)|(?|" VALUE "\\s*::\\s*" TYPE_NAME
-        "|\\bcast\\s*\\(\\s*" VALUE "\\s+as\\s+" TYPE_NAME "|" VALUE "())";
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_DOTALL, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    GPtrArray *casts = g_ptr_array_new_with_free_func(g_free);
-    for (g_regex_match(regex, sql, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
-        g_ptr_array_add(casts, g_match_info_fetch(match, 1));
-    if (g_ptr_array_find_with_equal_func(casts, "", g_str_equal, NULL))
-        g_ptr_array_set_size(casts, 0);
-    return casts;
-}
-
 static bool look_up_casts(Db *db, const char *sql, ValueType *type, GError **error)
 {
-    g_autofree char *unwrapped = type_lookup_unwrap_value(sql, NULL);
-    g_autoptr(GPtrArray) casts = find_casts(unwrapped);
-    if (casts->len && !look_up_name(db, casts->pdata[0], type, error))
-        return false;
-    for (guint i = 1; i < casts->len && type->oid; i++) {
-        g_auto(ValueType) other = {0};
-        if (!look_up_name(db, casts->pdata[i], &other, error))
+    g_autoptr(GArray) mentions = value_mentions_find(sql);
+    ValueType *casts = g_new0(ValueType, mentions->len);
+    *type = (ValueType){.parts = casts, .part_count = mentions->len};
+    bool has_one_type = mentions->len > 0;
+    for (guint i = 0; i < mentions->len; i++) {
+        const ValueMention *mention = &g_array_index(mentions, ValueMention, i);
+        if (mention->cast && !look_up_name(db, mention->cast, &casts[i], error))
             return false;
-        if (other.oid != type->oid || other.typmod != type->typmod)
-            value_type_clear(type);
+        has_one_type &= mention->cast && mention->path != PATH_INDIRECT &&
+                        casts[i].oid == casts->oid && casts[i].typmod == casts->typmod;
     }
     /* A cast to varchar(3) means to cut the text, which a column's encoder would refuse to do. */
-    if (type->is_string)
+    if (has_one_type && !casts->is_string) {
+        ValueType one = casts[0];
+        casts[0] = (ValueType){0};
         value_type_clear(type);
+        *type = one;
+    }
     return true;
 }
 

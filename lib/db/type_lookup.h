@@ -9,11 +9,7 @@
 MUST_CHECK bool type_lookup(Db *db, uint32_t oid, int32_t typmod, ValueType *type, GError **error);
 
 /* The type as which a group of `columns` reads its source: its `type`, or else the one type to
- * which its `sql` casts every mention of `value`. Without either, `type` stays zeroed. */
+ * which its `sql` casts every mention of `value`. Without either, `type` has no oid, and its
+ * parts are the casts of what value_mentions_find gives, zeroed where there is none. */
 MUST_CHECK bool type_lookup_value(Db *db, const ColumnSettings *settings, ValueType *type,
                                   GError **error);
-
-/* `sql` without the calls around `value` that leave a value as it is written: trim, and nullif and
- * coalesce with a literal. Adds nullif's literals to `null_spellings`, which may be NULL. The
- * caller frees the result. */
-char *type_lookup_unwrap_value(const char *sql, GStrvBuilder *null_spellings);

@@ -8,7 +8,7 @@ static void advise_on_columns(const Mapping *mapping, GPtrArray *advice)
     for (size_t i = 0; i < mapping->table->column_count; i++) {
         const Binding *binding = &mapping->bindings[i];
         const Column *column = binding->column;
-        if (binding->origin == ORIGIN_HEADER && binding->encoder->staged_as)
+        if (binding->origin == ORIGIN_HEADER && binding->encoder->staged_as && !binding->readings)
             g_ptr_array_add(advice,
                             g_strdup_printf("column \"%s\": PostgreSQL reads %s values itself, "
                                             "so rows are sent as text, which is slower",

@@ -1,6 +1,7 @@
 #include "mapping/mapping.h"
 
-#include "db/type_lookup.h"
+#include "mapping/expression.h"
+#include "value/readings.h"
 #include "value/types.h"
 
 static const ColumnSettings UNLISTED = {0};
@@ -10,6 +11,8 @@ void mapping_free(Mapping *mapping)
     for (size_t i = 0; i < mapping->table->column_count; i++) {
         g_free(mapping->bindings[i].folded);
         g_free(mapping->bindings[i].total_name);
+        g_free(mapping->bindings[i].sql);
+        g_clear_pointer(&mapping->bindings[i].readings, g_ptr_array_unref);
         g_strfreev(mapping->bindings[i].merged_null_values);
         g_clear_pointer(&mapping->bindings[i].encoder, encoder_free);
         g_clear_pointer(&mapping->bindings[i].typed_encoder, encoder_free);
@@ -141,15 +144,30 @@ static void bind_origin(Mapping *mapping, Binding *binding, bool numbered)
     }
 }
 
+static const ValueType *value_type_of(const Mapping *mapping, const ColumnSettings *settings)
+{
+    return &g_array_index(mapping->table->value_types, ValueType,
+                          settings - mapping->target->columns);
+}
+
 static const ValueType *find_type(const Mapping *mapping, const Binding *binding)
 {
     static const ValueType text = {.name = (char *)"text", .oid = OID_TEXT, .typmod = -1};
     const ColumnSettings *settings = binding->settings;
     if (!settings->type && !settings->sql && !settings->is_field)
         return &binding->column->type;
-    const GArray *types = mapping->table->value_types;
-    const ValueType *type = &g_array_index(types, ValueType, settings - mapping->target->columns);
+    const ValueType *type = value_type_of(mapping, settings);
     return type->oid ? type : &text;
+}
+
+static Encoder *make_encoder(const Binding *binding, const ColumnSettings *settings,
+                             Conventions *conventions, GError **error)
+{
+    /* That of the text is made even so, since it refuses the settings that text cannot have. */
+    g_autoptr(Encoder) encoder = encoder_new(binding->type, settings, conventions, error);
+    return encoder && binding->readings
+               ? readings_encoder_new(binding->readings, settings, conventions)
+               : g_steal_pointer(&encoder);
 }
 
 Encoder *mapping_typed_encoder(Mapping *mapping, const Binding *binding)
@@ -158,27 +176,10 @@ Encoder *mapping_typed_encoder(Mapping *mapping, const Binding *binding)
     if (!*encoder) {
         ColumnSettings unformatted = *binding->settings;
         unformatted.format = NULL;
-        *encoder = encoder_new(binding->type, &unformatted, &mapping->typed_conventions, NULL);
+        *encoder = make_encoder(binding, &unformatted, &mapping->typed_conventions, NULL);
         (*encoder)->clock_change.wanted = true;
     }
     return *encoder;
-}
-
-/* In nullif(value, '-')::date, the dash must be NULL before the date is read. */
-static void bind_wrapped_cast(Binding *binding)
-{
-    const ColumnSettings *settings = binding->settings;
-    if (!settings->sql || settings->type || binding->type->oid == OID_TEXT)
-        return;
-    g_autoptr(GStrvBuilder) nulls = g_strv_builder_new();
-    g_autofree char *unwrapped = type_lookup_unwrap_value(settings->sql, nulls);
-    binding->value_is_respelled = !g_str_equal(unwrapped, settings->sql);
-    if (!binding->value_is_respelled)
-        return;
-    if (binding->null_values)
-        g_strv_builder_addv(nulls, (const char **)binding->null_values);
-    binding->merged_null_values = g_strv_builder_end(nulls);
-    binding->null_values = (const char *const *)binding->merged_null_values;
 }
 
 static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
@@ -195,8 +196,9 @@ static bool bind_values(Mapping *mapping, Binding *binding, GError **error)
     binding->spells_nested = settings->sql || mapping->target->extra_columns == EXTRA_ADD;
     binding->only_listed_nulls =
         settings->null_values || (binding->null_values && !binding->null_values[0]);
-    bind_wrapped_cast(binding);
-    binding->encoder = encoder_new(binding->type, settings, &mapping->conventions, error);
+    if (settings->sql)
+        expression_bind(binding, value_type_of(mapping, settings));
+    binding->encoder = make_encoder(binding, settings, &mapping->conventions, error);
     if (!binding->encoder) {
         g_prefix_error(error, "column \"%s\": ", column->name);
         return false;

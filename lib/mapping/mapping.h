@@ -30,6 +30,8 @@ typedef struct {
     Encoder *typed_encoder;         /* for values that the format typed; made when first needed */
     const char *const *null_values; /* or NULL */
     char **merged_null_values;      /* the same, if `sql` adds some */
+    char *sql;                      /* the settings', as the server is to run it; or NULL */
+    GPtrArray *readings;            /* of ValueType: what `sql` gets beside the text; or NULL */
     bool value_is_respelled; /* `sql` gets its typed value as text, in the server's spelling */
     bool only_listed_nulls;  /* as text, it takes NULL and \N for text */
     bool spells_nested;      /* as text, it takes a nested value's JSON */

@@ -338,6 +338,13 @@ static bool append_value(const ValueType *type, Cursor datum, Buffer *out)
     return !end && type->oid != OID_NUMERIC;
 }
 
+void copy_text_spell(const ValueType *type, Text field, Buffer *out)
+{
+    Cursor datum = cursor_of(field);
+    datum.at += sizeof(int32_t);
+    append_value(type, datum, out);
+}
+
 void copy_text_append(const ValueType *const *types, Text tuples, Buffer *out)
 {
     static const ValueType text = {.oid = OID_TEXT};

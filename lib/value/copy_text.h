@@ -11,5 +11,8 @@
 /* Whether an encoded value of this type has such a spelling. Money's depends on the locale. */
 bool copy_text_can_spell(const ValueType *type);
 
+/* Appends the spelling of one field that is not NULL, without COPY's escapes. */
+void copy_text_spell(const ValueType *type, Text field, Buffer *out);
+
 /* `types` has one for each field of a tuple, or NULL where the field is text already. */
 void copy_text_append(const ValueType *const *types, Text tuples, Buffer *out);

@@ -35,8 +35,8 @@ typedef struct {
 struct Encoder {
     EncodeFunction *encode;
     EncodeFunction *survey; /* reads a value only for what it proves; NULL if none can prove */
-    const char *staged_as;  /* NULL if the datum is of the type asked for; else "text", which the
-                               server must read */
+    const char *staged_as;  /* NULL if the datum is of the type asked for; else the type, such as
+                               "text", from which the server must read it */
     bool is_text;           /* the empty string is a value, and blanks are not padding */
     bool canonical; /* the bytes are those that the server sends back once it has stored them */
     bool exact;     /* canonical, and two values are equal only if their bytes are */

@@ -77,7 +77,9 @@ static void append_named_stage(GString *sql, const Writer *writer)
     for (size_t i = 0; i < writer->plan->count; i++) {
         const Binding *binding = binding_of(writer, i);
         g_autofree char *value = g_strdup_printf("c%zu::%s", i, read_type(binding));
-        if (binding->settings->sql) {
+        if (binding->readings) {
+            append_for_source(sql, writer, i, "c$n[1] AS \"value $n\", c$n AS \"readings $n\", ");
+        } else if (binding->settings->sql) {
             g_string_append_printf(sql, "%s%s AS \"value %zu\", ", value,
                                    binding->value_is_respelled ? "::text" : "", i);
         } else {
@@ -107,15 +109,16 @@ static void append_expressions(GString *sql, const Writer *writer)
             const Binding *binding = binding_of(writer, i);
             if (binding->settings != listed)
                 continue;
-            g_autofree char *expression = g_strdup_printf("(%s\n)", listed->sql);
+            g_autofree char *expression = g_strdup_printf("(%s\n)", binding->sql);
             g_string_append(sql, ", LATERAL (SELECT ");
             if (binding->column->is_field)
                 g_string_append(sql, expression);
             else
                 append_cast(sql, binding->column, expression);
-            append_for_source(
-                sql, writer, i,
-                " AS $column FROM (SELECT \"value $n\" AS value) AS \"source\") AS \"sql $n\"");
+            append_for_source(sql, writer, i, " AS $column FROM (SELECT \"value $n\" AS value");
+            if (binding->readings)
+                append_for_source(sql, writer, i, ", \"readings $n\" AS \"value readings\"");
+            append_for_source(sql, writer, i, ") AS \"source\") AS \"sql $n\"");
         }
 }
 

@@ -196,7 +196,7 @@ def test_sql_sees_a_value_of_its_type_or_of_its_one_cast(site):
         ("numeric", sql("value::numeric * 2"), "1.500", "3000"),
         ("numeric", sql("CAST(VALUE AS integer) + value :: int4 -- value"), "1.500", "3000"),
         ("text", sql("'value ' || value::double precision"), "1,5", "value 1.5"),
-        ("text", sql("value::numeric || ' ' || value"), "1.500", "1.500 1.500"),
+        ("text", sql("value::numeric || ' ' || value"), "1.500", "1500 1.500"),
         ("text", sql("value::varchar(3)"), "abcdef", "abc"),
         ("date", sql("value::date"), "13.01.2024 10:30", "2024-01-13"),
         ("timestamptz", sql("value::timestamp without time zone AT TIME ZONE 'Asia/Tokyo'"),
@@ -213,6 +213,48 @@ def test_sql_sees_a_value_of_its_type_or_of_its_one_cast(site):
         ("numeric", sql("rtrim(value, '%')::numeric"), "12%", "12"),
         ("numeric", column('type = "text"; sql = "value::numeric";'), "1.500", "1.500"),
     ])
+
+
+def test_a_cast_follows_the_file_even_where_value_is_text(site):
+    def sql(expression, settings='decimal_mark = ",";'):
+        return f'{settings} columns = ({{ name = "v"; sql = "{expression}"; }});'
+
+    def unless_dash(result, settings='decimal_mark = ",";'):
+        return sql(f"CASE WHEN value = '-' THEN NULL ELSE {result} END", settings)
+
+    assert_outcomes(site, [
+        ("numeric", unless_dash("value::numeric", ""), "1.234|-|2,5", "1234|2.5"),
+        ("numeric", unless_dash("value::numeric"), "x", "!invalid input syntax"),
+        ("numeric", unless_dash("CAST((trim(value)) AS int)"), "1.234", "1234"),
+        ("numeric", unless_dash("value"), "1.234|-", "1234"),
+        ("money", unless_dash("value::money"), "1.234", "$1,234.00"),
+        ("date", unless_dash("value::date", ""), "01/02/2024|-", "!date_order"),
+        ("date", unless_dash("value::date", ""), "01/02/2024|13.02.2024 10:30",
+         "2024-02-01|2024-02-13"),
+        ("timestamptz", unless_dash("value", 'timezone = "Asia/Tokyo";'),
+         "01/02/2024 09:00|13/02/2024 09:00", "2024-02-01 00:00:00+00|2024-02-13 00:00:00+00"),
+        ("text", unless_dash("value::timestamptz::text", 'timezone = "UTC";'), "13/02/2024 09:00",
+         "2024-02-13 09:00:00+00"),
+        ("text", unless_dash("value"), "1.234", "1.234"),
+        ("numeric", sql("nullif(lower(value), 'n/a')"), "N/A|1.234", "1234"),
+        ("numeric", sql("nullif(value, '9,99')"), "9,99|1.234", "1234"),
+        ("int", sql("2 * (CASE value WHEN '1.000' THEN '1' ELSE value END)::int"), "1.000|2.000",
+         "2|4000"),
+        ("text", sql("CASE WHEN value ~ '/' THEN value::date::text ELSE value::real::text END"),
+         "13/02/2024|1.234", "2024-02-13|1234"),
+        ("numeric", sql("replace(CASE WHEN value <> '-' THEN value END, ',', '.')"), "1,234",
+         "1.234"),
+        ("numeric", sql("(SELECT sum(value::numeric) FROM json_array_elements_text(value::json))"),
+         "[1.500]", "1.500"),
+    ])
+
+
+def test_such_a_cast_leaves_a_typed_number_as_it_is(site):
+    site.sql("ALTER TABLE t DROP day")
+    site.configure("""match = "*"; decimal_mark = ","; columns = ({ name = "amount";
+        sql = "CASE WHEN value = '-' THEN 0 ELSE value::numeric END"; });""")
+    site.load('[{"amount": 1.234}, {"amount": "1.234"}, {"amount": "-"}]', "a.json")
+    assert site.psql("SELECT amount FROM t ORDER BY 1") == "0\n1.234\n1234"
 
 
 @pytest.mark.parametrize("settings, words", [
