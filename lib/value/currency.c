@@ -65,7 +65,7 @@ bool currency_take(Cursor *cursor)
 static const char *meanings_of(const char *sign)
 {
     static const char *const table[][2] = {
-        {"$", "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP BRL"},
+        {"$", "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP"},
         {"US$", "USD"},
         {"U$", "USD"},
         {"USD$", "USD"},
@@ -122,12 +122,22 @@ static const char *meanings_of(const char *sign)
     return sign;
 }
 
+/* Whoever writes "C$" beside "$" does so to tell two dollars apart. */
+static bool sets_dollar_apart(const char *bare, const char *marked)
+{
+    return g_str_equal(bare, "$") && g_str_has_suffix(marked, "$") &&
+           !g_str_equal(meanings_of(marked), "USD");
+}
+
 bool currency_add(Currency *currency, Text sign)
 {
     Currency added = {0};
     memcpy(added.sign, sign.data, MIN(sign.length, sizeof added.sign - 1));
     if (memcmp(added.sign, currency->sign, sizeof added.sign) == 0)
         return true;
+    if (sets_dollar_apart(added.sign, currency->sign) ||
+        sets_dollar_apart(currency->sign, added.sign))
+        return false;
     const char *known = meanings_of(currency->sign);
     const char *meant = meanings_of(added.sign);
     if (known[0] && !strstr(known, meant))
