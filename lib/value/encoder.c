@@ -92,10 +92,21 @@ static bool looks_null(Text text)
     return false;
 }
 
+static const char *find_hint(const Encoder *encoder, Text text)
+{
+    if (looks_null(text))
+        return "; if it means no value, add it to null_values";
+    for (const char *at = text.data; !encoder->is_text && at < text.data + text.length;
+         at = g_utf8_next_char(at))
+        if (*at & 0x80 && g_unichar_isdigit(g_utf8_get_char(at)))
+            return "; its digits are full-width or of another script, so have them written as 0 to "
+                   "9";
+    return "";
+}
+
 char *encoder_explain(const Encoder *encoder, Text text)
 {
     g_autofree char *quoted = text_quote(text);
     g_autofree char *problem = text_escape(text_of(encoder->problem), ESCAPE_CONTROLS);
-    const char *hint = looks_null(text) ? "; if it means no value, add it to null_values" : "";
-    return g_strconcat(quoted, " ", problem, hint, NULL);
+    return g_strconcat(quoted, " ", problem, find_hint(encoder, text), NULL);
 }

@@ -50,7 +50,7 @@ struct Encoder {
     GPtrArray *parts; /* encoders that this one owns and calls, or NULL */
     bool lists_parts; /* its values are their values, with commas between */
     Buffer scratch;
-    Buffer rewritten;  /* text for a part */
+    Buffer rewritten;  /* text for a part, or to be read again */
     char problem[320]; /* what follows the quoted value in an explanation */
 };
 

@@ -9,6 +9,8 @@
 
 #define ESTIMATE_MAX_DIGITS 40
 #define AFFIX_MAX_BYTES 12
+#define FULL_WIDTH_OFFSET 0xfee0
+#define FULL_WIDTH_SPACE 0x3000
 
 /* Runs of digits with a mark between each two. The last mark is kept apart from those before it,
  * since only it can be the decimal mark. */
@@ -233,7 +235,7 @@ static bool read_without_mantissa(Cursor rest, const Affixes *affixes, Number *n
     return word_is(word, "inf") || word_is(word, "infinity");
 }
 
-EncodeResult number_read(Encoder *encoder, Text text, Number *number)
+static inline EncodeResult read_spelling(Encoder *encoder, Text text, Number *number)
 {
     Cursor cursor = cursor_of(guard_trim(text));
     Affixes affixes = {0};
@@ -264,6 +266,29 @@ EncodeResult number_read(Encoder *encoder, Text text, Number *number)
             return report_other_currency(encoder);
     }
     return result;
+}
+
+/* Chinese and Japanese keyboards type a twin of each ASCII character that is as wide as theirs. */
+static Text narrow_full_width(Text text, Buffer *out)
+{
+    char *start = buffer_reserve(out, text.length + TEXT_PADDING);
+    char *end = start;
+    for (const char *at = text.data; at < text.data + text.length; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (character >= FULL_WIDTH_OFFSET + '!' && character <= FULL_WIDTH_OFFSET + '~')
+            character -= FULL_WIDTH_OFFSET;
+        end += g_unichar_to_utf8(character == FULL_WIDTH_SPACE ? ' ' : character, end);
+    }
+    return (Text){start, (size_t)(end - start)};
+}
+
+EncodeResult number_read(Encoder *encoder, Text text, Number *number)
+{
+    EncodeResult result = read_spelling(encoder, text, number);
+    if (G_LIKELY(result != VALUE_BAD))
+        return result;
+    Text narrow = narrow_full_width(text, &encoder->rewritten);
+    return narrow.length < text.length ? read_spelling(encoder, narrow, number) : result;
 }
 
 void number_note_unmarked(Encoder *encoder, const Number *number)

@@ -39,7 +39,16 @@ static void test_units_are_not_dropped(void)
 {
     expect(TYPE(OID_NUMERIC),
            CASES({"12%", "BAD: % is a unit"}, {"50¢", "BAD"}, {"5 kg", "BAD"}, {"5 KGS", "BAD"},
-                 {"$5M", "BAD"}, {"5M$", "BAD"}, {"5k€", "BAD"}, {"１２", "BAD"}));
+                 {"$5M", "BAD"}, {"5M$", "BAD"}, {"5k€", "BAD"}));
+}
+
+static void test_full_width_digits(void)
+{
+    expect(TYPE(OID_NUMERIC),
+           CASES({"１２", "12"}, {"－１，２３４．５", "-1234.5"}, {"￥９８０\u3000", "980"},
+                 {"１２％", "BAD: % is a unit"}, {"5²", "BAD"}, {"١٢", "BAD: 0 to 9"}));
+    expect(TYPE(OID_INTEGER), CASES({"１２", "12"}));
+    expect(TYPE(OID_DATE), CASES({"２０２４-01-05", "BAD: full-width"}));
 }
 
 static void test_exponents_and_non_numbers(void)
@@ -187,6 +196,7 @@ int main(int argc, char **argv)
                     test_thousands_marks_need_valid_groups);
     g_test_add_func("/numbers/signs-and-currencies", test_signs_and_currencies);
     g_test_add_func("/numbers/units-are-not-dropped", test_units_are_not_dropped);
+    g_test_add_func("/numbers/full-width", test_full_width_digits);
     g_test_add_func("/numbers/exponents-and-non-numbers", test_exponents_and_non_numbers);
     g_test_add_func("/numbers/numeric-rounds-to-its-scale", test_numeric_rounds_to_its_scale);
     g_test_add_func("/numbers/integers-are-whole-and-in-range",
