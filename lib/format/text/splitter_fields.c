@@ -86,8 +86,8 @@ HOT const char *next_quoted_mark(MarkCursor *cursor)
 /* The control character that a letter stands for after a backslash, or NULL. */
 static const char *control_character(const Splitter *splitter, char letter)
 {
-    static const char LETTERS[] = "bfnrtv";
-    static const char CONTROLS[] = "\b\f\n\r\t\v";
+    static const char LETTERS[] = "bfnrtv0";
+    static const char CONTROLS[] = "\b\f\n\r\t\v\0";
     const char *found = memchr(LETTERS, letter, sizeof LETTERS - 1);
     return found && text_equal(splitter->escape, text_of("\\")) ? &CONTROLS[found - LETTERS] : NULL;
 }
@@ -336,6 +336,9 @@ static Text strip_formula(Text text)
     return formula ? (Text){text.data + 2, text.length - 3} : text;
 }
 
+static const char ESCAPED_NUL[3 * TEXT_PADDING] =
+    "\\0 stands for a NUL byte, which is not text; if a backslash is meant, have it doubled";
+
 static void unescape_field(const Splitter *splitter, Field *field, Buffer *out)
 {
     const char *from = field->text.data;
@@ -352,6 +355,10 @@ static void unescape_field(const Splitter *splitter, Field *field, Buffer *out)
                                   ? control_character(splitter, at[1])
                                   : NULL;
         if (G_UNLIKELY(control)) {
+            if (*control == '\0') {
+                *field = (Field){text_of(ESCAPED_NUL), FIELD_ERROR};
+                return;
+            }
             buffer_append(out, from, (size_t)(at - from));
             buffer_append(out, control, 1);
             from = at + 2;

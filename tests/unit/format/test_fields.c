@@ -83,6 +83,10 @@ static const Example quotes[] = {
      {.names = "a b", .escape = "\\"},
      BYTES("a,b\n\"x\\\"y\\\\\",p\\,q\\\nr\n\\N,C:\\Temp\n\\\\N,a\\tb\\nc\\\\n\n"),
      "[a|b] 2:x\"y\\|p,q\nr 4:<null>|C:\\Temp 5:\\N|a\tb\nc\\n"},
+    {"an escaped NUL",
+     {.names = "a b", .escape = "\\"},
+     BYTES("a,b\n\\\\0,x\\0y\n\"\\0\",0\n"),
+     "[a|b] 2:\\0|*NUL byte* 3:*NUL byte*|0"},
 };
 
 static const Example strays[] = {
