@@ -11,9 +11,9 @@
 /* Each delimiter in its place is one sign that a line is a row, and so is each number. Chance can
  * make rows of a few lines of a quoted field, so more are needed once the writer is seen to quote.
  */
-#define SWALLOWED_FEW_LINES 3
 #define SWALLOWED_MAX_LINES 32
 #define SWALLOWED_MIN_SIGNS 3
+#define SWALLOWED_MIN_SIGNS_IF_QUOTING 5
 #define SERIAL_MAX_DIGITS 18
 
 /* After so many good records of several lines, another is no longer in doubt for that alone. */
@@ -57,7 +57,7 @@ static bool is_row_by_itself(const Expectation *expected, const Row *line)
     for (size_t i = 0; line->count == expected->width && i < line->count; i++) {
         Text text = line->fields[i].text;
         const char *end = text.data + text.length;
-        if (text.length == 0)
+        if (text.length == 0 || line->fields[i].kind != FIELD_BARE)
             continue;
         bool closes = text.length >= splitter->quote.length &&
                       token_is_at(splitter->quote, end - splitter->quote.length, end);
@@ -77,20 +77,44 @@ static size_t count_shared_numbers(Cells a, Cells b)
     return count;
 }
 
-/* Whether the record's first line is a row, and so are half of the others, `min_rows` at least.
- * With `alike` nearly all must be, with numbers in the same places. `signs` are already known. */
-static bool has_rows_for_lines(const Expectation *expected, const Row *row, size_t min_rows,
-                               bool alike, size_t signs)
+/* The quote that opens the record's first field of several lines, if others are quoted too. */
+static const char *find_joining_quote(const Splitter *splitter, const Row *row)
 {
-    if (expected->width < 2 || row->quoting.opened == 0 || row->extent.lines <= (int64_t)min_rows)
-        return false;
+    if (row->quoting.opened < 2 || row->quoting.has_escapes)
+        return NULL;
+    for (const Field *field = row->fields; field < row->fields + row_cells(row).count; field++)
+        if (field->kind == FIELD_QUOTED && line_break_count(field->text) > 0)
+            return field->text.data - splitter->quote.length;
+    return NULL;
+}
+
+/* Quotes are text in it, unless they guard a delimiter and are not the `joining` one. */
+static void split_line(const Expectation *expected, const char *at, const char *joining, Row *line)
+{
     Splitter unquoted = splitter_without_quotes(expected->splitter);
+    splitter_split(&unquoted, at, line);
+    if (!joining || line->count <= expected->width)
+        return;
+    const char *next = line->extent.next;
+    splitter_split_with_fix(expected->splitter, at, (QuoteFix){.stray = joining}, line);
+    if (line->extent.next != next)
+        splitter_split(&unquoted, at, line);
+}
+
+/* Whether the record's first line is a row, and so are half of the others. With `alike` nearly all
+ * must be, with numbers in the same places. */
+static bool has_rows_for_lines(const Expectation *expected, const Row *row, bool alike,
+                               size_t min_signs)
+{
+    if (expected->width < 2 || row->quoting.opened == 0 || row->extent.lines <= 1)
+        return false;
+    const char *joining = alike ? find_joining_quote(expected->splitter, row) : NULL;
     g_auto(Row) first = {0};
-    splitter_split(&unquoted, row->extent.start, &first);
+    split_line(expected, row->extent.start, joining, &first);
     if (!is_row_by_itself(expected, &first))
         return false;
 
-    signs += row->quoting.spans_inches;
+    size_t signs = row->quoting.spans_inches;
     size_t rows_per_other = alike ? 4 : 1;
     size_t rows = 0;
     size_t others = 0;
@@ -98,7 +122,7 @@ static bool has_rows_for_lines(const Expectation *expected, const Row *row, size
     for (const char *at = first.extent.next;
          at < row->extent.next && rows < SWALLOWED_MAX_LINES && others <= rows / rows_per_other + 1;
          at = line.extent.next) {
-        splitter_split(&unquoted, at, &line);
+        split_line(expected, at, joining, &line);
         /* The inch mark that closes the quote makes a number of its field. */
         bool ends_in_inches =
             rows > 0 && row->quoting.spans_inches && line.extent.next == row->extent.next;
@@ -110,7 +134,7 @@ static bool has_rows_for_lines(const Expectation *expected, const Row *row, size
             others += !row_is_blank(&line, true);
         }
     }
-    return rows >= min_rows && others <= rows / rows_per_other && signs >= SWALLOWED_MIN_SIGNS;
+    return rows > 0 && others <= rows / rows_per_other && signs >= min_signs;
 }
 
 /* The whole number that is the first field of the line at `at`, or -1. */
@@ -136,17 +160,18 @@ static bool lines_count_up(const Splitter *splitter, const Extent *record)
 bool quotes_swallow_rows(const Expectation *expected, const Row *row)
 {
     if (!row_fits(row, expected->width) || row->quoting.bare > 0)
-        return has_rows_for_lines(expected, row, 1, false, 0);
+        return has_rows_for_lines(expected, row, false, SWALLOWED_MIN_SIGNS);
     if (lines_count_up(expected->splitter, &row->extent))
-        return has_rows_for_lines(expected, row, 1, false, SWALLOWED_MIN_SIGNS);
-    if (expected->multiline_rows >= MULTILINE_ROWS_DOUBTED || row->quoting.opened != 1 ||
-        row->quoting.has_escapes)
+        return has_rows_for_lines(expected, row, false, 0);
+    if (expected->multiline_rows >= MULTILINE_ROWS_DOUBTED ||
+        row->quoting.opened >= expected->width || row->quoting.has_escapes)
         return false;
-    if (expected->has_quoted)
-        return has_rows_for_lines(expected, row, SWALLOWED_FEW_LINES, true, 0);
+    if (expected->has_quoted || row->quoting.opened > 1)
+        return has_rows_for_lines(expected, row, true,
+                                  SWALLOWED_MIN_SIGNS_IF_QUOTING - (row->extent.lines > 2));
     /* A line of two fields has no more to show than its delimiter and a number. */
-    return has_rows_for_lines(expected, row, 1, true,
-                              expected->width == 2 && cell_is_number(&row->fields[0]));
+    bool is_narrow = expected->width == 2 && cell_is_number(&row->fields[0]);
+    return has_rows_for_lines(expected, row, true, SWALLOWED_MIN_SIGNS - is_narrow);
 }
 
 static int64_t cost_of_quotes(const Alternatives *all, const Row *row)
@@ -201,7 +226,7 @@ static size_t try_fix(Alternatives *all, const Row *row, QuoteFix fix)
     Row *trial = &all->trial;
     splitter_split_with_fix(all->expected->splitter, row->extent.start, fix, trial);
     if (row_fits(trial, all->expected->width) &&
-        !has_rows_for_lines(all->expected, trial, 1, false, 0))
+        !has_rows_for_lines(all->expected, trial, false, SWALLOWED_MIN_SIGNS))
         add_reading(all, fix.stray ? DAMAGE_QUOTE : DAMAGE_DELIMITER, trial, COST_SLIP);
     return extent_text(&trial->extent).length;
 }
