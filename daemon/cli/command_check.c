@@ -36,6 +36,7 @@ static void check_table(Loader *loader, const Feed *feed, Findings *findings)
             finding_ok("%s: rows go in the table %s", feed->name, feed->targets[i].table);
     else
         finding_problem(findings, feed->name, error);
+    loader_end_check(loader);
     for (guint i = 0; i < advice->len; i++)
         finding_advice("%s: %s", feed->name, (char *)advice->pdata[i]);
 }

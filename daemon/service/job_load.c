@@ -19,16 +19,13 @@ typedef struct {
 } Attempt;
 
 typedef struct {
-    Job job;
-    Runner *runner;
-    Config *config;
-    const Feed *feed;
+    FeedJob base;
     Spool *spool;
-    int stop_fd;
     Attempt *attempts;
     size_t count;
     int64_t started_usec;
     bool waits_for_locks;
+    bool has_run;
     bool connected;
     Outcome *hold; /* as it is after the batch */
     GError *error; /* what stopped the batch, and is no single file's */
@@ -93,7 +90,7 @@ static void add_delivery(LoadBatch *batch, Attempt *attempt, ClaimedFile *file)
     attempt->delivery = (Delivery){
         .claim_id = candidate->claim->id,
         .name = candidate->name,
-        .path = g_build_filename(batch->job->feed->incoming, candidate->name, NULL),
+        .path = g_build_filename(batch->job->base.feed->incoming, candidate->name, NULL),
         .fd = file->opened.fd,
         .size = file->opened.fd < 0 ? 0 : candidate->size,
         .checksum = file->checksum,
@@ -121,7 +118,7 @@ static void take_files(LoadBatch *batch)
             break;
         if (file)
             add_delivery(batch, attempt, file);
-        else if (feed_rules(job->feed).ordered && candidate_holds_place(candidate))
+        else if (feed_rules(job->base.feed).ordered && candidate_holds_place(candidate))
             break;
     }
     job->progress.files = batch->deliveries->len;
@@ -147,7 +144,7 @@ static void load(LoadBatch *batch, GError **error)
                        .progress = progress,
                        .context = batch};
     intake_start(batch->intake);
-    loader_load(batch->loader, batch->job->feed, deliveries, batch->deliveries->len, &hooks);
+    loader_load(batch->loader, batch->job->base.feed, deliveries, batch->deliveries->len, &hooks);
     bool moved = false;
     for (guint i = 0; i < batch->deliveries->len; i++)
         moved |= conclude(batch, deliveries[i]);
@@ -158,22 +155,23 @@ static void load(LoadBatch *batch, GError **error)
 static void run(Job *base, void **kept)
 {
     LoadJob *job = (LoadJob *)base;
-    Loader *loader = worker_loader(kept, job->config, job->stop_fd);
+    Loader *loader = feed_job_loader(&job->base, kept);
+    job->has_run = true;
     if (job->waits_for_locks)
         db_yield_to_locks(loader_db(loader), YIELD_LATE);
     /* While the database is away, files are better left where their sender can see them. */
     job->connected = db_revive(loader_db(loader), &job->error);
     if (!job->connected)
         return;
-    g_autoptr(Archiver) archiver =
-        archiver_new(job->feed, job->stop_fd, (PathRecorder){record_path, loader_db(loader)});
-    g_autoptr(Intake) intake = intake_new(job->spool, job->feed, archiver);
+    g_autoptr(Archiver) archiver = archiver_new(job->base.feed, job->base.stop_fd,
+                                                (PathRecorder){record_path, loader_db(loader)});
+    g_autoptr(Intake) intake = intake_new(job->spool, job->base.feed, archiver);
     g_autoptr(GPtrArray) deliveries = g_ptr_array_new();
     LoadBatch batch = {job, archiver, intake, loader, deliveries};
     take_files(&batch);
     if (deliveries->len > 0)
         load(&batch, &job->error);
-    if (!job->error && !hold_find(loader_db(loader), job->feed, &job->hold, &job->error))
+    if (!job->error && !hold_find(loader_db(loader), job->base.feed, &job->hold, &job->error))
         g_prefix_error(&job->error, "cannot tell whether a failed file holds the feed: ");
 }
 
@@ -352,13 +350,15 @@ static void handle_batch(const BatchResult *result, const LoadJob *job)
 static void handle_results(Runner *runner, LoadJob *job)
 {
     int64_t now = g_get_monotonic_time();
-    BatchResult result = {
-        .runner = runner, .feed = job->feed, .now_usec = now, .cost_usec = now - job->started_usec};
+    BatchResult result = {.runner = runner,
+                          .feed = job->base.feed,
+                          .now_usec = now,
+                          .cost_usec = now - job->started_usec};
     for (size_t i = 0; i < job->count; i++)
         handle_attempt(&result, &job->attempts[i]);
     runner->changed = true;
     /* A fault under settings that have since been replaced says nothing about the new ones. */
-    if (job->config != runner->config)
+    if (job->base.config != runner->config || !job->has_run)
         return;
     if (!job->error)
         runner_set_hold(runner, g_steal_pointer(&job->hold));
@@ -368,8 +368,8 @@ static void handle_results(Runner *runner, LoadJob *job)
 static void done(Job *base)
 {
     g_autofree LoadJob *job = (LoadJob *)base;
-    g_ptr_array_remove(job->runner->loads, &job->progress);
-    handle_results(job->runner, job);
+    g_ptr_array_remove(job->base.runner->loads, &job->progress);
+    handle_results(job->base.runner, job);
     for (Attempt *attempt = job->attempts; attempt < job->attempts + job->count; attempt++) {
         g_free((char *)attempt->delivery.path);
         g_clear_pointer(&attempt->delivery.outcome, outcome_free);
@@ -378,29 +378,25 @@ static void done(Job *base)
     g_free(job->attempts);
     g_clear_pointer(&job->hold, outcome_free);
     g_clear_error(&job->error);
-    config_unref(job->config);
+    config_unref(job->base.config);
 }
 
-void job_load_start(Runner *runner, GPtrArray *entries)
+Job *job_load_new(Runner *runner, GPtrArray *entries)
 {
     LoadJob *job = g_new0(LoadJob, 1);
-    job->job = (Job){run, done};
-    job->runner = runner;
-    job->config = config_ref(runner->config);
-    job->feed = runner->scope.feed;
-    job->progress.feed = job->feed;
+    job->base = feed_job(runner, (Job){run, done});
+    job->progress.feed = job->base.feed;
     job->spool = runner->spool;
-    job->stop_fd = runner->runtime->stop_fd;
     job->started_usec = g_get_monotonic_time();
     /* Writers whose transactions overlap never leave a lock free, so a load that has given way
      * queues for it next time, if no other feed is the worse. */
     job->waits_for_locks = runner->locked_since_usec && (pool_room(runner->runtime->workers) > 1 ||
-                                                         job->config->feed_count == 1);
+                                                         job->base.config->feed_count == 1);
     job->count = entries->len;
     job->attempts = g_new0(Attempt, job->count);
     for (size_t i = 0; i < job->count; i++)
         job->attempts[i].entry = entries->pdata[i];
     g_ptr_array_unref(entries);
     g_ptr_array_add(runner->loads, &job->progress);
-    pool_start(runner->runtime->workers, &job->job);
+    return &job->base.job;
 }

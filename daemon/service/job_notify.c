@@ -25,11 +25,7 @@
 #define ARCHIVING_USEC G_TIME_SPAN_MINUTE
 
 typedef struct {
-    Job job;
-    Runner *runner;
-    Config *config;
-    const Feed *feed;
-    int stop_fd;
+    FeedJob base;
     bool once;
     bool reads_outbox;
     GQueue feed_events; /* those that are not delivered yet */
@@ -46,10 +42,10 @@ static bool run_program(const NotifyJob *job, const json_t *event, GError **erro
     if (input < 0 || json_dumpfd(event, input, JSON_COMPACT) < 0 || write(input, "\n", 1) < 0 ||
         lseek(input, 0, SEEK_SET) < 0)
         return error_set_errno(error, "cannot write an event");
-    Program program = {.arguments = job->feed->notify,
+    Program program = {.arguments = job->base.feed->notify,
                        .input = input,
                        .timeout_usec = PROGRAM_TIMEOUT_USEC,
-                       .stop_fd = job->stop_fd,
+                       .stop_fd = job->base.stop_fd,
                        .may_echo_secrets = true};
     g_autofree char *complaint = NULL;
     return program_run(&program, &complaint, error) &&
@@ -67,7 +63,7 @@ static bool deliver(NotifyJob *job, const json_t *event)
 /* The daemon backs off after a failure. `once` has no later chance, so it goes on. */
 static bool goes_on(const NotifyJob *job, bool delivered)
 {
-    return delivered || (job->once && !job->hung && fd_check_stop(job->stop_fd, NULL));
+    return delivered || (job->once && !job->hung && fd_check_stop(job->base.stop_fd, NULL));
 }
 
 /* Whoever is told of a file may well look at it. */
@@ -90,7 +86,7 @@ static bool deliver_file_events(NotifyJob *job, Db *db, GError **error)
     if (!db_revive(db, error) || !schema_ensure(db, error))
         return false;
     g_autoptr(GArray) owed =
-        outbox_list(db, job->feed->name, job->once ? 0 : EVENTS_PER_JOB, error);
+        outbox_list(db, job->base.feed->name, job->once ? 0 : EVENTS_PER_JOB, error);
     for (guint i = 0; owed && i < owed->len; i++) {
         const OwedEvent *event = &g_array_index(owed, OwedEvent, i);
         g_autoptr(Outcome) file = history_get(db, event->file_id, error);
@@ -113,8 +109,7 @@ static void run(Job *base, void **kept)
     while (job->feed_events.length > 0 && goes_on(job, deliver(job, job->feed_events.head->data)))
         json_decref(g_queue_pop_head(&job->feed_events));
     if (job->reads_outbox && !job->hung)
-        deliver_file_events(job, loader_db(worker_loader(kept, job->config, job->stop_fd)),
-                            &job->db_error);
+        deliver_file_events(job, loader_db(feed_job_loader(&job->base, kept)), &job->db_error);
 }
 
 /* A database that is away is not the program's fault, and the events will keep. */
@@ -125,7 +120,7 @@ static void log_failure(Notifications *notifications, const NotifyJob *job, cons
     guint logged = notifications->logged;
     notifications->logged = error ? g_str_hash(error->message) : 0;
     if (error && notifications->logged != logged)
-        journal_write(EVENT_NOTIFY_FAILED, job->feed->name, NULL,
+        journal_write(EVENT_NOTIFY_FAILED, job->base.feed->name, NULL,
                       "`notify` failed, and will be tried again%s: %s",
                       job->once ? " by the next run" : "", error->message);
 }
@@ -148,14 +143,14 @@ static void plan_next(Notifications *notifications, const NotifyJob *job)
 static void done(Job *base)
 {
     g_autofree NotifyJob *job = (NotifyJob *)base;
-    Notifications *notifications = &job->runner->notifications;
+    Notifications *notifications = &job->base.runner->notifications;
     notifications->job = NULL;
     while (job->feed_events.length > 0)
         g_queue_push_head(&notifications->feed_events, g_queue_pop_tail(&job->feed_events));
     plan_next(notifications, job);
     g_clear_error(&job->failure);
     g_clear_error(&job->db_error);
-    config_unref(job->config);
+    config_unref(job->base.config);
 }
 
 void job_notify_start(Runner *runner)
@@ -167,11 +162,7 @@ void job_notify_start(Runner *runner)
         runtime->unreachable || (runner->load_pause.announced &&
                                  g_get_monotonic_time() - runtime->refused_usec < POLL_USEC);
     NotifyJob job = {
-        .job = {run, done},
-        .runner = runner,
-        .config = config_ref(runner->config),
-        .feed = runner->scope.feed,
-        .stop_fd = runtime->stop_fd,
+        .base = feed_job(runner, (Job){run, done}),
         .once = runtime->once,
         .reads_outbox = runner->spool_state == SPOOL_OPEN && !database_is_down,
         .feed_events = notifications->feed_events,

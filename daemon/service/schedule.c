@@ -11,6 +11,8 @@
 /* How long we make do with fewer workers after the database has refused one. */
 #define REFUSED_REST_USEC 5000000
 
+#define FEW_FILES 16
+
 #define SPARE_DESCRIPTORS 64
 #define DESCRIPTORS_PER_FEED 4
 #define DESCRIPTORS_PER_WORKER 16
@@ -44,17 +46,35 @@ static Runner *next_to_serve(const Runtime *runtime, const GPtrArray *runners, i
     return best || !quiet ? best : suspect;
 }
 
-static void serve(Runner *runner, int64_t now_usec)
+/* Whether the feed's check may go straight on to its first batch. No other worker serves the feed
+ * until both are done, so there must be little else to serve, now or later. */
+static bool may_load_with_check(Runner *runner, int64_t now_usec)
 {
-    runner->served_usec = now_usec;
+    const Feed *feed = runner->scope.feed;
+    if (!runner->runtime->once || runner->listing_state != LISTING_CURRENT ||
+        runner->locked_since_usec || feed->hold_on_failure || feed_may_take_long(feed))
+        return false;
+    const QueueEntry *next = queue_peek(runner->queue, now_usec);
+    return next && !next->candidate.claim && next->candidate.size <= BATCH_MAX_BYTES &&
+           queue_length(runner->queue) <= FEW_FILES;
+}
+
+static Job *next_batch(Runner *runner, int64_t now_usec)
+{
     /* In a batch, the first file would wait until the last was converted, and those behind a file
      * that holds the feed would wait out of their sender's sight. */
     const Feed *feed = runner->scope.feed;
     size_t files = feed->convert || feed->hold_on_failure ? 1 : runner->runtime->batch_files;
-    if (runner->check_state == CHECK_PASSED)
-        job_load_start(runner, queue_take(runner->queue, now_usec, files));
-    else
-        job_check_start(runner);
+    return job_load_new(runner, queue_take(runner->queue, now_usec, files));
+}
+
+static void serve(Runner *runner, int64_t now_usec)
+{
+    runner->served_usec = now_usec;
+    bool checked = runner->check_state == CHECK_PASSED;
+    Job *load =
+        checked || may_load_with_check(runner, now_usec) ? next_batch(runner, now_usec) : NULL;
+    pool_start(runner->runtime->workers, checked ? load : job_check_new(runner, load));
 }
 
 static void drop_retired(const Runtime *runtime, GPtrArray *runners)

@@ -248,20 +248,11 @@ bool catalog_read_value_types(Db *db, Table *table, const Target *target, GError
     return true;
 }
 
-static bool ask(Db *db, const char *sql, Params params, bool *answer, GError **error)
-{
-    g_autoptr(Rows) rows = db_query(db, sql, params, error);
-    *answer = rows && rows_bool(rows, 0, "answer");
-    return rows != NULL;
-}
-
 bool catalog_lacks_index(Db *db, const Table *table, const Column *column, bool *answer,
                          GError **error)
 {
-    return ask(db, SQL_LACKS_INDEX, PARAMS(PARAM_INT(table->oid), column->name), answer, error);
-}
-
-bool catalog_skips_fsync(Db *db, bool *answer, GError **error)
-{
-    return ask(db, "SELECT current_setting('fsync') = 'off' AS answer", NO_PARAMS, answer, error);
+    g_autoptr(Rows) rows =
+        db_query(db, SQL_LACKS_INDEX, PARAMS(PARAM_INT(table->oid), column->name), error);
+    *answer = rows && rows_bool(rows, 0, "answer");
+    return rows != NULL;
 }

@@ -74,4 +74,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
 MUST_CHECK bool catalog_lacks_index(Db *db, const Table *table, const Column *column, bool *answer,
                                     GError **error);
-MUST_CHECK bool catalog_skips_fsync(Db *db, bool *answer, GError **error);

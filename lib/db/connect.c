@@ -70,6 +70,11 @@ const char *db_user(const Db *db)
     return PQuser(db->connection);
 }
 
+bool db_skips_fsync(const Db *db)
+{
+    return db->skips_fsync;
+}
+
 bool db_schema_is_ready(const Db *db)
 {
     return db->schema_ready;
@@ -198,6 +203,7 @@ static bool learn_server(Db *db, GError **error)
         rows_bool(server, 0, "on_linux") ? "SET LOCAL client_connection_check_interval = '1s';"
                                          : "",
         NULL);
+    db->skips_fsync = g_str_equal(rows_text(server, 0, "fsync"), "off");
     db->quoted_schema = db_quote_name(db, db->schema);
     return true;
 }

@@ -30,6 +30,9 @@ const char *db_schema(const Db *db);
 const char *db_quoted_schema(const Db *db);
 const char *db_user(const Db *db);
 
+/* Whether the server ran with fsync = off when the connection was made. */
+bool db_skips_fsync(const Db *db);
+
 /* Until the transaction ends, {schema} in a statement stands for the temporary schema. */
 void db_use_temporary_schema(Db *db);
 
@@ -39,6 +42,9 @@ void db_set_schema_ready(Db *db, bool ready);
 
 /* Connects if need be, and starts a transaction at READ COMMITTED whose commit will be durable. */
 MUST_CHECK bool db_begin(Db *db, GError **error);
+
+/* False also once the transaction has been lost with its connection. */
+bool db_in_transaction(const Db *db);
 
 /* Gives Citus's workers the transaction's settings, and lifts its limit on the size of staged rows.
  * `sequential` uses one connection to each, without which a reference table cannot be changed after

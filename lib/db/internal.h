@@ -15,10 +15,12 @@ struct Db {
     PGconn *connection; /* NULL when there is none */
     char *quoted_schema;
     char *begin_sql;
-    GHashTable *prepared; /* SQL constant > statement name; NULL behind a pooler */
+    GHashTable
+        *prepared; /* SQL constant > statement name, from its second use; NULL behind a pooler */
     unsigned prepared_count;
     unsigned planned_bits; /* of the row count that db_replan_at_doubling last acted on */
     bool schema_ready;
+    bool skips_fsync;
 
     bool uses_temporary_schema;
     bool yielding;     /* see db_begin_yielding */

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#define SCANNED_AT_NO_COST_ROWS 128
+
 const char *param_int(char text[static 24], int64_t value)
 {
     /* A status row has a dozen numbers, and printf would take a twentieth of a small load. */
@@ -62,10 +64,6 @@ Rows *db_query(Db *db, const char *sql, Params params, GError **error)
 
 static const char *prepare(Db *db, const char *constant_sql, GError **error)
 {
-    const char *known = g_hash_table_lookup(db->prepared, constant_sql);
-    if (known)
-        return known;
-
     g_autofree char *name = g_strdup_printf("pgchute_%u", db->prepared_count++);
     g_autofree char *expanded = db_expand(db, constant_sql);
     if (!rows_discard(result_of(db, PQsendPrepare(db->connection, name, expanded, 0, NULL), error)))
@@ -79,8 +77,13 @@ Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **e
     if (!db->prepared || db->uses_temporary_schema)
         return db_query(db, constant_sql, params, error);
 
-    const char *name = db_send_deferred(db, error) ? prepare(db, constant_sql, error) : NULL;
-    if (!name)
+    /* A connection that loads one file would only lose a round trip by preparing. */
+    const char *name = NULL;
+    if (!g_hash_table_lookup_extended(db->prepared, constant_sql, NULL, (void **)&name)) {
+        g_hash_table_insert(db->prepared, (void *)constant_sql, NULL);
+        return db_query(db, constant_sql, params, error);
+    }
+    if (!db_send_deferred(db, error) || (!name && !(name = prepare(db, constant_sql, error))))
         return NULL;
     int sent =
         PQsendQueryPrepared(db->connection, name, (int)params.count, params.values, NULL, NULL, 0);
@@ -89,7 +92,7 @@ Rows *db_query_often(Db *db, const char *constant_sql, Params params, GError **e
 
 void db_replan_at_doubling(Db *db, const char *constant_sql, int64_t table_rows)
 {
-    unsigned bits = g_bit_storage((gulong)table_rows);
+    unsigned bits = g_bit_storage((gulong)MAX(table_rows, SCANNED_AT_NO_COST_ROWS));
     if (db->prepared && bits > db->planned_bits)
         g_hash_table_remove(db->prepared, constant_sql);
     db->planned_bits = MAX(db->planned_bits, bits);

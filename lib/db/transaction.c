@@ -43,6 +43,11 @@ bool db_begin(Db *db, GError **error)
     return false;
 }
 
+bool db_in_transaction(const Db *db)
+{
+    return PQtransactionStatus(db->connection) == PQTRANS_INTRANS;
+}
+
 void db_use_temporary_schema(Db *db)
 {
     db->uses_temporary_schema = true;
@@ -101,7 +106,7 @@ bool db_commit(Db *db, GError **error)
         return false;
 
     /* COMMIT succeeds both outside a transaction and in a failed one. */
-    if (PQtransactionStatus(db->connection) != PQTRANS_INTRANS)
+    if (!db_in_transaction(db))
         return error_set(error, FAULT_PASSING, "the transaction ended before its commit");
 
     g_autoptr(Rows) result = db_run(db, "COMMIT", error);

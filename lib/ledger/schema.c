@@ -154,11 +154,22 @@ bool schema_check_rights(Db *db, bool *needs_owner, GError **error)
     return is_older || migrate(db, error);
 }
 
+/* Whatever is amiss, `migrate` will mend it or put it in words. */
+static bool is_up_to_date(Db *db)
+{
+    g_autoptr(Rows) found = db_query(db, SQL_SCHEMA_FOUND, PARAMS(db_quoted_schema(db)), NULL);
+    int64_t version = 0;
+    return found && g_strcmp0(rows_text(found, 0, "missing"), "0") == 0 &&
+           read_version(db, &version, NULL) && version == SCHEMA_VERSION;
+}
+
 bool schema_ensure(Db *db, GError **error)
 {
     if (db_schema_is_ready(db))
         return true;
-    bool ready = db_end(db, db_begin(db, error) && migrate(db, error), error);
+    bool ready =
+        db_connect(db, error) &&
+        (is_up_to_date(db) || db_end(db, db_begin(db, error) && migrate(db, error), error));
     db_set_schema_ready(db, ready);
     return ready;
 }

@@ -74,14 +74,10 @@ bool advice_on_table(const Feed *feed, const Writer *writer, GPtrArray *advice, 
            advise_on_index(writer, mapping->file_id, "replacing a file", advice, error);
 }
 
-bool advice_on_server(Db *db, GPtrArray *advice, GError **error)
+void advice_on_server(const Db *db, GPtrArray *advice)
 {
-    bool unsafe = false;
-    if (!catalog_skips_fsync(db, &unsafe, error))
-        return false;
-    if (unsafe)
+    if (db_skips_fsync(db))
         g_ptr_array_add(advice,
                         g_strdup("the server runs with fsync = off, so a power cut can lose "
                                  "the rows of files that are already archived"));
-    return true;
 }

@@ -6,4 +6,4 @@
 /* Both add strings to free. */
 MUST_CHECK bool advice_on_table(const Feed *feed, const Writer *writer, GPtrArray *advice,
                                 GError **error);
-MUST_CHECK bool advice_on_server(Db *db, GPtrArray *advice, GError **error);
+void advice_on_server(const Db *db, GPtrArray *advice);

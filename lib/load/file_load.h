@@ -9,10 +9,13 @@
 #include "load/delivery.h"
 #include "write/writer.h"
 
+typedef struct Rehearsal Rehearsal;
+
 typedef struct {
     Db *db;
     int stop_fd;
-    GHashTable *zones; /* name > Zone */
+    GHashTable *zones;     /* name > Zone */
+    Rehearsal **rehearsal; /* one of this feed that is still open, for a transaction to take over */
     const Feed *feed;
     const LoadHooks *hooks;
     bool dry_run;

@@ -8,6 +8,7 @@ struct Loader {
     Db *db;
     int stop_fd;
     GHashTable *zones;
+    Rehearsal *rehearsal; /* from loader_check_feed until it ends */
 };
 
 Loader *loader_new(const Database *database, int stop_fd)
@@ -32,11 +33,16 @@ Db *loader_db(Loader *loader)
     return loader->db;
 }
 
-static LoadContext context_for(const Loader *loader, const Feed *feed, const LoadHooks *hooks,
+static LoadContext context_for(Loader *loader, const Feed *feed, const LoadHooks *hooks,
                                bool dry_run)
 {
-    return (LoadContext){loader->db, loader->stop_fd, loader->zones, feed,
-                         hooks,      dry_run,         BISECT_OFF,    NULL};
+    return (LoadContext){.db = loader->db,
+                         .stop_fd = loader->stop_fd,
+                         .zones = loader->zones,
+                         .rehearsal = &loader->rehearsal,
+                         .feed = feed,
+                         .hooks = hooks,
+                         .dry_run = dry_run};
 }
 
 /* Turns the file's outcome, or a new one, into the failure that the next attempt records. */
@@ -283,6 +289,12 @@ bool loader_check_feed(Loader *loader, const Feed *feed, bool dry_run, GPtrArray
 {
     g_autoptr(GError) cause = NULL;
     LoadContext context = context_for(loader, feed, NULL, dry_run);
-    return (content_check_feed(feed, &cause) && transaction_rehearse(&context, advice, &cause)) ||
-           error_pass_as(error, &cause, FAULT_SETUP);
+    if (content_check_feed(feed, &cause))
+        loader->rehearsal = transaction_rehearse(&context, advice, &cause);
+    return loader->rehearsal || error_pass_as(error, &cause, FAULT_SETUP);
+}
+
+void loader_end_check(Loader *loader)
+{
+    g_clear_pointer(&loader->rehearsal, rehearsal_free);
 }

@@ -27,6 +27,11 @@ void loader_dry_run(Loader *loader, const Feed *feed, Delivery *delivery, const 
 
 /* Connects, creates or migrates the status tables, and checks the feed against its table: all that
  * can be known without a file. With `dry_run` it leaves nothing behind. Advice that does not stop
- * loading is added to `advice`, if given, as strings to free. */
+ * loading is added to `advice`, as strings to free. */
 MUST_CHECK bool loader_check_feed(Loader *loader, const Feed *feed, bool dry_run, GPtrArray *advice,
                                   GError **error);
+
+/* Must follow a check, whose transaction stays open until then. In between, and unless it was a dry
+ * run, one loader_load of that feed may go on with the transaction, and so save describing the
+ * tables again. */
+void loader_end_check(Loader *loader);

@@ -26,14 +26,25 @@ typedef struct {
     bool may_have_parts; /* a file of the feed may be partly loaded */
 } Transaction;
 
+struct Rehearsal {
+    Db *db;
+    Writer *writers;
+    size_t writer_count;
+};
+
+static void writers_free(Writer *writers, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        writer_clear(&writers[i]);
+    g_free(writers);
+}
+
 static void transaction_clear(Transaction *transaction)
 {
     LoadContext *context = transaction->context;
     for (size_t i = 0; i < transaction->count; i++)
         g_clear_pointer(&transaction->files[i]->parallel, parallel_free);
-    for (size_t i = 0; i < context->feed->target_count; i++)
-        writer_clear(&context->writers[i]);
-    g_clear_pointer(&context->writers, g_free);
+    writers_free(g_steal_pointer(&context->writers), context->feed->target_count);
     g_clear_pointer(&context->layouts, layouts_free);
     db_rollback(context->db);
 }
@@ -63,6 +74,19 @@ static bool begin(LoadContext *context, GError **error)
         mappings[i] = context->writers[i].mapping;
     }
     return begun && control_totals_check_names(mappings, feed->target_count, error);
+}
+
+static bool begin_or_take_over(LoadContext *context, GError **error)
+{
+    if (!*context->rehearsal || !db_in_transaction(context->db)) {
+        g_clear_pointer(context->rehearsal, rehearsal_free);
+        return begin(context, error);
+    }
+    g_autofree Rehearsal *rehearsal = g_steal_pointer(context->rehearsal);
+    context->writers = rehearsal->writers;
+    for (size_t i = 0; i < rehearsal->writer_count; i++)
+        writer_forget_plan(&context->writers[i]);
+    return true;
 }
 
 /* Only with the name's lock is "not found" final: until then the old backend may be committing. */
@@ -157,7 +181,7 @@ static bool is_quick_to_repeat(const Feed *feed, FileLoad *const *files, size_t 
     uint64_t size = 0;
     for (size_t i = 0; i < count; i++)
         size += files[i]->input.size;
-    return size <= QUICK_LOAD_BYTES && !feed->before_sql && !feed->after_sql && !feed->convert;
+    return size <= QUICK_LOAD_BYTES && !feed_may_take_long(feed);
 }
 
 static bool load_rows(Transaction *transaction, GError **error)
@@ -255,7 +279,7 @@ static bool server_refused_rows(const LoadContext *context)
 bool transaction_load(LoadContext *context, FileLoad *const *files, size_t count, GError **error)
 {
     g_auto(Transaction) transaction = {.context = context};
-    if (!begin(context, error) || !lock(&transaction, files, count, error))
+    if (!begin_or_take_over(context, error) || !lock(&transaction, files, count, error))
         return false;
     if (!load_rows(&transaction, error)) {
         if (server_refused_rows(context))
@@ -283,14 +307,26 @@ static bool rehearse(const Feed *feed, Writer *writer, GPtrArray *advice, GError
                        "%s cannot be filled as the feed's settings say: ", writer->table->name);
         return false;
     }
-    return writer_yield(writer, error) && (!advice || advice_on_table(feed, writer, advice, error));
+    return writer_yield(writer, error) && advice_on_table(feed, writer, advice, error);
 }
 
-bool transaction_rehearse(LoadContext *context, GPtrArray *advice, GError **error)
+Rehearsal *transaction_rehearse(LoadContext *context, GPtrArray *advice, GError **error)
 {
-    g_auto(Transaction) transaction = {.context = context};
     bool fits = begin(context, error);
     for (size_t i = 0; fits && i < context->feed->target_count; i++)
         fits = rehearse(context->feed, &context->writers[i], advice, error);
-    return fits && (!advice || advice_on_server(context->db, advice, error));
+    Rehearsal *rehearsal = g_new(Rehearsal, 1);
+    *rehearsal = (Rehearsal){context->db, context->writers, context->feed->target_count};
+    if (fits)
+        advice_on_server(context->db, advice);
+    else
+        g_clear_pointer(&rehearsal, rehearsal_free);
+    return rehearsal;
+}
+
+void rehearsal_free(Rehearsal *rehearsal)
+{
+    writers_free(rehearsal->writers, rehearsal->writer_count);
+    db_rollback(rehearsal->db);
+    g_free(rehearsal);
 }

@@ -8,5 +8,6 @@
 MUST_CHECK bool transaction_load(LoadContext *context, FileLoad *const *files, size_t count,
                                  GError **error);
 
-/* Checks the feed against its tables, in a transaction that is rolled back. */
-MUST_CHECK bool transaction_rehearse(LoadContext *context, GPtrArray *advice, GError **error);
+/* Checks the feed against its tables, and leaves that transaction open until it is freed. */
+Rehearsal *transaction_rehearse(LoadContext *context, GPtrArray *advice, GError **error);
+void rehearsal_free(Rehearsal *rehearsal);

@@ -33,3 +33,8 @@ ModeRules feed_rules(const Feed *feed)
     any.ordered |= feed->hold_on_failure;
     return any;
 }
+
+bool feed_may_take_long(const Feed *feed)
+{
+    return feed->before_sql || feed->after_sql || feed->convert;
+}

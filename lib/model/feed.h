@@ -88,6 +88,9 @@ static inline bool feed_has_keys(const Feed *feed)
     return feed->decrypt_key || feed->verify_key;
 }
 
+/* Whether even a small file may, since the user's own SQL or program runs for it. */
+bool feed_may_take_long(const Feed *feed);
+
 bool feed_notifies(const Feed *feed, NotifyEvent event);
 
 /* Where the rows and the status tables are. */

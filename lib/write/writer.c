@@ -60,7 +60,7 @@ bool writer_open(Writer *writer, const Target *target, GHashTable *zones, GError
            map_table(writer, target, zones, error);
 }
 
-static void forget_plan(Writer *writer)
+void writer_forget_plan(Writer *writer)
 {
     g_clear_pointer(&writer->plan, plan_free);
     g_clear_pointer(&writer->uses, g_free);
@@ -70,7 +70,7 @@ static void forget_plan(Writer *writer)
 void writer_clear(Writer *writer)
 {
     copy_stream_abandon(&writer->stream);
-    forget_plan(writer);
+    writer_forget_plan(writer);
     g_clear_pointer(&writer->unique_keys, g_ptr_array_unref);
     g_clear_pointer(&writer->tables_beneath, g_free);
     g_clear_pointer(&writer->mapping, mapping_free);
@@ -203,7 +203,7 @@ bool writer_plan(Writer *writer, const Layout *layout, GError **error)
     if (!writer_yield(writer, error))
         return false;
 
-    forget_plan(writer);
+    writer_forget_plan(writer);
     writer->plan = plan_new(writer->mapping, layout, error);
     if (!writer->plan)
         return false;

@@ -87,6 +87,7 @@ References writer_references(const Writer *writer);
 
 /* Sets `plan` for a file with this layout, or for one that has every column if that is NULL. */
 MUST_CHECK bool writer_plan(Writer *writer, const Layout *layout, GError **error);
+void writer_forget_plan(Writer *writer);
 
 /* Whether any source of the plan has one of these uses. */
 bool writer_uses(const Writer *writer, unsigned uses);

@@ -180,8 +180,7 @@ def test_runs_at_once_over_many_files_load_each_once(site, t):
 def test_a_run_that_is_killed_is_completed_by_the_next(site, t, step, rows):
     load(site, "--table", "t", write(site, "empty.csv", csv()))
     path = write(site, "a.csv", csv(1))
-    after_the_schemas = Injection(site, step, at=2)
-    killed = load(site, "--table", "t", path, env={**os.environ, **after_the_schemas.env})
+    killed = load(site, "--table", "t", path, env={**os.environ, **Injection(site, step).env})
     assert killed.returncode == -signal.SIGKILL and keys(site) == rows
     assert load(site, "--table", "t", path).returncode == 0 and keys(site) == [1]
 

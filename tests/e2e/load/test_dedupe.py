@@ -303,7 +303,7 @@ def test_a_first_row_in_common_leaves_doubt_until_it_proves_usual(site, log, cau
 def test_a_compressed_file_grows_while_the_earlier_one_is_still_in_the_work_folder(site):
     site.run_once()
     site.drop("a.csv.gz", GROWING["a.csv.gz"](2))
-    site.run_once(env=Injection(site, "committed", 2).env)
+    site.run_once(env=Injection(site, "committed").env)
     assert len(site.statuses()) == 1 and not site.files("processed")
     assert site.load(GROWING["a.csv.gz"](3), "a.csv.gz").rows_loaded == 1
 

@@ -46,9 +46,9 @@ def assert_loaded_once(site, count=ROWS):
 
 
 def die_between_commits(site, content=None):
-    """The commits are those of the schema's check, of the parts' empty rows, and of part 1."""
+    """The commits are those of the parts' empty rows and of part 1."""
     site.drop("a.csv", content or csv())
-    assert site.run_once(env=Injection(site, "committed", 3).env).returncode == -signal.SIGKILL
+    assert site.run_once(env=Injection(site, "committed", 2).env).returncode == -signal.SIGKILL
     assert 0 < site.value("SELECT count(*) FROM t") < ROWS / 2 and not site.statuses()
 
 

@@ -5,6 +5,7 @@ import signal
 import pytest
 
 from harness import wait_for
+from harness.inject import Injection
 from running import (GATED, POWERLESS, Gate, claims, csv, feeds, keys, prepare, start_watching,
                      wait_for_feed)
 
@@ -31,6 +32,18 @@ def test_once_does_the_feeds_that_it_can(site):
     result = site.run_once()
     assert result.returncode == 3 and "g: cannot load" in result.stderr
     assert keys(site) == [1] and waiting.exists()
+
+
+@pytest.mark.parametrize("settings", [
+    "", 'mode = "replace";', 'mode = "upsert"; key = ["k"];', "header = false;",
+    'columns = ({ name = "v"; sql = "lower(value)"; });'])
+def test_once_checks_a_feed_and_loads_its_file_in_one_transaction(site, settings):
+    prepare(site, settings)
+    site.run_once()
+    site.drop("a.csv", "1,x\n" if "header" in settings else csv(1))
+    trace = Injection(site)
+    assert site.run_once(env=trace.env).returncode == 0 and site.rows() == [(1, "x")]
+    assert [call.step for call in trace.calls()].count("begin") == 1
 
 
 def test_once_says_only_once_that_the_database_is_away(site):

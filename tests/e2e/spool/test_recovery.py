@@ -15,8 +15,8 @@ from harness.workbook import pack
 
 
 def die_after_commit(site):
-    """With one worker, the first COMMIT ends the check of the schema and the second a load."""
-    result = site.run_once(env=Injection(site, "committed", 2).env)
+    """The very first COMMIT makes the status tables."""
+    result = site.run_once(env=Injection(site, "committed", 1 if site.statuses() else 2).env)
     assert result.returncode == -signal.SIGKILL
 
 
