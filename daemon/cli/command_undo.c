@@ -23,6 +23,9 @@ static void report(const Feed *feed, const Outcome *file, UndoCounts counts)
                      PLURAL(counts.mended_files));
     (void)printf("\nIf sent again it is a duplicate; `pgchute retry %" PRId64 "` loads it again.\n",
                  file->id);
+    if (counts.cascaded)
+        (void)puts(
+            "A foreign key has deleted or changed other rows, which that would not bring back.");
     if (feed->before_sql || feed->after_sql)
         (void)puts("What `before_sql` or `after_sql` did for it still stands.");
 }
@@ -58,7 +61,8 @@ const Command COMMAND_UNDO = {
     .options =
         (const GOptionEntry[]){
             {"force", 0, 0, G_OPTION_ARG_NONE, &force,
-             "Go on even if no rows, or more than it loaded, carry the file's id", NULL},
+             "Go on even if other rows would go too, or the file's id is on none or too many",
+             NULL},
             G_OPTION_ENTRY_NULL,
         },
     .min_arguments = 1,

@@ -57,7 +57,7 @@ static bool check_ids(const GArray *files, GError **error)
            error_set(error, FAULT_REFUSED, "%s. If that is as you expect, use --force", mismatch);
 }
 
-static bool delete_rows(Db *db, const Feed *feed, const Outcome *file, GArray *files,
+static bool delete_rows(Db *db, const Feed *feed, const Outcome *file, GArray *files, bool force,
                         UndoCounts *counts, GError **error)
 {
     *counts = (UndoCounts){.mended_files = files->len - 1};
@@ -65,11 +65,18 @@ static bool delete_rows(Db *db, const Feed *feed, const Outcome *file, GArray *f
         counts->rows_loaded += g_array_index(files, LoadedFile, i).rows_loaded;
     for (size_t i = feed->target_count; i-- > 0;) {
         g_auto(Writer) writer = {db, -1};
+        g_autofree char *others = NULL;
         if (!writer_open(&writer, &feed->targets[i], NULL, error) ||
             !check_target(writer.mapping, error) ||
             !check_later_files(&writer, file, counts, error) ||
-            !file_id_delete_rows(&writer, files, &counts->rows_deleted, error))
+            !file_id_delete_rows(&writer, files, &counts->rows_deleted, &others, error))
             return false;
+        if (others && !force)
+            return error_set(error, FAULT_REFUSED,
+                             "by a foreign key, that would also delete or change %s. If they came "
+                             "with other files, undo those first. If they should go, use --force",
+                             others);
+        counts->cascaded |= others != NULL;
     }
     return true;
 }
@@ -94,7 +101,7 @@ static bool undo(Db *db, const Feed *feed, int64_t id, bool force, UndoCounts *c
         return false;
     g_autoptr(GArray) files =
         lineage_find_loaded(db, feed, (LoadedFilter){.ids = &id, .id_count = 1}, error);
-    return files && delete_rows(db, feed, file, files, counts, error) &&
+    return files && delete_rows(db, feed, file, files, force, counts, error) &&
            (force || check_ids(files, error)) && mark_undone(db, files, error);
 }
 

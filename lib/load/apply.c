@@ -150,6 +150,23 @@ static bool note_scopes(const LoadContext *context, Writer *writer, FileLoad *fi
     return duplicates_check_scopes(context, file, keys, error);
 }
 
+static bool delete_resent(Writer *writer, const FileLoad *file, GError **error)
+{
+    g_autofree char *others = NULL;
+    if (!file_id_delete_rows(writer, file->replaced, &writer->rows_deleted, &others, error))
+        return false;
+    if (others && !file->delivery->force)
+        return error_fail(
+            error, FAILURE_CASCADE,
+            "by a foreign key, deleting the earlier file's rows would also delete or "
+            "change %s. To keep the rows whose keys come again, set mode = \"upsert\". "
+            "If they should go, use `pgchute retry --force`",
+            others);
+    if (others)
+        outcome_add_note(file->outcome, "a foreign key deleted or changed %s", others);
+    return true;
+}
+
 static bool delete_rows(TableChanges *changes, size_t target, GError **error)
 {
     Writer *writer = &changes->context->writers[target];
@@ -158,7 +175,7 @@ static bool delete_rows(TableChanges *changes, size_t target, GError **error)
     writer->updates_in_place = writer->has_keys = false;
     bool deleted =
         is_resent(file, writer)
-            ? file_id_delete_rows(writer, file->replaced, &writer->rows_deleted, error)
+            ? delete_resent(writer, file, error)
             : changes->absent[target] || adds_to_snapshot(file, writer) ||
                   deletion_run(writer, &file->input, file->outcome, file->delivery->force, error);
     file->outcome->rows_deleted += writer->rows_deleted + writer->rows_left;

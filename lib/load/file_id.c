@@ -1,5 +1,8 @@
 #include "load/file_id.h"
 
+#include "base/text.h"
+#include "write/cascade.h"
+
 #include <inttypes.h>
 
 static int compare_ids(const void *first, const void *second)
@@ -38,15 +41,21 @@ static bool count_each(Writer *writer, const char *ids, GArray *files, int64_t *
     return rows != NULL;
 }
 
-bool file_id_delete_rows(Writer *writer, GArray *files, int64_t *deleted, GError **error)
+bool file_id_delete_rows(Writer *writer, GArray *files, int64_t *deleted, char **others,
+                         GError **error)
 {
     g_autofree char *ids = loaded_file_ids(files);
     int64_t found = 0;
-    if (files->len > 1 && !count_each(writer, ids, files, &found, error))
+    g_auto(Cascade) cascade = {0};
+    if ((files->len > 1 && !count_each(writer, ids, files, &found, error)) ||
+        !cascade_begin(&cascade, writer, NULL, error))
         return false;
     g_autoptr(Rows) result = run_on_files(writer, "DELETE", ids, "", error);
-    if (!result)
+    if (!result || !cascade_end(&cascade, writer, rows_affected(result), error))
         return false;
+    if (cascade.rows)
+        *others = g_strdup_printf("%" PRId64 " row%s of %s", cascade.rows, PLURAL(cascade.rows),
+                                  cascade.table);
     int64_t count = rows_affected(result);
     *deleted += count;
     if (files->len == 1)

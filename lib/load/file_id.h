@@ -5,8 +5,9 @@
 #include "write/writer.h"
 
 /* Deletes from the writer's table the rows that carry the id of any LoadedFile in `files`, and adds
- * to each one's rows_deleted and to *deleted. */
-MUST_CHECK bool file_id_delete_rows(Writer *writer, GArray *files, int64_t *deleted,
+ * to each one's rows_deleted and to *deleted. If foreign keys took that further, it sets *others to
+ * words for those rows, such as "3 rows of lines", to free. */
+MUST_CHECK bool file_id_delete_rows(Writer *writer, GArray *files, int64_t *deleted, char **others,
                                     GError **error);
 
 /* After the last table: NULL, or why the ids of one of the files are not to be trusted, to free. */

@@ -9,6 +9,7 @@
 #include "base/fd.h"
 #include "format/open.h"
 #include "mapping/converter.h"
+#include "write/cascade.h"
 #include "write/route.h"
 #include "write/sql.h"
 #include "write/stage.h"
@@ -22,7 +23,7 @@
 
 /* Reading ahead */
 
-/* Makes NULL of all values in the tuple at `start` but those of the key and the scope. */
+/* Makes NULL of all values in the tuple at `start` but those that are noted. */
 static void keep_only_noted(const Writer *writer, Buffer *tuples, size_t start)
 {
     size_t from = start + sizeof(uint16_t);
@@ -31,7 +32,7 @@ static void keep_only_noted(const Writer *writer, Buffer *tuples, size_t start)
         uint32_t length = 0;
         memcpy(&length, tuples->data + from, sizeof length);
         size_t size = sizeof length + (length == UINT32_MAX ? 0 : be32toh(length));
-        if (writer->uses[i] & (USE_KEY | USE_SCOPE)) {
+        if (writer->uses[i] & USE_NOTED) {
             memmove(tuples->data + tuples->length, tuples->data + from, size);
             tuples->length += size;
         } else {
@@ -56,7 +57,7 @@ static Excerpt choose_excerpt(const Writer *writer)
     bool varies = false;
     for (size_t i = 0; i < writer->plan->count; i++) {
         const ColumnSettings *settings = writer->plan->sources[i].binding->settings;
-        if (writer->uses[i] & (USE_KEY | USE_SCOPE) && settings->sql)
+        if (writer->uses[i] & USE_NOTED && settings->sql)
             return SEND_WHOLE_ROWS;
         varies |= writer->uses[i] & USE_SCOPE && !settings->from_name;
     }
@@ -179,16 +180,6 @@ static bool try_deleting(Writer *writer, char *sql, bool *refused, GError **erro
                       *refused ? "ROLLBACK TO pgchute; RELEASE pgchute" : "RELEASE pgchute", error);
 }
 
-static bool change_scope(Writer *writer, const char *template, const char *scope,
-                         const char *in_scope, int64_t *total, GError **error)
-{
-    int64_t count = 0;
-    bool changed = writer_execute(
-        writer, STATEMENT(writer, template, "scope", scope, "in_scope", in_scope), &count, error);
-    *total += count;
-    return changed;
-}
-
 static bool key_may_be_null(const Writer *writer)
 {
     for (size_t i = 0; i < writer->plan->count; i++)
@@ -198,12 +189,17 @@ static bool key_may_be_null(const Writer *writer)
 }
 
 /* `nulls` has a digit for each column of `replace_by`, which is 1 where the rows meant have NULL.
- * IS NOT DISTINCT FROM would say as much for all at once, but can use no index and no hash. */
-static bool delete_scope(Writer *writer, const char *nulls, GError **error)
+ * IS NOT DISTINCT FROM would say as much for all at once, but can use no index and no hash. With
+ * `kept`, only the rows are meant whose value of that key the file has. */
+static char *scope_statement(const Writer *writer, const char *template, const char *nulls,
+                             const UniqueKey *kept)
 {
     g_autoptr(GString) having = g_string_new("true");
     g_autoptr(GString) in_scope = g_string_new("true");
     for (size_t i = 0; i < writer->plan->count; i++) {
+        const Column *column = writer->plan->sources[i].binding->column;
+        if (kept && g_strv_contains((const char *const *)kept->columns, column->name))
+            statement_append_equal(g_string_append(in_scope, " AND "), writer, i, "kept");
         if (!(writer->uses[i] & USE_SCOPE))
             continue;
         bool is_null = *nulls++ == '1';
@@ -211,42 +207,100 @@ static bool delete_scope(Writer *writer, const char *nulls, GError **error)
                                is_null ? "NOT " : "");
         g_string_append(in_scope, " AND ");
         if (is_null)
-            g_string_append_printf(in_scope, "t.%s IS NOT DISTINCT FROM NULL",
-                                   writer->plan->sources[i].binding->column->quoted);
+            g_string_append_printf(in_scope, "t.%s IS NOT DISTINCT FROM NULL", column->quoted);
         else
             statement_append_equal(in_scope, writer, i, "scope");
     }
-    g_autofree char *scope = STATEMENT(
-        writer,
-        writer_uses(writer, USE_SCOPE)
-            ? "(SELECT DISTINCT {scope: v$n} FROM {noted_rows} AS noted WHERE {having}) AS scope"
-            : "(SELECT) AS scope",
-        "having", having->str);
-
-    int64_t *deleted = &writer->rows_deleted;
-    if (!writer->updates_in_place)
-        return change_scope(writer, SQL_DELETE_SCOPE, scope, in_scope->str, deleted, error);
-    return change_scope(writer, SQL_MATCH_SCOPE, scope, in_scope->str, &writer->rows_left, error) &&
-           change_scope(writer, SQL_DELETE_UNMATCHED, scope, in_scope->str, deleted, error) &&
-           (!key_may_be_null(writer) ||
-            change_scope(writer, SQL_DELETE_KEYLESS, scope, in_scope->str, deleted, error));
+    g_autofree char *join = STATEMENT(writer, kept ? ", {noted_rows} AS kept" : "");
+    g_autofree char *scope = STATEMENT(writer,
+                                       writer_uses(writer, USE_SCOPE)
+                                           ? "(SELECT DISTINCT {scope: v$n} FROM {noted_rows} AS "
+                                             "noted WHERE {having}) AS scope{join}"
+                                           : "(SELECT) AS scope{join}",
+                                       "having", having->str, "join", join);
+    return STATEMENT(writer, template, "scope", scope, "in_scope", in_scope->str);
 }
 
-static bool delete_replaced(Writer *writer, GError **error)
+/* Runs the statement for each of `patterns`, and adds the rows that it met to *total. */
+static bool change_scopes(Writer *writer, const Rows *patterns, const char *template,
+                          const UniqueKey *kept, int64_t *total, GError **error)
 {
-    if (writer->updates_in_place &&
-        !writer_execute(writer, STATEMENT(writer, SQL_CREATE_MATCHED), NULL, error))
-        return false;
-    g_autoptr(Rows) patterns = writer_query(writer, STATEMENT(writer, SQL_NULL_PATTERNS), error);
-    for (size_t i = 0; patterns && i < rows_count(patterns); i++)
-        if (!delete_scope(writer, rows_text(patterns, i, "nulls"), error))
+    for (size_t i = 0; i < rows_count(patterns); i++) {
+        int64_t count = 0;
+        char *sql = scope_statement(writer, template, rows_text(patterns, i, "nulls"), kept);
+        if (!writer_execute(writer, sql, &count, error))
             return false;
-    return patterns &&
-           (!writer->updates_in_place ||
-            writer_execute(writer, STATEMENT(writer, "ANALYZE {matched}"), NULL, error));
+        *total += count;
+    }
+    return true;
 }
 
-static bool delete_by_file(Writer *writer, const Input *input, const Outcome *file, GError **error)
+static bool delete_unmatched(Writer *writer, const Rows *patterns, const UniqueKey *kept,
+                             GError **error)
+{
+    int64_t *deleted = &writer->rows_deleted;
+    return change_scopes(writer, patterns, SQL_DELETE_UNMATCHED, kept, deleted, error) &&
+           (!key_may_be_null(writer) ||
+            change_scopes(writer, patterns, SQL_DELETE_KEYLESS, kept, deleted, error));
+}
+
+/* Whether deletions cascade from the key, and the file has it but is not matched by it. */
+static bool is_second_key(const Writer *writer, const UniqueKey *key)
+{
+    bool differs = false;
+    for (size_t i = 0; i < writer->plan->count; i++)
+        differs |= !(writer->uses[i] & USE_KEY) !=
+                   !g_strv_contains((const char *const *)key->columns,
+                                    writer->plan->sources[i].binding->column->name);
+    return differs && writer_key_references(writer, key) == REFERENCES_CASCADE &&
+           writer_fills(writer, key->columns);
+}
+
+/* A row that is gone by one key may live on by another, and nothing says which to believe. */
+static bool check_second_key(Writer *writer, const Rows *patterns, const UniqueKey *key,
+                             GError **error)
+{
+    g_auto(Cascade) cascade = {0};
+    int64_t before = writer->rows_deleted;
+    if (!cascade_begin(&cascade, writer, key, error) ||
+        !delete_unmatched(writer, patterns, key, error) ||
+        !cascade_end(&cascade, writer, writer->rows_deleted - before, error))
+        return false;
+    g_autofree char *columns = g_strjoinv(", ", key->columns);
+    g_autofree char *matched = STATEMENT(writer, "{key:$column}");
+    return !cascade.rows ||
+           error_fail(
+               error, FAILURE_CASCADE,
+               "the file has a stored value of (%s) with another value of (%s), and deleting "
+               "the stored row would change the rows of %s that refer to it. If it is the "
+               "same row, update its key in %s and retry. If those rows should go, use "
+               "`pgchute retry --force`",
+               columns, matched, cascade.table, writer->table->name);
+}
+
+static bool delete_replaced(Writer *writer, bool force, GError **error)
+{
+    g_autoptr(Rows) patterns = writer_query(writer, STATEMENT(writer, SQL_NULL_PATTERNS), error);
+    if (!patterns)
+        return false;
+    if (!writer->updates_in_place)
+        return change_scopes(writer, patterns, SQL_DELETE_SCOPE, NULL, &writer->rows_deleted,
+                             error);
+
+    if (!writer_execute(writer, STATEMENT(writer, SQL_CREATE_MATCHED), NULL, error) ||
+        !change_scopes(writer, patterns, SQL_MATCH_SCOPE, NULL, &writer->rows_left, error))
+        return false;
+    for (guint i = 0; !force && i < writer->unique_keys->len; i++) {
+        const UniqueKey *key = writer->unique_keys->pdata[i];
+        if (is_second_key(writer, key) && !check_second_key(writer, patterns, key, error))
+            return false;
+    }
+    return delete_unmatched(writer, patterns, NULL, error) &&
+           writer_execute(writer, STATEMENT(writer, "ANALYZE {matched}"), NULL, error);
+}
+
+static bool delete_by_file(Writer *writer, const Input *input, const Outcome *file, bool force,
+                           GError **error)
 {
     const Target *target = writer->mapping->target;
     g_autoptr(Reader) reader = NULL;
@@ -267,15 +321,17 @@ static bool delete_by_file(Writer *writer, const Input *input, const Outcome *fi
                               error);
     return (!writer->updates_in_place ||
             mapping_require(writer->mapping, MAY_SELECT | MAY_UPDATE | MAY_STAGE, error)) &&
-           collect_keys(writer, input, reader, file, error) && delete_replaced(writer, error);
+           collect_keys(writer, input, reader, file, error) &&
+           delete_replaced(writer, force, error);
 }
 
-static bool delete_snapshot(Writer *writer, const Input *input, const Outcome *file, GError **error)
+static bool delete_snapshot(Writer *writer, const Input *input, const Outcome *file, bool force,
+                            GError **error)
 {
     const Target *target = writer->mapping->target;
     References references = writer_references(writer);
     if (target->replace_by || references == REFERENCES_CASCADE)
-        return delete_by_file(writer, input, file, error);
+        return delete_by_file(writer, input, file, force, error);
     if (references == REFERENCES_NONE)
         return writer_execute(writer, STATEMENT(writer, SQL_DELETE_ALL), &writer->rows_deleted,
                               error);
@@ -283,28 +339,7 @@ static bool delete_snapshot(Writer *writer, const Input *input, const Outcome *f
     /* The rows that referred to these may be gone, as when the delivery replaces them too. */
     bool refused = false;
     return try_deleting(writer, STATEMENT(writer, SQL_DELETE_ALL), &refused, error) &&
-           (!refused || delete_by_file(writer, input, file, error));
-}
-
-static Rows *count_cascades(Writer *writer, GError **error)
-{
-    if (!copy_stream_close(&writer->stream, error))
-        return NULL;
-    return db_query_often(writer->db, SQL_COUNT_CASCADES, PARAMS(writer->tables_beneath), error);
-}
-
-static bool check_no_cascade(Writer *writer, const Rows *before, GError **error)
-{
-    g_autoptr(Rows) after = count_cascades(writer, error);
-    for (size_t i = 0; after && i < MIN(rows_count(before), rows_count(after)); i++)
-        if (rows_int(after, i, "changes") != rows_int(before, i, "changes"))
-            return error_fail(error, FAILURE_CASCADE,
-                              "the file has no unique key of %s to say which rows stay, and "
-                              "deleting them all would change the rows of %s that refer to them. "
-                              "Load the table itself by such a key or, if those rows should go, "
-                              "delete them in `before_sql`",
-                              writer->table->name, rows_text(after, i, "name"));
-    return after != NULL;
+           (!refused || delete_by_file(writer, input, file, force, error));
 }
 
 bool deletion_run(Writer *writer, const Input *input, const Outcome *file, bool force,
@@ -313,12 +348,21 @@ bool deletion_run(Writer *writer, const Input *input, const Outcome *file, bool 
     const Target *target = writer->mapping->target;
     if (!target_rules(target)->deletes)
         return !target->delete_when || !writer->deletes_ahead ||
-               delete_by_file(writer, input, file, error);
+               delete_by_file(writer, input, file, force, error);
 
-    g_autoptr(Rows) before = count_cascades(writer, error);
-    return before && delete_snapshot(writer, input, file, error) &&
-           (force || writer->updates_in_place || rows_count(before) == 0 ||
-            check_no_cascade(writer, before, error));
+    g_auto(Cascade) cascade = {0};
+    if (!cascade_begin(&cascade, writer, NULL, error) ||
+        !delete_snapshot(writer, input, file, force, error) ||
+        (!force && !writer->updates_in_place &&
+         !cascade_end(&cascade, writer, writer->rows_deleted, error)))
+        return false;
+    return !cascade.rows ||
+           error_fail(
+               error, FAILURE_CASCADE,
+               "the file has no unique key of %s to say which rows stay, and deleting them "
+               "all would change the rows of %s that refer to them. Load the table itself by "
+               "such a key or, if those rows should go, delete them in `before_sql`",
+               writer->table->name, cascade.table);
 }
 
 bool deletion_check_rejects(const Writer *writer, int64_t rejected, GError **error)

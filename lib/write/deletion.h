@@ -8,7 +8,7 @@
 /* For `replace`, and for `delete_when` if the writer deletes ahead; otherwise it does nothing.
  * Where the file's values say what to delete, it reads the file for itself. Sets the writer's
  * rows_deleted, rows_left and updates_in_place. Unless `force`, it fails with FAULT_FILE if it has
- * changed other tables' rows for want of a key. */
+ * changed other rows by way of a key that the file may still have. */
 MUST_CHECK bool deletion_run(Writer *writer, const Input *input, const Outcome *file, bool force,
                              GError **error);
 

@@ -6,8 +6,8 @@ static const struct {
     const char *name;
     unsigned uses;
 } LISTS[] = {
-    {"sent", USE_SENT},         {"stored", USE_STORED},         {"key", USE_KEY},
-    {"scope", USE_SCOPE},       {"noted", USE_KEY | USE_SCOPE}, {"updated", USE_UPDATED},
+    {"sent", USE_SENT},         {"stored", USE_STORED}, {"key", USE_KEY},
+    {"scope", USE_SCOPE},       {"noted", USE_NOTED},   {"updated", USE_UPDATED},
     {"compared", USE_COMPARED},
 };
 

@@ -16,7 +16,7 @@
  *   {key: TEXT}     TEXT for each source with that use, parted by commas unless it ends with one.
  *                   In it, $n is the source's number, $column its column, $type that column's type,
  *                   $base the same without domain or length, and $sent the type in which it is
- *                   staged. The uses are those of SourceUse, and `noted` for key and scope together
+ *                   staged. The uses are those of SourceUse
  *
  * No statement has a correlated subquery, which Citus could not run on a distributed table.
  */

@@ -25,8 +25,10 @@ static bool has_arbiter(const Writer *writer)
     return found && !writer->table->has_rules;
 }
 
-static bool list_tables_beneath(Writer *writer, GError **error)
+bool writer_list_tables_beneath(Writer *writer, GError **error)
 {
+    if (writer->tables_beneath)
+        return true;
     g_autoptr(Rows) rows = db_query_often(writer->db, SQL_TABLES_BENEATH,
                                           PARAMS(PARAM_INT(writer->table->oid)), error);
     writer->tables_beneath = rows ? g_strdup(rows_text(rows, 0, "oids")) : NULL;
@@ -43,7 +45,7 @@ static bool map_table(Writer *writer, const Target *target, GHashTable *zones, G
     if (!writer->mapping || target_rules(target)->accumulates)
         return writer->mapping != NULL;
 
-    if (target_rules(target)->deletes && !list_tables_beneath(writer, error))
+    if (target_rules(target)->deletes && !writer_list_tables_beneath(writer, error))
         return false;
     writer->unique_keys = constraints_unique_keys(writer->db, writer->table, error);
     writer->has_arbiter = writer->unique_keys && has_arbiter(writer);
@@ -154,15 +156,29 @@ bool writer_fills(const Writer *writer, char *const *columns)
     return filled == g_strv_length((char **)columns);
 }
 
+References writer_key_references(const Writer *writer, const UniqueKey *key)
+{
+    return MAX(key->from_others, writer->mapping->target->replace_by ? key->from_itself : 0);
+}
+
 References writer_references(const Writer *writer)
 {
     const Target *target = writer->mapping->target;
     References worst = REFERENCES_NONE;
-    for (guint i = 0; target_rules(target)->deletes && i < writer->unique_keys->len; i++) {
-        const UniqueKey *key = writer->unique_keys->pdata[i];
-        worst = MAX(worst, MAX(key->from_others, target->replace_by ? key->from_itself : 0));
-    }
+    for (guint i = 0; target_rules(target)->deletes && i < writer->unique_keys->len; i++)
+        worst = MAX(worst, writer_key_references(writer, writer->unique_keys->pdata[i]));
     return worst;
+}
+
+static bool is_in_cascading_key(const Writer *writer, const Column *column)
+{
+    for (guint i = 0; i < writer->unique_keys->len; i++) {
+        const UniqueKey *key = writer->unique_keys->pdata[i];
+        if (writer_key_references(writer, key) == REFERENCES_CASCADE &&
+            g_strv_contains((const char *const *)key->columns, column->name))
+            return true;
+    }
+    return false;
 }
 
 /* The unique key by which `replace` must tell which stored rows the file still has, or NULL. */
@@ -185,7 +201,8 @@ static unsigned *find_uses(const Writer *writer)
         const Binding *binding = plan->sources[i].binding;
         const Column *column = binding->column;
         uses[i] = USE_SENT | (column->is_field ? 0 : USE_STORED) |
-                  (binding->in_replace_by ? USE_SCOPE : 0);
+                  (binding->in_replace_by ? USE_SCOPE : 0) |
+                  (key && is_in_cascading_key(writer, column) ? USE_REFERRED : 0);
         if (binding->key_place ||
             (key && g_strv_contains((const char *const *)key->columns, column->name)))
             uses[i] |= USE_KEY;

@@ -21,6 +21,8 @@ typedef enum {
     USE_SCOPE = 8,     /* one of `replace_by` */
     USE_UPDATED = 16,  /* an UPDATE sets it */
     USE_COMPARED = 32, /* beside the key, it makes two rows differ */
+    USE_REFERRED = 64, /* in `replace`, part of a key from which deletions cascade */
+    USE_NOTED = USE_KEY | USE_SCOPE | USE_REFERRED, /* the deletion step reads it ahead */
 } SourceUse;
 
 /* The temporary table of stage.h. */
@@ -46,7 +48,7 @@ typedef struct {
     Table *table;
     Mapping *mapping;
     GPtrArray *unique_keys; /* of UniqueKey, in every mode but `append` */
-    char *tables_beneath;   /* in `replace`: the OIDs of all that hold its rows, as an SQL array */
+    char *tables_beneath;   /* the OIDs of all that hold its rows, as an SQL array; or NULL */
     bool has_arbiter;       /* ON CONFLICT can settle a race for the key */
     CopyStream stream;
 
@@ -82,8 +84,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Writer, writer_clear)
  * session has changes to commit, it waits for every other writer and keeps them out. */
 MUST_CHECK bool writer_lock(Writer *writer, GError **error);
 
-/* What deleting the rows that `replace` replaces could do to other rows, by foreign keys. */
+/* Sets tables_beneath, which a writer in `replace` has from the start. */
+MUST_CHECK bool writer_list_tables_beneath(Writer *writer, GError **error);
+
+/* What deleting the rows that `replace` replaces could do to other rows, by foreign keys: by any,
+ * or by those that refer to one key. */
 References writer_references(const Writer *writer);
+References writer_key_references(const Writer *writer, const UniqueKey *key);
 
 /* Sets `plan` for a file with this layout, or for one that has every column if that is NULL. */
 MUST_CHECK bool writer_plan(Writer *writer, const Layout *layout, GError **error);

@@ -1,6 +1,7 @@
 """What `replace` deletes: `replace_by`, `max_shrink`, and rows that others refer to."""
 
 import random
+import re
 
 import pytest
 
@@ -136,6 +137,70 @@ def test_a_file_without_a_key_does_not_take_every_child_with_it(site, parent, ac
     assert (status.failure_code, site.rows("child")) == ("cascade", [(1,)])
     assert site.command("retry", "--force", status.id).returncode == 0
     assert site.load("k\n2\n").status == "loaded"
+
+
+TWO_KEYS = """CREATE TABLE t (k int UNIQUE, v text UNIQUE, region text);
+    CREATE TABLE by_k (k int REFERENCES t (k) ON DELETE CASCADE);
+    CREATE TABLE by_v (v text REFERENCES t (v) ON DELETE {});
+    INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c'), (NULL, 'd');
+    INSERT INTO by_k VALUES (1), (2), (3); INSERT INTO by_v VALUES ('a'), ('b'), ('d')"""
+
+
+@pytest.mark.parametrize("settings", ["", 'replace_by = ["region"];'])
+@pytest.mark.parametrize("action", ["CASCADE", "SET NULL"])
+@pytest.mark.parametrize("kept", ["b", "d"])
+def test_a_value_of_a_second_key_that_stays_does_not_lose_its_children(site, settings, action,
+                                                                       kept):
+    site.sql(TWO_KEYS.format(action))
+    site.configure(f'mode = "replace"; {settings}')
+    status = site.load(f"k,v,region\n1,a,\n9,{kept},\n")
+    assert status.failure_code == "cascade" and "by_v" in status.reason
+    assert site.rows("by_v") == [("a",), ("b",), ("d",)]
+    assert site.command("retry", "--force", status.id).returncode == 0
+    assert site.rows() == [(1, "a", None), (9, kept, None)]
+
+
+def test_with_two_keys_rows_may_go_and_a_value_without_children_may_move(site):
+    site.sql(TWO_KEYS.format("CASCADE"))
+    site.configure('mode = "replace";')
+    status = site.load("k,v,region\n1,a,\n9,c,\n")
+    assert (status.rows_loaded, status.rows_deleted) == (2, 4)
+    assert (site.rows("by_k"), site.rows("by_v")) == ([(1,)], [("a",)])
+
+
+RESEND = 'resend = "replace"; columns = ({ name = "file_id"; meta = "file_id"; });'
+
+
+@pytest.mark.parametrize("action", ["CASCADE", "SET NULL"])
+@pytest.mark.parametrize("child", ["child", "t"])
+@pytest.mark.parametrize("undo", [False, True])
+def test_resend_and_undo_take_other_rows_along_only_by_force(site, action, child, undo):
+    columns = f"(k int PRIMARY KEY, parent int REFERENCES t ON DELETE {action}, file_id bigint)"
+    site.sql(f"CREATE TABLE t {columns}; CREATE TABLE child {columns}")
+    site.configure(RESEND)
+    site.load("k,parent\n1,\n2,1\n", "a.csv")
+    first = site.load("k,parent\n1,\n3,1\n", "a.csv")
+    site.sql(f"INSERT INTO {child} VALUES (7, 1)")
+    before = site.rows(), site.rows("child")
+    if undo:
+        refusal, command = site.command("undo", first.id).stderr, ("undo", "--force", first.id)
+    else:
+        status = site.load("k,parent\n1,\n4,1\n", "a.csv")
+        refusal, command = status.reason, ("retry", "--force", status.id)
+    assert re.search(rf"1 row of (public\.)?{child}\b", refusal or "")
+    assert (site.rows(), site.rows("child")) == before
+    forced = site.command(*command)
+    assert forced.returncode == 0 and "foreign key" in forced.stdout + forced.stderr
+
+
+def test_resend_and_undo_take_a_deliverys_own_children(site):
+    site.sql("""CREATE TABLE t (k int PRIMARY KEY, file_id bigint);
+                CREATE TABLE child (k int REFERENCES t ON DELETE CASCADE, file_id bigint)""")
+    site.configure(RESEND + 'tables = ({ table = "t"; }, { table = "child"; });')
+    site.load("k\n1\n", "a.csv")
+    correction = site.load("k\n2\n", "a.csv")
+    assert site.rows("child") == [(2, correction.id)]
+    assert site.command("undo", correction.id).returncode == 0
 
 
 def test_a_view_keeps_the_children_of_the_table_beneath(site):
