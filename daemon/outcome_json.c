@@ -5,36 +5,36 @@ static json_t *count_or_null(int64_t count)
     return count < 0 ? json_null() : json_integer(count);
 }
 
+static void set_counts(json_t *object, const Counts *rows)
+{
+    json_object_set_new(object, "rows_read", count_or_null(rows->read));
+    json_object_set_new(object, "rows_loaded", json_integer(rows->loaded));
+    json_object_set_new(object, "rows_duplicate", json_integer(rows->duplicate));
+    json_object_set_new(object, "rows_rejected", json_integer(rows->rejected));
+    json_object_set_new(object, "rows_skipped", json_integer(rows->skipped));
+    json_object_set_new(object, "rows_deleted", json_integer(rows->deleted));
+}
+
 json_t *outcome_json(const Outcome *outcome)
 {
-    const struct {
-        const char *name;
-        json_t *value;
-    } columns[] = {
-        {"id", json_integer(outcome->id)},
-        {"feed", output_json_text(outcome->feed)},
-        {"file_name", output_json_text(outcome->file_name)},
-        {"file_path", output_json_text(outcome->file_path)},
-        {"archive_path", output_json_text(outcome->archive_path)},
-        {"size_bytes", count_or_null(outcome->size_bytes)},
-        {"sha256", output_json_text(outcome->sha256[0] ? outcome->sha256 : NULL)},
-        {"status", json_string(status_name(outcome->status))},
-        {"rows_read", count_or_null(outcome->rows_read)},
-        {"rows_loaded", json_integer(outcome->rows_loaded)},
-        {"rows_duplicate", json_integer(outcome->rows_duplicate)},
-        {"rows_rejected", json_integer(outcome->rows_rejected)},
-        {"rows_skipped", json_integer(outcome->rows_skipped)},
-        {"rows_deleted", json_integer(outcome->rows_deleted)},
-        {"duplicate_of", outcome->duplicate_of ? json_integer(outcome->duplicate_of) : json_null()},
-        {"failure_code", output_json_text(failure_name(outcome->failure))},
-        {"reason", output_json_text(outcome->reason)},
-        {"notes", output_json_text(outcome->notes)},
-        {"started_at", output_json_time(outcome->started_usec)},
-        {"finished_at", output_json_time(outcome->finished_usec)},
-    };
     json_t *object = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        json_object_set_new(object, columns[i].name, columns[i].value);
+    json_object_set_new(object, "id", json_integer(outcome->id));
+    json_object_set_new(object, "feed", output_json_text(outcome->feed));
+    json_object_set_new(object, "file_name", output_json_text(outcome->file_name));
+    json_object_set_new(object, "file_path", output_json_text(outcome->file_path));
+    json_object_set_new(object, "archive_path", output_json_text(outcome->archive_path));
+    json_object_set_new(object, "size_bytes", count_or_null(outcome->size_bytes));
+    json_object_set_new(object, "sha256",
+                        output_json_text(outcome->sha256[0] ? outcome->sha256 : NULL));
+    json_object_set_new(object, "status", json_string(status_name(outcome->status)));
+    set_counts(object, &outcome->rows);
+    json_object_set_new(object, "duplicate_of",
+                        outcome->duplicate_of ? json_integer(outcome->duplicate_of) : json_null());
+    json_object_set_new(object, "failure_code", output_json_text(failure_name(outcome->failure)));
+    json_object_set_new(object, "reason", output_json_text(outcome->reason));
+    json_object_set_new(object, "notes", output_json_text(outcome->notes));
+    json_object_set_new(object, "started_at", output_json_time(outcome->started_usec));
+    json_object_set_new(object, "finished_at", output_json_time(outcome->finished_usec));
     return object;
 }
 
@@ -60,14 +60,9 @@ json_t *outcome_json_tables(const Outcome *outcome)
     json_t *tables = json_array();
     for (guint i = 0; i < outcome->tables->len; i++) {
         const TableCounts *table = outcome->tables->pdata[i];
-        json_array_append_new(tables, json_pack("{so sI sI sI sI sI sI}", "table_name",
-                                                output_json_text(table->name), "rows_read",
-                                                (json_int_t)table->rows_read, "rows_loaded",
-                                                (json_int_t)table->rows_loaded, "rows_duplicate",
-                                                (json_int_t)table->rows_duplicate, "rows_rejected",
-                                                (json_int_t)table->rows_rejected, "rows_skipped",
-                                                (json_int_t)table->rows_skipped, "rows_deleted",
-                                                (json_int_t)table->rows_deleted));
+        json_t *object = json_pack("{so}", "table_name", output_json_text(table->name));
+        set_counts(object, &table->rows);
+        json_array_append_new(tables, object);
     }
     return tables;
 }

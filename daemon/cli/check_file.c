@@ -65,14 +65,14 @@ static void print_verdict(const char *path, const Outcome *outcome, Findings *fi
 {
     if (outcome->status == STATUS_LOADED) {
         g_autoptr(GString) more = g_string_new(NULL);
-        if (outcome->rows_skipped)
-            g_string_append_printf(more, ", %" PRId64 " skipped", outcome->rows_skipped);
-        if (outcome->rows_deleted)
-            g_string_append_printf(more, "; it would delete %" PRId64, outcome->rows_deleted);
+        if (outcome->rows.skipped)
+            g_string_append_printf(more, ", %" PRId64 " skipped", outcome->rows.skipped);
+        if (outcome->rows.deleted)
+            g_string_append_printf(more, "; it would delete %" PRId64, outcome->rows.deleted);
         finding_ok("%s: %s would load %" PRId64 " of its %" PRId64 " rows (%" PRId64
                    " duplicate, %" PRId64 " rejected%s)",
-                   path, outcome->feed, outcome->rows_loaded, outcome->rows_read,
-                   outcome->rows_duplicate, outcome->rows_rejected, more->str);
+                   path, outcome->feed, outcome->rows.loaded, outcome->rows.read,
+                   outcome->rows.duplicate, outcome->rows.rejected, more->str);
     } else if (outcome->status == STATUS_DUPLICATE) {
         finding_ok("%s: %s would reject it as a duplicate: %s", path, outcome->feed,
                    outcome->reason);

@@ -92,9 +92,9 @@ static void add_row(OutputTable *table, const Outcome *file)
     output_table_set(row, 1, "%s", finished);
     output_table_set(row, 2, "%s", file->feed);
     output_table_set(row, 3, "%s", status_name(file->status));
-    if (file->rows_read >= 0) {
-        output_table_set(row, 4, "%" PRId64, file->rows_loaded);
-        output_table_set(row, 5, "%" PRId64, file->rows_rejected);
+    if (file->rows.read >= 0) {
+        output_table_set(row, 4, "%" PRId64, file->rows.loaded);
+        output_table_set(row, 5, "%" PRId64, file->rows.rejected);
     }
     output_table_set(row, 6, "%s", file->file_name);
     output_table_set(row, 7, "%s", remark);

@@ -142,7 +142,7 @@ static bool report(Db *db, Outcome *outcome, ExitStatus *status, GError **error)
     (void)puts(summary);
     if (outcome->status == STATUS_FAILED || outcome->status == STATUS_CONFLICT)
         *status = EXIT_FILE;
-    if (outcome->status == STATUS_LOADED && outcome->rows_rejected > outcome->problems->len) {
+    if (outcome->status == STATUS_LOADED && outcome->rows.rejected > outcome->problems->len) {
         g_ptr_array_set_size(outcome->problems, 0);
         if (!history_read_problems(db, outcome, OUTCOME_MAX_LISTED, error))
             return false;

@@ -22,16 +22,16 @@ static void add_fact(GString *lines, const char *label, const char *text)
 
 static char *describe_rows(const Outcome *file)
 {
-    if (file->rows_read < 0)
+    if (file->rows.read < 0)
         return NULL;
     GString *text = g_string_new(NULL);
     g_string_printf(
         text, "%" PRId64 " read, %" PRId64 " loaded, %" PRId64 " duplicate, %" PRId64 " rejected",
-        file->rows_read, file->rows_loaded, file->rows_duplicate, file->rows_rejected);
-    if (file->rows_skipped)
-        g_string_append_printf(text, ", %" PRId64 " skipped", file->rows_skipped);
-    if (file->rows_deleted)
-        g_string_append_printf(text, ", %" PRId64 " deleted", file->rows_deleted);
+        file->rows.read, file->rows.loaded, file->rows.duplicate, file->rows.rejected);
+    if (file->rows.skipped)
+        g_string_append_printf(text, ", %" PRId64 " skipped", file->rows.skipped);
+    if (file->rows.deleted)
+        g_string_append_printf(text, ", %" PRId64 " deleted", file->rows.deleted);
     return g_string_free(text, FALSE);
 }
 
@@ -64,9 +64,9 @@ static void print_tables(const Outcome *file)
         "TABLE", ">READ", ">LOADED", ">DUPLICATE", ">REJECTED", ">SKIPPED", ">DELETED", NULL});
     for (guint i = 0; i < file->tables->len; i++) {
         const TableCounts *counts = file->tables->pdata[i];
-        const int64_t numbers[] = {counts->rows_read,      counts->rows_loaded,
-                                   counts->rows_duplicate, counts->rows_rejected,
-                                   counts->rows_skipped,   counts->rows_deleted};
+        const int64_t numbers[] = {counts->rows.read,      counts->rows.loaded,
+                                   counts->rows.duplicate, counts->rows.rejected,
+                                   counts->rows.skipped,   counts->rows.deleted};
         struct libscols_line *row = output_table_add_row(table);
         output_table_set(row, 0, "%s", counts->name);
         for (size_t n = 0; n < G_N_ELEMENTS(numbers); n++)
@@ -101,7 +101,7 @@ static void print_problems(const Outcome *file)
         add_problem(table, file->problems->pdata[i]);
     (void)putchar('\n');
     output_table_print(table);
-    if (file->rows_rejected > file->problems->len)
+    if (file->rows.rejected > file->problems->len)
         (void)printf("These are the first %u bad rows; %s.\n", file->problems->len,
                      file->status == STATUS_FAILED ? "`pgchute check FILE` lists them all"
                                                    : "--limit 0 lists them all");

@@ -48,7 +48,7 @@ void finding_bad_rows(const Outcome *outcome)
         g_autofree char *description = problem_describe(outcome->problems->pdata[i]);
         finding_detail("%s", description);
     }
-    if (outcome->rows_rejected > outcome->problems->len)
+    if (outcome->rows.rejected > outcome->problems->len)
         finding_detail("only the first %u bad rows are listed", outcome->problems->len);
 }
 

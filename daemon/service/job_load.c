@@ -202,9 +202,9 @@ static void count_outcome(Runner *runner, const Outcome *outcome)
     counters->bytes += (uint64_t)MAX(outcome->size_bytes, 0);
     if (outcome->status != STATUS_LOADED)
         return;
-    counters->rows_loaded += (uint64_t)outcome->rows_loaded;
-    counters->rows_duplicate += (uint64_t)outcome->rows_duplicate;
-    counters->rows_rejected += (uint64_t)outcome->rows_rejected;
+    counters->rows_loaded += (uint64_t)outcome->rows.loaded;
+    counters->rows_duplicate += (uint64_t)outcome->rows.duplicate;
+    counters->rows_rejected += (uint64_t)outcome->rows.rejected;
     if (outcome->size_bytes != 0)
         runner->last_load_usec = MAX(runner->last_load_usec, outcome->finished_usec);
 }

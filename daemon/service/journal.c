@@ -79,8 +79,8 @@ static bool send_record(Event event, int priority, const char *line, const char 
     if (outcome) {
         add_number(fields, "PGCHUTE_FILE_ID", outcome->id);
         add_text(fields, "PGCHUTE_STATUS", status_name(outcome->status));
-        add_number(fields, "PGCHUTE_ROWS", outcome->rows_loaded);
-        add_number(fields, "PGCHUTE_ROWS_REJECTED", outcome->rows_rejected);
+        add_number(fields, "PGCHUTE_ROWS", outcome->rows.loaded);
+        add_number(fields, "PGCHUTE_ROWS_REJECTED", outcome->rows.rejected);
         add_number(fields, "PGCHUTE_DURATION_MS",
                    MAX(outcome->finished_usec - outcome->started_usec, 0) / 1000);
     }
@@ -123,7 +123,7 @@ static Event event_of(Status status)
 void journal_outcome(const Outcome *outcome)
 {
     Event event = event_of(outcome->status);
-    bool lost_rows = event == EVENT_LOADED && outcome->rows_rejected > 0;
+    bool lost_rows = event == EVENT_LOADED && outcome->rows.rejected > 0;
     g_autofree char *line = outcome_summary(outcome);
     if (!to_journal || !send_record(event, lost_rows ? LOG_WARNING : EVENTS[event].priority, line,
                                     outcome->feed, outcome->file_name, outcome))

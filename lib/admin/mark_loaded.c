@@ -70,7 +70,7 @@ static void add(MarkList *files, const char *name, const char *path, int64_t siz
         return;
     FileToRecord file = {outcome_new(files->feed->name, name, path), *keys, g_uuid_string_random()};
     file.outcome->size_bytes = size;
-    file.outcome->rows_read = -1;
+    file.outcome->rows.read = -1;
     memcpy(file.outcome->sha256, keys->sha256, sizeof keys->sha256);
     outcome_add_note(file.outcome, "recorded by mark-loaded%s", path ? "" : ", by name only");
     g_array_append_val(files->list, file);

@@ -234,7 +234,7 @@ static bool guard_row(const Outcome *row, bool force, GError **error)
         return error_set(error, FAULT_REFUSED, "file %" PRId64 " is loaded already", row->id);
     if (!row->archive_path)
         return error_set(error, FAULT_REFUSED, "file %" PRId64 " %s", row->id,
-                         row->rows_read < 0
+                         row->rows.read < 0
                              ? "was recorded by mark-loaded, so it is not in the archive"
                              : "is not in an archive: give it to `pgchute load` again");
     /* The marker is gone, so the loader would take the file for whole. */
@@ -313,7 +313,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Retry, retry_clear)
 static bool may_stay(const Outcome *row, const Outcome *outcome)
 {
     if (row->status == STATUS_UNDONE || row->status == STATUS_REPLACED)
-        return row->rows_rejected == 0 && outcome->rows_rejected == 0;
+        return row->rows.rejected == 0 && outcome->rows.rejected == 0;
     return row->status == outcome->status;
 }
 

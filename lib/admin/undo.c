@@ -12,7 +12,7 @@ static bool check_file(const Feed *feed, const Outcome *file, GError **error)
     if (file->status != STATUS_LOADED)
         return error_set(error, FAULT_REFUSED, "its status is %s, so it has no rows in the table",
                          status_name(file->status));
-    if (file->rows_read < 0)
+    if (file->rows.read < 0)
         return error_set(error, FAULT_REFUSED,
                          "it was recorded by mark-loaded, so its rows do not carry its id");
     for (size_t i = 0; i < feed->target_count; i++)

@@ -7,6 +7,13 @@
 
 #include <inttypes.h>
 
+static Counts counts_of(const Rows *rows, size_t row)
+{
+    return (Counts){rows_int(rows, row, "rows_read"),      rows_int(rows, row, "rows_loaded"),
+                    rows_int(rows, row, "rows_duplicate"), rows_int(rows, row, "rows_rejected"),
+                    rows_int(rows, row, "rows_skipped"),   rows_int(rows, row, "rows_deleted")};
+}
+
 static Outcome *outcome_of(const Rows *rows, size_t row)
 {
     Outcome *outcome =
@@ -17,12 +24,7 @@ static Outcome *outcome_of(const Rows *rows, size_t row)
     outcome->archive_path = status_original(rows, row, "archive_path", "archive_bytes");
     outcome->size_bytes = rows_int(rows, row, "size_bytes");
     g_strlcpy(outcome->sha256, rows_text(rows, row, "sha256"), sizeof outcome->sha256);
-    outcome->rows_read = rows_int(rows, row, "rows_read");
-    outcome->rows_loaded = rows_int(rows, row, "rows_loaded");
-    outcome->rows_duplicate = rows_int(rows, row, "rows_duplicate");
-    outcome->rows_rejected = rows_int(rows, row, "rows_rejected");
-    outcome->rows_skipped = rows_int(rows, row, "rows_skipped");
-    outcome->rows_deleted = rows_int(rows, row, "rows_deleted");
+    outcome->rows = counts_of(rows, row);
     outcome->failure = failure_from_name(rows_text(rows, row, "failure_code"));
     outcome->duplicate_of = rows_int(rows, row, "duplicate_of");
     outcome->reason = g_strdup(rows_text(rows, row, "reason"));
@@ -143,15 +145,8 @@ bool history_read_tables(Db *db, Outcome *outcome, GError **error)
         return true;
 
     g_autoptr(Rows) rows = db_query(db, SQL_TABLES, PARAMS(PARAM_INT(outcome->id)), error);
-    for (size_t row = 0; rows && row < rows_count(rows); row++) {
-        TableCounts *table = outcome_add_table(outcome, rows_text(rows, row, "table_name"));
-        table->rows_read = rows_int(rows, row, "rows_read");
-        table->rows_loaded = rows_int(rows, row, "rows_loaded");
-        table->rows_duplicate = rows_int(rows, row, "rows_duplicate");
-        table->rows_rejected = rows_int(rows, row, "rows_rejected");
-        table->rows_skipped = rows_int(rows, row, "rows_skipped");
-        table->rows_deleted = rows_int(rows, row, "rows_deleted");
-    }
+    for (size_t row = 0; rows && row < rows_count(rows); row++)
+        outcome_add_table(outcome, rows_text(rows, row, "table_name"))->rows = counts_of(rows, row);
     return rows != NULL;
 }
 

@@ -15,7 +15,7 @@ static bool has_event(const Outcome *outcome, NotifyEvent event)
     case NOTIFY_FAILED:
         return outcome->status == STATUS_FAILED;
     case NOTIFY_REJECTS:
-        return outcome->status == STATUS_LOADED && outcome->rows_rejected > 0;
+        return outcome->status == STATUS_LOADED && outcome->rows.rejected > 0;
     case NOTIFY_DRIFT:
         return outcome->drift != NULL;
     default:

@@ -221,10 +221,10 @@ static void add_row(Arrays *arrays, const StatusRow *row)
     arrays_add_count(arrays, outcome->size_bytes);
     arrays_add_text(arrays, outcome->sha256[0] ? outcome->sha256 : NULL);
     arrays_add_text(arrays, status_name(outcome->status));
-    arrays_add_count(arrays, outcome->rows_read);
-    arrays_add_int(arrays, outcome->rows_loaded);
-    arrays_add_int(arrays, outcome->rows_duplicate);
-    arrays_add_int(arrays, outcome->rows_rejected);
+    arrays_add_count(arrays, outcome->rows.read);
+    arrays_add_int(arrays, outcome->rows.loaded);
+    arrays_add_int(arrays, outcome->rows.duplicate);
+    arrays_add_int(arrays, outcome->rows.rejected);
     arrays_add_int(arrays, outcome->duplicate_of);
     arrays_add_text(arrays, outcome->reason);
     arrays_add_text(arrays, outcome->notes);
@@ -236,8 +236,8 @@ static void add_row(Arrays *arrays, const StatusRow *row)
     arrays_add_original(arrays, outcome->file_name);
     arrays_add_original(arrays, outcome->archive_path);
     arrays_add_text(arrays, failure_name(outcome->failure));
-    arrays_add_int(arrays, outcome->rows_skipped);
-    arrays_add_int(arrays, outcome->rows_deleted);
+    arrays_add_int(arrays, outcome->rows.skipped);
+    arrays_add_int(arrays, outcome->rows.deleted);
     arrays_add_int(arrays, row->lineage.continues_id);
     arrays_add_int(arrays, row->lineage.mends_id);
     arrays_add_int(arrays, row->lineage.first_record_key);
@@ -276,12 +276,12 @@ bool status_add_tables(Db *db, const StatusRow *rows, size_t count, GError **err
             arrays_add_int(arrays, row->outcome->id);
             arrays_add_int(arrays, i + 1);
             arrays_add_text(arrays, table->name);
-            arrays_add_int(arrays, table->rows_read);
-            arrays_add_int(arrays, table->rows_loaded);
-            arrays_add_int(arrays, table->rows_duplicate);
-            arrays_add_int(arrays, table->rows_rejected);
-            arrays_add_int(arrays, table->rows_skipped);
-            arrays_add_int(arrays, table->rows_deleted);
+            arrays_add_int(arrays, table->rows.read);
+            arrays_add_int(arrays, table->rows.loaded);
+            arrays_add_int(arrays, table->rows.duplicate);
+            arrays_add_int(arrays, table->rows.rejected);
+            arrays_add_int(arrays, table->rows.skipped);
+            arrays_add_int(arrays, table->rows.deleted);
             any = true;
         }
     return !any || rows_discard(db_query_often(db, SQL_ADD_TABLES, arrays_finish(arrays), error));

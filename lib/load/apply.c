@@ -53,32 +53,19 @@ static bool begin_status_row(const LoadContext *context, const FileLoad *file, G
     return !needed || (end_copy(context, error) && status_record(context->db, &row, 1, error));
 }
 
+typedef struct {
+    bool absent; /* the file has nothing for it, and need not have */
+    Counts rows;
+} TargetChanges;
+
 /* One file's way through the feed's targets. */
 typedef struct {
     const LoadContext *context;
     FileLoad *file;
-    bool *absent; /* by target: the file has nothing for it, and need not have */
+    TargetChanges *targets;
 } TableChanges;
 
-static void table_changes_clear(TableChanges *changes)
-{
-    g_free(changes->absent);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableChanges, table_changes_clear)
-
 typedef bool TargetStep(TableChanges *changes, size_t target, GError **error);
-
-/* Adds what a step counted in the outcome, since it stood at `before`, to the target's own
- * counts. */
-static void count_for_table(TableCounts *table, const Outcome *now, const Outcome *before)
-{
-    table->rows_read += now->rows_read - before->rows_read;
-    table->rows_loaded += now->rows_loaded - before->rows_loaded;
-    table->rows_duplicate += now->rows_duplicate - before->rows_duplicate;
-    table->rows_rejected += now->rows_rejected - before->rows_rejected;
-    table->rows_skipped += now->rows_skipped - before->rows_skipped;
-    table->rows_deleted += now->rows_deleted - before->rows_deleted;
-}
 
 static bool take_step(TableChanges *changes, TargetStep *step, size_t target, GError **error)
 {
@@ -86,8 +73,6 @@ static bool take_step(TableChanges *changes, TargetStep *step, size_t target, GE
     if (!feed->lists_tables)
         return step(changes, target, error);
 
-    Outcome *outcome = changes->file->outcome;
-    Outcome before = *outcome;
     g_autoptr(GError) cause = NULL;
     if (!step(changes, target, &cause) ||
         !writer_yield(&changes->context->writers[target], &cause)) {
@@ -96,7 +81,6 @@ static bool take_step(TableChanges *changes, TargetStep *step, size_t target, GE
             g_prefix_error(&cause, "table %s: ", feed->targets[target].table);
         return error_pass(error, &cause);
     }
-    count_for_table(outcome->tables->pdata[target], outcome, &before);
     return true;
 }
 
@@ -111,14 +95,15 @@ static bool look_for_rows(TableChanges *changes, size_t target, GError **error)
     Record record;
     if (survey_next(&survey, &record, &cause) != READ_ERROR)
         return true;
-    changes->absent[target] = error_failure(cause) == FAILURE_NOT_FOUND;
-    return changes->absent[target] || error_pass(error, &cause);
+    changes->targets[target].absent = error_failure(cause) == FAILURE_NOT_FOUND;
+    return changes->targets[target].absent || error_pass(error, &cause);
 }
 
 static bool add_columns(TableChanges *changes, size_t target, GError **error)
 {
     const LoadContext *context = changes->context;
-    return changes->absent[target] || context->feed->targets[target].extra_columns != EXTRA_ADD ||
+    return changes->targets[target].absent ||
+           context->feed->targets[target].extra_columns != EXTRA_ADD ||
            (end_copy(context, error) &&
             new_columns_add(context, &context->writers[target], changes->file, error));
 }
@@ -171,15 +156,14 @@ static bool delete_rows(TableChanges *changes, size_t target, GError **error)
 {
     Writer *writer = &changes->context->writers[target];
     FileLoad *file = changes->file;
-    writer->rows_deleted = writer->rows_left = 0;
-    writer->updates_in_place = writer->has_keys = false;
-    bool deleted =
-        is_resent(file, writer)
-            ? delete_resent(writer, file, error)
-            : changes->absent[target] || adds_to_snapshot(file, writer) ||
-                  deletion_run(writer, &file->input, file->outcome, file->delivery->force, error);
-    file->outcome->rows_deleted += writer->rows_deleted + writer->rows_left;
-    return deleted && (changes->absent[target] || !writer->mapping->target->replace_by ||
+    TargetChanges *own = &changes->targets[target];
+    deletion_reset(writer);
+    bool deleted = is_resent(file, writer) ? delete_resent(writer, file, error)
+                                           : own->absent || adds_to_snapshot(file, writer) ||
+                                                 deletion_run(writer, &file->input, file->outcome,
+                                                              file->delivery->force, error);
+    own->rows.deleted = writer->rows_deleted + writer->rows_left;
+    return deleted && (own->absent || !writer->mapping->target->replace_by ||
                        note_scopes(changes->context, writer, file, error));
 }
 
@@ -205,25 +189,24 @@ static bool refuse_only_deleting(const char *setting, GError **error)
 }
 
 /* The checks on a target whose old rows have made way. */
-static bool check_replacement(const TableChanges *changes, const Writer *writer,
-                              const Outcome *before, GError **error)
+static bool check_replacement(const TableChanges *changes, const Writer *writer, const Counts *rows,
+                              GError **error)
 {
     const Target *target = writer->mapping->target;
-    const Outcome *outcome = changes->file->outcome;
-    int64_t loaded = outcome->rows_loaded - before->rows_loaded;
-    int64_t rejected = outcome->rows_rejected - before->rows_rejected;
     g_autoptr(GError) cause = NULL;
     /* Of several tables, `where` may rightly leave one without rows. */
-    bool may_be_empty = target->optional || (changes->context->feed->target_count > 1 &&
-                                             outcome->rows_skipped > before->rows_skipped);
-    if (!loaded && target_rules(target)->deletes && (!may_be_empty || rejected))
+    bool may_be_empty =
+        target->optional || (changes->context->feed->target_count > 1 && rows->skipped);
+    if (!rows->loaded && target_rules(target)->deletes && (!may_be_empty || rows->rejected))
         refuse_only_deleting("mode", &cause);
-    else if (deletion_check_rejects(writer, rejected, &cause) &&
-             (changes->file->delivery->force || deletion_check_shrink(writer, loaded, &cause)))
+    else if (deletion_check_rejects(writer, rows->rejected, &cause) &&
+             (changes->file->delivery->force ||
+              deletion_check_shrink(writer, rows->loaded, &cause)))
         return true;
 
     /* Too many bad rows would be the cause of either. */
-    return rejects_check_limit(changes->context->feed, outcome, error) && error_pass(error, &cause);
+    return rejects_check_limit(changes->context->feed, changes->file->outcome, error) &&
+           error_pass(error, &cause);
 }
 
 static bool write_rows(TableChanges *changes, size_t target, GError **error)
@@ -231,13 +214,13 @@ static bool write_rows(TableChanges *changes, size_t target, GError **error)
     const LoadContext *context = changes->context;
     Writer *writer = &context->writers[target];
     FileLoad *file = changes->file;
-    Outcome before = *file->outcome;
+    Counts *rows = &changes->targets[target].rows;
     bool replaces = is_resent(file, writer) || (target_rules(writer->mapping->target)->deletes &&
                                                 !adds_to_snapshot(file, writer));
-    if (changes->absent[target])
+    if (changes->targets[target].absent)
         return true;
-    return transfer_records(context, writer, file, error) &&
-           (!replaces || check_replacement(changes, writer, &before, error));
+    return transfer_records(context, writer, file, rows, error) &&
+           (!replaces || check_replacement(changes, writer, rows, error));
 }
 
 /* Rows are deleted from the last target first, since a later table may refer to an earlier one. */
@@ -278,18 +261,32 @@ static void note_continuation(const Feed *feed, const FileLoad *file)
                      file->lineage.continues_id, rows);
 }
 
+static void add_up(const Feed *feed, const TargetChanges *targets, Outcome *outcome)
+{
+    for (size_t i = 0; i < feed->target_count; i++) {
+        outcome->rows.loaded += targets[i].rows.loaded;
+        outcome->rows.duplicate += targets[i].rows.duplicate;
+        outcome->rows.skipped += targets[i].rows.skipped;
+        outcome->rows.deleted += targets[i].rows.deleted;
+        if (feed->lists_tables)
+            ((TableCounts *)outcome->tables->pdata[i])->rows = targets[i].rows;
+    }
+}
+
 bool apply_file(const LoadContext *context, FileLoad *file, GError **error)
 {
     const Feed *feed = context->feed;
     Outcome *outcome = file->outcome;
-    g_auto(TableChanges) changes = {context, file, g_new0(bool, feed->target_count)};
+    g_autofree TargetChanges *targets = g_new0(TargetChanges, feed->target_count);
+    TableChanges changes = {context, file, targets};
     for (size_t i = 0; feed->lists_tables && i < feed->target_count; i++)
         outcome_add_table(outcome, feed->targets[i].table);
 
     if (!begin_status_row(context, file, error) || !run_before_sql(context, file, error) ||
         !change_tables(&changes, error) || !rejects_check_limit(feed, outcome, error))
         return false;
-    if (file->replaced && outcome->rows_loaded == 0)
+    add_up(feed, targets, outcome);
+    if (file->replaced && outcome->rows.loaded == 0)
         return refuse_only_deleting("resend", error);
     if (file->lineage.continues_id)
         note_continuation(feed, file);

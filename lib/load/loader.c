@@ -52,8 +52,7 @@ static void mark_failed(const Feed *feed, FileLoad *file, const GError *cause)
     if (!outcome)
         outcome = outcome_new(feed->name, file->delivery->name, file->delivery->path);
     outcome->status = STATUS_FAILED;
-    outcome->rows_loaded = outcome->rows_duplicate = 0;
-    outcome->rows_skipped = outcome->rows_deleted = 0;
+    outcome->rows = (Counts){.read = outcome->rows.read, .rejected = outcome->rows.rejected};
     g_ptr_array_set_size(outcome->tables, 0);
     g_free(outcome->reason);
     outcome->reason = g_strdup(cause->message);

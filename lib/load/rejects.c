@@ -110,8 +110,8 @@ static bool count_rows_if_failing(Rejects *rejects, GError **error)
     const Outcome *outcome = rejects->outcome;
     const Feed *feed = rejects->context->feed;
     if (rejects->total_rows >= 0 || feed->max_rejects.percent <= 0 ||
-        outcome->rows_rejected <= OUTCOME_MAX_PROBLEMS ||
-        !exceeds(feed->max_rejects, outcome->rows_rejected, outcome->rows_read))
+        outcome->rows.rejected <= OUTCOME_MAX_PROBLEMS ||
+        !exceeds(feed->max_rejects, outcome->rows.rejected, outcome->rows.read))
         return true;
 
     rejects->total_rows = 0;
@@ -143,7 +143,7 @@ bool rejects_add(Rejects *rejects, const BadRow *row, GError **error)
     };
     Outcome *outcome = rejects->outcome;
     bool dry_run = rejects->context->dry_run;
-    bool listed = ++outcome->rows_rejected <= (dry_run ? OUTCOME_MAX_LISTED : OUTCOME_MAX_PROBLEMS);
+    bool listed = ++outcome->rows.rejected <= (dry_run ? OUTCOME_MAX_LISTED : OUTCOME_MAX_PROBLEMS);
     if (listed) {
         g_autofree char *start =
             dry_run ? NULL : g_strndup(row->raw.data, MIN(row->raw.length, LISTED_RAW_BYTES));
@@ -152,7 +152,7 @@ bool rejects_add(Rejects *rejects, const BadRow *row, GError **error)
     }
     if (!count_rows_if_failing(rejects, error))
         return false;
-    if (!exceeds(feed->max_rejects, outcome->rows_rejected, rejects->total_rows))
+    if (!exceeds(feed->max_rejects, outcome->rows.rejected, rejects->total_rows))
         return dry_run || keep(rejects, problem, row->raw, error);
     if (listed)
         return true;
@@ -162,7 +162,7 @@ bool rejects_add(Rejects *rejects, const BadRow *row, GError **error)
 
 bool rejects_check_limit(const Feed *feed, const Outcome *outcome, GError **error)
 {
-    return !exceeds(feed->max_rejects, outcome->rows_rejected, outcome->rows_read) ||
+    return !exceeds(feed->max_rejects, outcome->rows.rejected, outcome->rows.read) ||
            refuse(feed->max_rejects, outcome, error);
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct Rejects Rejects;
 
-/* Borrows its arguments. The caller keeps the outcome's rows_read up to date. */
+/* Borrows its arguments. The caller keeps the outcome's rows.read up to date. */
 Rejects *rejects_new(const LoadContext *context, Writer *writer, FileLoad *file,
                      const Reader *reader);
 void rejects_free(Rejects *rejects);

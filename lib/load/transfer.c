@@ -22,6 +22,7 @@ typedef struct {
     Writer *writer;
     FileLoad *file;
     Outcome *outcome;
+    Counts *rows; /* the target's */
     Reader *reader;
     RowGuard *guard;
     Converter *converter;
@@ -44,9 +45,11 @@ static void transfer_clear(Transfer *transfer)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Transfer, transfer_clear)
 
-static bool add_reject(void *rejects, const BadRow *row, GError **error)
+static bool add_reject(void *context, const BadRow *row, GError **error)
 {
-    return rejects_add(rejects, row, error);
+    const Transfer *transfer = context;
+    transfer->rows->rejected++;
+    return rejects_add(transfer->rejects, row, error);
 }
 
 /* Says how the file is laid out or, with no layout, what its values have proven. */
@@ -90,8 +93,8 @@ static bool start(Transfer *transfer, GError **error)
     if (transfer->converter)
         transfer->route = parallel_is_possible(transfer->context, writer, transfer->file)
                               ? parallel_route_new(transfer->context, writer, transfer->file,
-                                                   add_reject, transfer->rejects)
-                              : route_new(writer, add_reject, transfer->rejects, error);
+                                                   add_reject, transfer)
+                              : route_new(writer, add_reject, transfer, error);
     return transfer->route != NULL;
 }
 
@@ -130,7 +133,7 @@ static bool report_progress(const Transfer *transfer, GError **error)
     if (hooks->progress)
         hooks->progress(hooks->context, file->delivery,
                         (uint64_t)(scale * (double)reader_position(transfer->reader)),
-                        transfer->outcome->rows_read);
+                        transfer->outcome->rows.read);
     return fd_check_stop(transfer->writer->stop_fd, error);
 }
 
@@ -152,7 +155,8 @@ static bool put_records(Transfer *transfer, GError **error)
     Record record;
     ReadStep step = READ_RECORD;
     for (size_t bytes = 0; (step = reader_next(transfer->reader, &record, error)) == READ_RECORD;) {
-        transfer->outcome->rows_read++;
+        transfer->outcome->rows.read++;
+        transfer->rows->read++;
         if (!row_guard_check(transfer->guard, &record, error))
             return false;
         if (G_UNLIKELY(record.ordinal == 1))
@@ -179,7 +183,8 @@ static bool take_records(Transfer *transfer, GError **error)
     const Stage *stage = &transfer->writer->stage;
     if (!stage->handed_on)
         return put_records(transfer, error);
-    transfer->outcome->rows_read += stage->sent + records_to_skip(transfer);
+    transfer->rows->read = stage->sent + records_to_skip(transfer);
+    transfer->outcome->rows.read += transfer->rows->read;
     g_clear_pointer(&transfer->totals, control_totals_free);
     return true;
 }
@@ -187,14 +192,15 @@ static bool take_records(Transfer *transfer, GError **error)
 static void count(const Transfer *transfer, const RowCounts *counts)
 {
     Outcome *outcome = transfer->outcome;
-    outcome->rows_loaded += counts->loaded;
-    outcome->rows_skipped += counts->skipped;
-    outcome->rows_deleted += counts->deleted;
+    Counts *rows = transfer->rows;
+    rows->loaded = counts->loaded;
+    rows->skipped = counts->skipped;
+    rows->deleted += counts->deleted;
 
     /* A row whose key was deleted ahead has found none to delete, but is no duplicate. */
     const Writer *writer = transfer->writer;
     int64_t deleted_ahead = writer->mapping->target->delete_when ? writer->rows_deleted : 0;
-    outcome->rows_duplicate +=
+    rows->duplicate =
         MAX(0, counts->duplicate - deleted_ahead) + counts->withheld + records_to_skip(transfer);
     if (counts->withheld)
         outcome_add_note(
@@ -227,9 +233,10 @@ static bool finish(Transfer *transfer, GError **error)
     return true;
 }
 
-bool transfer_records(const LoadContext *context, Writer *writer, FileLoad *file, GError **error)
+bool transfer_records(const LoadContext *context, Writer *writer, FileLoad *file, Counts *rows,
+                      GError **error)
 {
-    g_auto(Transfer) transfer = {context, writer, file, file->outcome};
+    g_auto(Transfer) transfer = {context, writer, file, file->outcome, rows};
     transfer.reader = reader_open(&file->input, &writer->mapping->read, error);
     if (!transfer.reader)
         return false;
@@ -240,10 +247,8 @@ bool transfer_records(const LoadContext *context, Writer *writer, FileLoad *file
         return reader_next(transfer.reader, &record, error) != READ_ERROR;
 
     /* A mended rejects file is for one target. And each target must meet a bad row for itself. */
-    int64_t rejected = file->outcome->rows_rejected;
     writer->shares_stage = writer->number + 1 < context->feed->target_count &&
                            !file->lineage.mends_id && stage_suits(writer, writer + 1);
     return start(&transfer, error) && take_records(&transfer, error) && finish(&transfer, error) &&
-           (!writer->shares_stage || file->outcome->rows_rejected > rejected ||
-            stage_hand_on(writer, writer + 1, error));
+           (!writer->shares_stage || rows->rejected || stage_hand_on(writer, writer + 1, error));
 }

@@ -125,21 +125,21 @@ void outcome_add_note(Outcome *outcome, const char *format, ...)
 
 static void append_counts(GString *line, const Outcome *outcome)
 {
-    g_string_append_printf(line, ": %" PRId64 " row%s", outcome->rows_loaded,
-                           PLURAL(outcome->rows_loaded));
-    if (outcome->rows_duplicate)
-        g_string_append_printf(line, ", %" PRId64 " duplicate", outcome->rows_duplicate);
-    if (outcome->rows_rejected)
-        g_string_append_printf(line, ", %" PRId64 " rejected", outcome->rows_rejected);
-    if (outcome->rows_skipped)
-        g_string_append_printf(line, ", %" PRId64 " skipped", outcome->rows_skipped);
-    if (outcome->rows_deleted)
-        g_string_append_printf(line, ", %" PRId64 " deleted", outcome->rows_deleted);
+    g_string_append_printf(line, ": %" PRId64 " row%s", outcome->rows.loaded,
+                           PLURAL(outcome->rows.loaded));
+    if (outcome->rows.duplicate)
+        g_string_append_printf(line, ", %" PRId64 " duplicate", outcome->rows.duplicate);
+    if (outcome->rows.rejected)
+        g_string_append_printf(line, ", %" PRId64 " rejected", outcome->rows.rejected);
+    if (outcome->rows.skipped)
+        g_string_append_printf(line, ", %" PRId64 " skipped", outcome->rows.skipped);
+    if (outcome->rows.deleted)
+        g_string_append_printf(line, ", %" PRId64 " deleted", outcome->rows.deleted);
 }
 
 static void append_pointer_to_rest(GString *line, const Outcome *outcome)
 {
-    g_string_append_printf(line, " (and %" PRId64 " more", outcome->rows_rejected - 1);
+    g_string_append_printf(line, " (and %" PRId64 " more", outcome->rows.rejected - 1);
     if (outcome->archive_path)
         g_string_append_printf(line, ", see %s" REASON_SUFFIX, outcome->archive_path);
     g_string_append_c(line, ')');
@@ -152,9 +152,9 @@ static char *headline(const Outcome *outcome, bool point_to_rest)
                     status_name(outcome->status));
     if (outcome->reason)
         g_string_append_printf(line, ": %s", outcome->reason);
-    else if (outcome->rows_read >= 0)
+    else if (outcome->rows.read >= 0)
         append_counts(line, outcome);
-    if (point_to_rest && outcome->status == STATUS_FAILED && outcome->rows_rejected > 1)
+    if (point_to_rest && outcome->status == STATUS_FAILED && outcome->rows.rejected > 1)
         append_pointer_to_rest(line, outcome);
     if (outcome->notes)
         g_string_append_printf(line, " (%s)", outcome->notes);
@@ -183,7 +183,7 @@ char *outcome_report(const Outcome *outcome)
         g_autofree char *line = text_escape(text_of(description), ESCAPE_CONTROLS);
         g_string_append_printf(report, "%s\n", line);
     }
-    if (outcome->rows_rejected > outcome->problems->len)
+    if (outcome->rows.rejected > outcome->problems->len)
         g_string_append_printf(report, "Only the first %u bad rows are listed.\n",
                                outcome->problems->len);
     if (outcome->status == STATUS_FAILED && outcome->problems->len)

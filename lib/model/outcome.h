@@ -34,15 +34,19 @@ typedef struct {
     const char *raw;
 } Problem;
 
+typedef struct {
+    int64_t read; /* negative: another tool loaded the file */
+    int64_t loaded;
+    int64_t duplicate;
+    int64_t rejected;
+    int64_t skipped; /* by `where` */
+    int64_t deleted; /* from the tables */
+} Counts;
+
 /* What a delivery did to one of its feed's `tables`. */
 typedef struct {
     char *name;
-    int64_t rows_read;
-    int64_t rows_loaded;
-    int64_t rows_duplicate;
-    int64_t rows_rejected;
-    int64_t rows_skipped;
-    int64_t rows_deleted;
+    Counts rows;
 } TableCounts;
 
 /* Strings are owned, and hold the bytes as delivered: escape them before showing them. */
@@ -56,12 +60,7 @@ typedef struct {
     char *archive_path;           /* NULL for a file that another tool loaded */
     int64_t size_bytes;           /* negative: unknown */
     char sha256[SHA256_HEX_SIZE]; /* empty: unknown */
-    int64_t rows_read;            /* negative: another tool loaded the file */
-    int64_t rows_loaded;
-    int64_t rows_duplicate;
-    int64_t rows_rejected;
-    int64_t rows_skipped;   /* by `where` */
-    int64_t rows_deleted;   /* from the tables */
+    Counts rows;
     int64_t duplicate_of;   /* or 0 */
     Failure failure;        /* set with STATUS_FAILED */
     char *reason;           /* one line; NULL when loaded */
@@ -71,7 +70,7 @@ typedef struct {
     char **rejects_endings; /* NULL, or by target: see outcome_rejects_ending */
     int64_t started_usec;   /* since 1970 */
     int64_t finished_usec;
-    GPtrArray *problems; /* of Problem: the first of `rows_rejected`, in order */
+    GPtrArray *problems; /* of Problem: the first of `rows.rejected`, in order */
     GPtrArray *tables;   /* of TableCounts, by target; empty unless the feed lists `tables` */
 } Outcome;
 

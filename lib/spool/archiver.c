@@ -93,13 +93,13 @@ static GPtrArray *companions_of(const char *name, const Outcome *outcome)
         g_ptr_array_add(names, g_strconcat(name, REASON_SUFFIX, NULL));
         return names;
     }
-    if (tables->len <= 1 && outcome->rows_rejected > 0)
+    if (tables->len <= 1 && outcome->rows.rejected > 0)
         g_ptr_array_add(names, name_of_rejects(name, NULL, outcome_rejects_ending(outcome, 0)));
     g_autofree const char **table_names = g_new(const char *, tables->len);
     for (guint i = 0; tables->len > 1 && i < tables->len; i++) {
         const TableCounts *table = tables->pdata[i];
         table_names[i] = table->name;
-        g_autofree char *tag = table->rows_rejected > 0 ? name_table_tag(table_names, i) : NULL;
+        g_autofree char *tag = table->rows.rejected > 0 ? name_table_tag(table_names, i) : NULL;
         g_ptr_array_add(names, tag ? name_of_rejects(name, tag, outcome_rejects_ending(outcome, i))
                                    : NULL);
     }
@@ -243,7 +243,7 @@ static bool store(const Archiver *archiver, FolderEntry file, const WaitingRejec
 {
     /* The companions go first, so that no file is ever seen without them. A file that is there
      * already is either our own copy or a stranger, and has its companions in both cases. */
-    bool is_alone = !has_reason(outcome) && outcome->rows_rejected == 0;
+    bool is_alone = !has_reason(outcome) && outcome->rows.rejected == 0;
     return (is_alone || file_exists(to) ||
             store_companions(archiver, rejects, to, outcome, error)) &&
            file_move(file, to, archiver->stop_fd, error);

@@ -342,6 +342,12 @@ static bool delete_snapshot(Writer *writer, const Input *input, const Outcome *f
            (!refused || delete_by_file(writer, input, file, force, error));
 }
 
+void deletion_reset(Writer *writer)
+{
+    writer->rows_deleted = writer->rows_left = 0;
+    writer->updates_in_place = writer->has_keys = false;
+}
+
 bool deletion_run(Writer *writer, const Input *input, const Outcome *file, bool force,
                   GError **error)
 {

@@ -5,6 +5,9 @@
 #include "model/outcome.h"
 #include "write/writer.h"
 
+/* Forgets what the step did for the file before. */
+void deletion_reset(Writer *writer);
+
 /* For `replace`, and for `delete_when` if the writer deletes ahead; otherwise it does nothing.
  * Where the file's values say what to delete, it reads the file for itself. Sets the writer's
  * rows_deleted, rows_left and updates_in_place. Unless `force`, it fails with FAULT_FILE if it has
