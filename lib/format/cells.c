@@ -1,6 +1,9 @@
 #include "format/cells.h"
 
+#define BOX_DRAWING_FIRST 0x2500
+#define BOX_DRAWING_LAST 0x257f
 #define LABEL_MAX_BYTES 96
+#define TOTAL_WORD_BYTES 16
 
 bool text_is_made_of(Text text, const char *bytes)
 {
@@ -75,24 +78,55 @@ uint64_t cells_word_columns(Cells cells)
     return columns;
 }
 
+static bool draws_line(gunichar character)
+{
+    if (character < 0x80)
+        return character && strchr("-=_*+| ", (int)character);
+    return g_unichar_type(character) == G_UNICODE_DASH_PUNCTUATION ||
+           (character >= BOX_DRAWING_FIRST && character <= BOX_DRAWING_LAST);
+}
+
+size_t cells_rule_length(Cells cells)
+{
+    size_t longest = 0;
+    for (size_t i = 0; i < cells.count; i++) {
+        Text text = cells.fields[i].text;
+        size_t length = 0;
+        for (const char *at = text.data; at < text.data + text.length;
+             at = g_utf8_next_char(at), length++)
+            if (!draws_line(g_utf8_get_char(at)))
+                return 0;
+        longest = MAX(longest, length);
+    }
+    return longest;
+}
+
+static int compare_words(const void *left, const void *right)
+{
+    return memcmp(left, right, TOTAL_WORD_BYTES);
+}
+
 static bool is_total_word(Text text)
 {
-    static const char WORDS[] =
-        " total totals subtotal subtotals grandtotal grandtotals sum summe gesamt"
-        " gesamtsumme gesamtergebnis zwischensumme ergebnis totaal subtotaal eindtotaal"
-        " totale subtotale totales totaux soustotal totalgénéral totalgeneral totalgeral"
-        " totalt summa suma razem итого Итого ИТОГО итог Итог"
-        " всего Всего ВСЕГО 合計 合计 总计 総計 小計 小计 합계 ";
+    /* In the order of their bytes. */
+    static const char WORDS[][TOTAL_WORD_BYTES] = {
+        "eindtotaal",  "ergebnis", "gesamt",    "gesamtergebnis", "gesamtsumme", "grandtotal",
+        "grandtotals", "razem",    "soustotal", "subtotaal",      "subtotal",    "subtotale",
+        "subtotals",   "sum",      "suma",      "summa",          "summe",       "totaal",
+        "total",       "totale",   "totales",   "totalgeneral",   "totalgeral",  "totalgénéral",
+        "totals",      "totalt",   "totaux",    "zwischensumme",  "ВСЕГО",       "Всего",
+        "ИТОГО",       "Итог",     "Итого",     "всего",          "итог",        "итого",
+        "合計",        "合计",     "小計",      "小计",           "总计",        "総計",
+        "합계"};
     if (text.length == 0 || (g_ascii_isalpha(*text.data) && !strchr("egrstz", *text.data | ' ')))
         return false;
     /* Not text_fold_name, which is slow beyond ASCII: many rows of every file come here. */
-    char word[LABEL_MAX_BYTES + sizeof "  "] = " ";
-    size_t length = 1;
-    for (size_t i = 0; i < text.length; i++)
+    char word[TOTAL_WORD_BYTES] = "";
+    size_t length = 0;
+    for (size_t i = 0; i < text.length && length < sizeof word; i++)
         if (text.data[i] & 0x80 || g_ascii_isalnum(text.data[i]))
-            word[length++] = g_ascii_tolower(text.data[i]);
-    word[length] = ' ';
-    return strstr(WORDS, word) != NULL;
+            word[length++] = (char)(text.data[i] | (text.data[i] & 0x80 ? 0 : ' '));
+    return bsearch(word, WORDS, G_N_ELEMENTS(WORDS), sizeof word, compare_words) != NULL;
 }
 
 static TotalLabel label_of(Text text)

@@ -42,6 +42,12 @@ bool cells_resemble(Cells cells, Cells other);
 /* A bit for each of the first 64 fields that is filled, and not with a number. */
 uint64_t cells_word_columns(Cells cells);
 
+/* A dash or two may stand for a missing value. */
+#define RULE_MIN_LENGTH 3
+
+/* If the cells hold only dashes and the like, the characters of the longest; or else 0. */
+size_t cells_rule_length(Cells cells);
+
 typedef enum {
     LABEL_NONE,
     LABEL_PHRASE, /* "North total", but also "Total Wine" */

@@ -107,17 +107,6 @@ static bool is_as_full_as_data(Cells row, size_t used)
            (counts.filled + has_index) * 2 > used;
 }
 
-static bool is_rule(Cells row)
-{
-    bool is_long = false;
-    for (const Field *field = row.fields; field < row.fields + row.count; field++) {
-        if (!text_is_made_of(field->text, "-=_*+| "))
-            return false;
-        is_long |= field->text.length >= 3;
-    }
-    return is_long;
-}
-
 /* Prose, perhaps cut at its commas. A question may be a survey's column. */
 static bool is_sentence(Cells row)
 {
@@ -146,7 +135,8 @@ const HeaderProblem *header_find_by_shape(const Cells *rows, size_t count, size_
     size_t first = 0;
     bool below_prose = false;
     for (; count > 1 && first < count; first++) {
-        if (!is_as_full_as_data(rows[first], used) || is_rule(rows[first]))
+        if (!is_as_full_as_data(rows[first], used) ||
+            cells_rule_length(rows[first]) >= RULE_MIN_LENGTH)
             continue;
         if (!is_sentence(rows[first]))
             break;
@@ -239,8 +229,7 @@ bool header_is_underlined_by(Cells header, Cells row)
         longest = MAX(longest, text.length);
         covers_names = covers_names && text.length >= header.fields[i].text.length;
     }
-    /* A dash or two may stand for a missing value. */
-    return longest >= 3 && (row.count > 1 || covers_names) &&
+    return longest >= RULE_MIN_LENGTH && (row.count > 1 || covers_names) &&
            cells_count(row).filled >= MIN(row.count, cells_count(header).filled);
 }
 

@@ -13,6 +13,7 @@
 #define MAX_WATCHED_FIELDS 3
 #define PHRASE_WORDS 3
 #define CODE_ROWS 3
+#define RULER_INITIALS "-=_"
 #define LOWER_CASE 0x20202020U
 
 /* What the rows that were looked at have in one field. */
@@ -23,12 +24,16 @@ typedef struct {
     bool has_plain_words; /* a value without a digit */
 } FieldSample;
 
+/* A set of texts, known only roughly: by their first byte, a bit for each length. */
+typedef struct {
+    uint32_t lengths[UCHAR_MAX + 1];
+} Outlines;
+
 struct RowGuard {
     int64_t next_look; /* an ordinal */
     Place previous;
     size_t watched_count;
-    size_t watched[MAX_WATCHED_FIELDS]; /* fields that have had no gap */
-    uint32_t name_lengths[32];          /* by a header name's initial: a bit for each length */
+    size_t watched[MAX_WATCHED_FIELDS]; /* fields that have had no gap; if few, the first again */
     size_t first_named;
     size_t last_named;
     size_t named_count;
@@ -51,18 +56,23 @@ struct RowGuard {
     bool has_captions; /* the first row begins with one, so they are data */
     char *first_text;  /* the first row's only value, until the rows below show what it is */
     size_t first_field;
+    bool has_dashes; /* as values */
     Buffer scratch;
+    Outlines name_outlines;
+    Outlines first_outlines; /* those, and a ruler's */
     FieldSample samples[];
 };
 
-static uint32_t *name_slot(RowGuard *guard, Text name)
+static void outlines_add(Outlines *outlines, Text text)
 {
-    return &guard->name_lengths[(unsigned char)*name.data % G_N_ELEMENTS(guard->name_lengths)];
+    uint32_t bit = (uint32_t)1 << text.length % 32;
+    outlines->lengths[(unsigned char)g_ascii_tolower(*text.data)] |= bit;
+    outlines->lengths[(unsigned char)g_ascii_toupper(*text.data)] |= bit;
 }
 
-static uint32_t length_bit(Text name)
+static inline bool outlines_match(const Outlines *outlines, const Field *field)
 {
-    return (uint32_t)1 << name.length % 32;
+    return outlines->lengths[(unsigned char)*field->text.data] >> field->text.length % 32 & 1;
 }
 
 /* Years head columns, and are also values. */
@@ -92,10 +102,13 @@ RowGuard *row_guard_new(const Input *input, const ReadOptions *options, const Re
         Text name = text_of(layout->header[i]);
         if (!is_telling_name(name))
             continue;
-        *name_slot(guard, name) |= length_bit(name);
+        outlines_add(&guard->name_outlines, name);
         guard->first_named = guard->named_count++ ? guard->first_named : i;
         guard->last_named = i;
     }
+    guard->first_outlines = guard->name_outlines;
+    for (const char *initial = RULER_INITIALS; *initial; initial++)
+        guard->first_outlines.lengths[(unsigned char)*initial] = UINT32_MAX;
     return guard;
 }
 
@@ -116,18 +129,13 @@ G_GNUC_NO_INLINE static bool refuse(const RowGuard *guard, Failure failure, Plac
     return error_fail(error, failure, "%s: %s", where, why);
 }
 
-static inline bool may_be_name(RowGuard *guard, const Field *field)
-{
-    return *name_slot(guard, field->text) & length_bit(field->text);
-}
-
 /* Most of its fields are names from the header, each a different one. Single letters are
  * common values, so they count only if every field is a name. */
-G_GNUC_NO_INLINE static bool is_header(RowGuard *guard, const Record *record)
+static bool is_header(RowGuard *guard, const Record *record)
 {
     size_t count = 0;
     for (size_t i = 0; i < guard->field_count; i++)
-        count += may_be_name(guard, &record->fields[i]);
+        count += outlines_match(&guard->name_outlines, &record->fields[i]);
     if (count < 2 || count * 2 <= guard->named_count)
         return false;
 
@@ -150,6 +158,41 @@ G_GNUC_NO_INLINE static bool is_header(RowGuard *guard, const Record *record)
         words += found && strlen(name) > 1;
     }
     return count == guard->field_count || (words >= 2 && count * 2 > guard->named_count);
+}
+
+static bool refuse_ruler(const RowGuard *guard, const Record *record, GError **error)
+{
+    return refuse(
+        guard, FAILURE_FOOTER, record->place,
+        "this is a line of dashes or the like: set `skip_lines` to a pattern that matches "
+        "it, or `skip_lines = \"\"` if it is data",
+        error);
+}
+
+/* For a record that begins or ends as a header or a ruler does. */
+G_GNUC_NO_INLINE static bool check_outlined(RowGuard *guard, const Record *record, GError **error)
+{
+    char initial = *record->fields[guard->first_named].text.data;
+    if (!g_ascii_isalnum(initial) && strchr(RULER_INITIALS, initial) && guard->finds_totals &&
+        guard->field_count > 1 &&
+        cells_rule_length((Cells){record->fields, guard->field_count}) >= RULE_MIN_LENGTH)
+        return refuse_ruler(guard, record, error);
+    return !is_header(guard, record) ||
+           refuse(guard, FAILURE_LAYOUT, record->place,
+                  "a second header differs from the first, so the rows below it may have "
+                  "other columns: send them as a file of their own",
+                  error);
+}
+
+/* A last row takes less to be a ruler, unless the rows above have such values too. */
+static bool is_filler(const RowGuard *guard, const Record *record)
+{
+    Cells cells = {record->fields, guard->field_count};
+    if (!record->may_be_last || guard->has_dashes || record->ordinal == 1)
+        return false;
+    size_t length = cells_rule_length(cells);
+    return length >= RULE_MIN_LENGTH ||
+           (length > 0 && cells.count > 1 && cells_count(cells).filled == cells.count);
 }
 
 /* Such as "Printed:" before a date. With a number and rows below it, it may be a subtotal. */
@@ -314,12 +357,16 @@ static bool sample(RowGuard *guard, const Record *record)
             field->squares += square;
         }
         field->most_words = MAX(field->most_words, prose_count_words(text));
-        field->has_plain_words |= !prose_has_digit(text);
+        field->has_plain_words = field->has_plain_words || !prose_has_digit(text);
+        if (text.length > 0 && !g_ascii_isalnum(*text.data))
+            guard->has_dashes |= cells_rule_length((Cells){&record->fields[i], 1}) > 0;
         has_new_gap |= text.length == 0 && !field->has_gaps;
         field->has_gaps |= text.length == 0;
         if (!field->has_gaps && guard->watched_count < MAX_WATCHED_FIELDS)
             guard->watched[guard->watched_count++] = i;
     }
+    for (size_t i = guard->watched_count; i < MAX_WATCHED_FIELDS; i++)
+        guard->watched[i] = guard->watched[0];
     if (!has_new_gap && !record->may_be_last)
         return is_large && mentions_total(record->fields[guard->watched[0]].text);
     return is_large || (has_new_gap && record->may_be_last) ||
@@ -338,6 +385,8 @@ G_GNUC_NO_INLINE static bool look(RowGuard *guard, const Record *record, GError 
         guard->first = record->place;
         guard->has_captions = prose_is_caption(record->fields[0].text);
     }
+    if (is_filler(guard, record))
+        return refuse_ruler(guard, record, error);
     size_t lone = find_lone_value(guard, record);
     bool is_below_rows = guard->note || (guard->total && guard->field_count > 1);
     if (guard->finds_end && lone != NO_FIELD && (is_below_rows || is_note(guard, record, lone))) {
@@ -371,8 +420,9 @@ G_GNUC_NO_INLINE static bool look(RowGuard *guard, const Record *record, GError 
 
 static inline bool deserves_look(const RowGuard *guard, const Record *record)
 {
-    for (size_t i = 0; i < guard->watched_count; i++)
-        if (record->fields[guard->watched[i]].text.length == 0)
+#pragma GCC unroll 3
+    for (size_t i = 0; i < MAX_WATCHED_FIELDS; i++)
+        if (G_UNLIKELY(record->fields[guard->watched[i]].text.length == 0) && guard->watched_count)
             return true;
     return record->may_be_last || record->ordinal >= guard->next_look ||
            mentions_total(record->fields[guard->watched[0]].text);
@@ -382,13 +432,10 @@ bool row_guard_check(RowGuard *guard, const Record *record, GError **error)
 {
     if (G_UNLIKELY(record->problem || guard->field_count == 0))
         return true;
-    if (G_UNLIKELY(may_be_name(guard, &record->fields[guard->first_named]) ||
-                   may_be_name(guard, &record->fields[guard->last_named])) &&
-        is_header(guard, record))
-        return refuse(guard, FAILURE_LAYOUT, record->place,
-                      "a second header differs from the first, so the rows below it may have "
-                      "other columns: send them as a file of their own",
-                      error);
+    if (G_UNLIKELY(outlines_match(&guard->first_outlines, &record->fields[guard->first_named]) ||
+                   outlines_match(&guard->name_outlines, &record->fields[guard->last_named])) &&
+        !check_outlined(guard, record, error))
+        return false;
     if (G_UNLIKELY(deserves_look(guard, record)) && guard->finds_totals &&
         !look(guard, record, error))
         return false;

@@ -1,5 +1,5 @@
-/* Fails a file that has lines which look like rows and are none: totals, notes below the data, and
- * a second header. It knows nothing of the table, and costs a clean file next to nothing. */
+/* Fails a file that has lines which look like rows and are none: totals, notes, rulers, and a
+ * second header. It knows nothing of the table, and costs a clean file next to nothing. */
 #pragma once
 
 #include "format/format.h"

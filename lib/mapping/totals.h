@@ -13,7 +13,7 @@ typedef enum {
     TOTAL_IF_LAST, /* a total, unless rows follow it */
     TOTAL_AVERAGE, /* likewise: an average of the rows, which may stand below their total */
     TOTAL_YES,
-    TOTAL_FIRST, /* not this record, but the first: it adds up those between the two */
+    TOTAL_FIRST, /* not this record, but the first: it adds up rows below it */
 } TotalVerdict;
 
 /* Judges a record with no `problem` by those that were given before it. */
@@ -22,7 +22,8 @@ TotalVerdict totals_judge(Totals *totals, const Record *record);
 /* Whether the text is a word for an average, which totals_judge would then check. */
 bool totals_is_average_label(Text text);
 
-/* Whether the first record is a total of those that were given after it. */
+/* Whether the first record is a total of those that were given after it, or of their first group.
+ */
 bool totals_first_is_total(const Totals *totals);
 
 /* The sum of the squares of a field's numbers in those records. */

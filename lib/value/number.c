@@ -5,6 +5,7 @@
  * The mantissa is read with each decimal mark, and the conventions choose between the readings. */
 #include "value/number.h"
 
+#include "base/bytes.h"
 #include "value/currency.h"
 
 #define ESTIMATE_MAX_DIGITS 40
@@ -334,20 +335,28 @@ static size_t count_significant(Text digits)
 /* Most fields are words or dates, and looking for a currency in them is slow. */
 static bool may_be_amount(Text text)
 {
-    size_t first = 0;
-    while (first < MIN(text.length, AFFIX_MAX_BYTES) && !g_ascii_isdigit(text.data[first]))
-        first++;
+    Bytes bytes = bytes_load(text.data);
+    uint64_t digits = bytes_bits((bytes >= '0') & (bytes <= '9'));
+    size_t first = (size_t)__builtin_ctzll(digits | 1U << MIN(text.length, AFFIX_MAX_BYTES));
     size_t end = first + digits_count(text.data + first, text.length - first);
-    return end > first && (end + 1 >= text.length || !strchr("-/:", text.data[end]));
+    char next = text.data[end];
+    return end > first && (end + 1 >= text.length || (next != '-' && next != '/' && next != ':'));
 }
 
-bool number_estimate(Text text, Buffer *scratch, Estimate *estimate)
+static bool estimate_whole(Text text, Estimate *estimate)
+{
+    if (text.length > DIGITS_MAX || digits_count(text.data, text.length) < text.length)
+        return false;
+    double value = (double)digits_value(text.data, text.length);
+    *estimate = (Estimate){{value, value}, {1, 1}, count_significant(text)};
+    return true;
+}
+
+G_GNUC_NO_INLINE static bool estimate_any(Text text, Buffer *scratch, Estimate *estimate)
 {
     Cursor cursor = cursor_of(text);
     Affixes affixes = {0};
     Mantissa mantissa;
-    if (!may_be_amount(text))
-        return false;
     take_affixes(&cursor, &affixes, true);
     if (!mantissa_take(&cursor, scratch, &mantissa) || mantissa.digits.length > ESTIMATE_MAX_DIGITS)
         return false;
@@ -370,6 +379,12 @@ bool number_estimate(Text text, Buffer *scratch, Estimate *estimate)
     }
     estimate->significant_digits = count_significant(mantissa.digits);
     return point || comma;
+}
+
+bool number_estimate(Text text, Buffer *scratch, Estimate *estimate)
+{
+    return may_be_amount(text) &&
+           (estimate_whole(text, estimate) || estimate_any(text, scratch, estimate));
 }
 
 unsigned number_digit(const Number *number, int64_t power)

@@ -9,6 +9,7 @@
 #define TOTAL(line) "line " #line ": *total*`footer`*"
 #define SUBTOTAL(line) "line " #line ": *total*`skip_lines`*"
 #define NOTE(line) "line " #line ": *note*`footer`*"
+#define RULER(line) "line " #line ": *dashes*`skip_lines`*"
 #define HEADER(line) "line " #line ": *second header*"
 
 typedef struct {
@@ -40,6 +41,11 @@ static const Case totals[] = {
     {"in the first row with no label", "a,b\n,30\nx,10\ny,16\nz,4\n", SUBTOTAL(2)},
     {"above many rows", "a,b,c,d\nTotal,all,1997,1250\n...", SUBTOTAL(2)},
     {"above their groups", "a,b,c\nN,,21\nN,x,10\nN,y,7\nN,z,4\nS,,3\nS,x,3\n", SUBTOTAL(2)},
+    {"above groups of two", "a,b,c\nN,,17\nN,x,10\nN,y,7\nS,,24\nS,x,3\nS,y,21\n", SUBTOTAL(2)},
+    {"above labelled groups", "a,b\nNorth total,17\nx,10\ny,7\nSouth total,3\nx,3\n", SUBTOTAL(2)},
+    {"above groups of one and two", "a,b\n,5\nx,5\n,17\nx,10\ny,7\n,24\nx,3\ny,21\n", SUBTOTAL(2)},
+    {"above groups below their total",
+     "a,b,c\nTotal,,41\nN,,17\nN,x,10\nN,y,7\nS,,24\nS,x,3\nS,y,21\n", SUBTOTAL(2)},
     {"groups with no gap", "a,b\nx,10\ny,7\nz,4\nYht.,21\nx,3\ny,8\nz,2\nYht.,13\nq,1\n",
      SUBTOTAL(9)},
     {"with decimal commas", "a;b\nx;1.200\ny;2,5\nz;-7\n;1.195,50\n", TOTAL(5)},
@@ -84,6 +90,15 @@ static const Case notes[] = {
     {"a count under one column", "a\nx\n\n(1 rows affected)\n", NOTE(4)},
 };
 
+static const Case rulers[] = {
+    {"last", "a,b\nx,y\n-----,---\n", RULER(3)},
+    {"a dash in each field", "a,b\nx,y\n-,—\n", RULER(3)},
+    {"of stars", "a,b\nx,y\n*****,\n", RULER(3)},
+    {"under one column", "a\nx\n───\n", RULER(3)},
+    {"among many rows", "a,b,c,d\n...====,====,,==\n...", RULER(502)},
+    {"above a footer", "a,b,c,d\n...---,---,---,---\nEND,,1,2\n", RULER(502), "^END"},
+};
+
 static const Case headers[] = {
     {"in another order", "first,last\nAnn,Lee\nLAST,first\nKim,Bo\n", HEADER(3)},
     {"with a new name", "id,name,city\n1,x,y\nkey,name,city\n", HEADER(3)},
@@ -115,6 +130,17 @@ static const Case ordinary[] = {
     {"amounts that cancel", "a,b\nv,375\nw,375\nx,-375\ny,-250\nz,125\n", LOADS},
     {"an opening balance", "a,b,c\n1.2.24,,100.5\n2.2.24,x,50.25\n3.2.24,y,25.25\n4.2.24,z,25\n",
      LOADS},
+    {"dashes for missing values", "a,b\nx,-\n-,y\n-,-\n", LOADS},
+    {"dashes beside a value", "a,b\nx,y\n---,z\n", LOADS},
+    {"a dash in one column", "a\nx\n---\ny\n-\n", LOADS},
+    {"stars as ratings", "a,b\n**,*\n****,***\n", LOADS},
+    {"a ruler said to be data", "a,b\nx,y\n---,---\n", LOADS, ""},
+    {"one group of two", "a,b,c\nN,,17\nN,x,10\nN,y,7\nS,,9\nS,x,3\nS,y,21\n", LOADS},
+    {"multiples of one price", "a,b\nv,2.50\nw,2.50\nx,2.50\ny,5.00\nz,12.50\n", LOADS},
+    {"quarters of an hour", "a,b\nw,1:15\nx,3:45\ny,2:45\nz,7:45\n", LOADS},
+    {"a sum and its tax", "a,b,c\nw,31,36.89\nx,15,17.85\ny,14,16.66\nz,60,71.40\n", LOADS},
+    {"prices a cent from a sum", "a,b\nw,2.50\nx,9.99\ny,7.49\n,19.99\nz,5.00\n", LOADS},
+    {"a gap among other words", "a,b,c,d\nx,p,k,5\ny,q,l,7\nz,r,m,2\nw,s,,14\n", LOADS},
     {"a rating called Average", "a,b\nGood,10\nPoor,25\nBad,6\nAverage,9\n", LOADS},
     {"a last row that is the mean", "a,b\nw,10\nx,25\ny,7\nz,14\n", LOADS},
     {"a zero below amounts that cancel", "a,b\nw,10\nx,-25\ny,15\nz,0\n", LOADS},
@@ -220,6 +246,7 @@ int main(int argc, char **argv)
     g_test_set_nonfatal_assertions();
     add("totals", totals, G_N_ELEMENTS(totals));
     add("notes", notes, G_N_ELEMENTS(notes));
+    add("rulers", rulers, G_N_ELEMENTS(rulers));
     add("headers", headers, G_N_ELEMENTS(headers));
     add("ordinary", ordinary, G_N_ELEMENTS(ordinary));
     g_test_add_func("/ordinary/random-rows", test_random_rows_seldom_add_up);
