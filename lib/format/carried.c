@@ -44,6 +44,8 @@ void carried_free(Carried *carried)
 
 void carried_note(Carried *carried, Text line, bool is_row)
 {
+    static const char HAS_NUL[2 * TEXT_PADDING] =
+        "what `from_line` takes has a NUL byte, which is not text";
     carried->line_count++;
     for (CarriedValue *value = carried->values; value < carried->values + carried->count; value++) {
         Text group;
@@ -57,6 +59,8 @@ void carried_note(Carried *carried, Text line, bool is_row)
         buffer_pad(copy, TEXT_PADDING);
         group.data = copy->data + (group.data - line.data);
         value->field = (Field){carried->trim ? text_trim_blanks(group) : group, FIELD_BARE};
+        if (memchr(group.data, '\0', group.length))
+            value->field = (Field){text_of(HAS_NUL), FIELD_ERROR};
     }
 }
 
