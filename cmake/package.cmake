@@ -9,7 +9,7 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13t64 | libarchive13, librnp0, systemd, tzdata")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13t64 | libarchive13, libbz2-1.0, librnp0, systemd, tzdata")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "postgresql, curl, jq")
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "pgchute is a service that watches folders for CSV, Excel, JSON and XML files.

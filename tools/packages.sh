@@ -4,7 +4,7 @@
 declare -A PACKAGES=(
     [build]="gcc libc6-dev cmake make ninja-build pkg-config tzdata libglib2.0-dev libjansson-dev
              libarchive-dev libconfig-dev libssl-dev libpq-dev libsystemd-dev libsmartcols-dev
-             libexpat1-dev liblzma-dev librnp-dev zlib1g-dev"
+             libbz2-dev libexpat1-dev liblzma-dev librnp-dev zlib1g-dev"
     [server]="postgresql python3 python3-psycopg2"
     [test]="python3-pytest python3-pytest-xdist git lowdown man-db bash-completion systemd
             pgbouncer prometheus rsync openssh-client openssh-sftp-server zstd bzip2 xz-utils zip

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #define ZLIB_GZIP_ONLY (MAX_WBITS + 16)
+#define MAX_THREADS 4
 
 /* Enough for `xz -9`, whose dictionary is 64 MB. */
 #define XZ_MEMORY_LIMIT_MB 80
@@ -22,6 +23,11 @@ ssize_t stored_read(StoredFile *file, char *data, size_t length, GError **error)
     }
     file->position += length;
     return count;
+}
+
+unsigned decompress_threads(void)
+{
+    return MIN(g_get_num_processors(), MAX_THREADS);
 }
 
 bool decompress_refuse(Compression compression, const char *detail, GError **error)
@@ -155,11 +161,24 @@ static void xz_free(Decompressor *base)
     g_free(base);
 }
 
+/* Threads serve a file in several blocks, as `xz -T0` writes it. They came with liblzma 5.4. */
+static lzma_ret xz_start(lzma_stream *lzma)
+{
+#if LZMA_VERSION >= 50040002
+    return lzma_stream_decoder_mt(lzma, &(lzma_mt){.flags = LZMA_CONCATENATED,
+                                                   .threads = decompress_threads(),
+                                                   .memlimit_threading = XZ_MEMORY_LIMIT_MB << 20,
+                                                   .memlimit_stop = XZ_MEMORY_LIMIT_MB << 20});
+#else
+    return lzma_stream_decoder(lzma, XZ_MEMORY_LIMIT_MB << 20, LZMA_CONCATENATED);
+#endif
+}
+
 Decompressor *decompress_xz(const Input *input)
 {
     Xz *xz = g_new0(Xz, 1);
     xz->base = (Decompressor){xz_read, xz_free, {*input}};
-    if (lzma_stream_decoder(&xz->lzma, XZ_MEMORY_LIMIT_MB << 20, LZMA_CONCATENATED) != LZMA_OK)
+    if (xz_start(&xz->lzma) != LZMA_OK)
         g_error("no memory for liblzma");
     return &xz->base;
 }

@@ -26,6 +26,9 @@ struct Decompressor {
 
 #define DECOMPRESS_STEP_BYTES 65536
 
+/* How many threads one file may use, where its compression allows several. */
+unsigned decompress_threads(void);
+
 /* libarchive does not verify gzip's checksum, and lets an xz file ask for any amount of memory. */
 Decompressor *decompress_gzip(const Input *input);
 Decompressor *decompress_xz(const Input *input);

@@ -1,13 +1,12 @@
 #include "input/stream.h"
 
+#include "input/bzip2.h"
 #include "input/read_ahead.h"
 #include "input/zip.h"
 
 #include <inttypes.h>
 
 #define HEAD_BYTES 4096
-/* A reader that gets this far is not just looking at the header. */
-#define READ_AHEAD_AFTER_BYTES (192 << 10)
 #define CHECK_AHEAD_BYTES (32 << 20)
 
 struct Stream {
@@ -63,6 +62,8 @@ static bool start_decompressing(Stream *stream, GError **error)
         stream->decompressor = decompress_gzip(input);
     else if (stream->compression == COMPRESSION_XZ)
         stream->decompressor = decompress_xz(input);
+    else if (stream->compression == COMPRESSION_BZIP2)
+        stream->decompressor = decompress_bzip2(input, error);
     else
         stream->decompressor = decompress_with_libarchive(input, stream->compression, error);
     return stream->decompressor && read_head(stream, error);

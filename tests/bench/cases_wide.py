@@ -59,9 +59,9 @@ def spellings() -> list[Contest]:
 
 
 def containers() -> list[Contest]:
-    def packed(tool: str, suffix: str, target: float = 1) -> Contest:
-        data = replace(ORDERS_FILE, pipe=f"{tool} -1c", suffix=f".csv.{suffix}")
-        return Contest(tool, tool, Work(data), piped(f"{tool} -dc"), target)
+    def packed(name: str, command: str, suffix: str, target: float = 1) -> Contest:
+        data = replace(ORDERS_FILE, pipe=command, suffix=f".csv.{suffix}")
+        return Contest(name, f"`{command}`", Work(data), piped(f"{command.split()[0]} -dc"), target)
 
     def encoded(name: str) -> Work:
         return Work(replace(ORDERS_FILE, pipe=f"iconv -f UTF-8 -t {name}"), f'encoding = "{name}";')
@@ -75,8 +75,9 @@ def containers() -> list[Contest]:
         Contest("utf-16", "UTF-16", encoded("UTF-16"), piped("iconv -f UTF-16 -t UTF-8")),
         Contest("code-page", "Windows-1252", encoded("WINDOWS-1252"),
                 after("client_encoding = win1252")),
-        packed("gzip", "gz"), packed("zstd", "zst"), packed("xz", "xz", 1.2),
-        packed("bzip2", "bz2", 1.2),
+        packed("gzip", "gzip -1", "gz"), packed("zstd", "zstd -1", "zst"),
+        packed("xz", "xz -1 -T1", "xz", 1.2), packed("xz-blocks", "xz -1 -T2", "xz", 1.2),
+        packed("bzip2", "bzip2 -9", "bz2", 1.2), packed("bzip2-fast", "bzip2 -1", "bz2", 1.2),
         Contest("fixed-width", "fixed width",
                 Work(Dataset(widths, LARGE_ROWS, options="FORMAT csv", pipe="tr -d ,"),
                      f"header = false; columns = ({spans});"),

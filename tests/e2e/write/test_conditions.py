@@ -188,7 +188,9 @@ def test_tables_that_read_a_file_alike_share_one_reading(site, own, readings):
                  WHERE object_identity = 'pg_temp.pgchute_stage'; END $$;
         CREATE EVENT TRIGGER note ON ddl_command_end EXECUTE FUNCTION note()""")
     split(site, {"a": "", "b": "", "c": own}, 'fields = ({ name = "w"; });')
-    site.load("k,v,w\n0,-,\n1,-,\n2,-,\n")
+    site.start()
+    site.drop("a.csv", "k,v,w\n0,-,\n1,-,\n2,-,\n")
+    site.wait_for_files(1)
     assert len(site.rows("log")) == readings
     assert site.rows("c") == [(2, None if own else "-")]
 
