@@ -28,7 +28,7 @@ void worker_free_loader(void *kept);
 Job *job_load_new(Runner *runner, GPtrArray *entries);
 
 /* For a worker: sees whether the folders and the tables can be used, and if so runs `load`, which
- * may be NULL, in the same transaction. */
+ * may be NULL, in the same transaction. While the first scan is under way, it only connects. */
 Job *job_check_new(Runner *runner, Job *load);
 
 /* For a notifier: runs `notify` for the events that are waiting. */

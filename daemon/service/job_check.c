@@ -10,6 +10,7 @@
 
 typedef struct {
     FeedJob base;
+    bool only_connects;
     bool wants_last_load;
     Job *load; /* or NULL */
 
@@ -40,7 +41,7 @@ static void run(Job *base, void **kept)
     CheckJob *job = (CheckJob *)base;
     Loader *loader = feed_job_loader(&job->base, kept);
     job->connected = db_revive(loader_db(loader), &job->error);
-    if (job->connected && check(job, loader, &job->error) && job->load)
+    if (job->connected && !job->only_connects && check(job, loader, &job->error) && job->load)
         job->load->run(job->load, kept);
     loader_end_check(loader);
 }
@@ -72,7 +73,7 @@ static void conclude(Runner *runner, CheckJob *job)
         runner->check_due_usec = g_get_monotonic_time() + BUSY_RETRY_USEC;
     else if (job->error)
         runner->check_due_usec = runner_pause(runner, &runner->load_pause, job->error, 0);
-    else
+    else if (!job->only_connects)
         pass(runner, job);
 }
 
@@ -96,6 +97,7 @@ Job *job_check_new(Runner *runner, Job *load)
     const Feed *feed = runner->scope.feed;
     CheckJob job = {
         .base = feed_job(runner, (Job){run, done}),
+        .only_connects = !runner->spool,
         .wants_last_load = feed->expect_every_usec || runner->config->metrics_file,
         .load = load,
         .advice = g_ptr_array_new_with_free_func(g_free),

@@ -356,8 +356,10 @@ Need runner_need(Runner *runner, int64_t now_usec)
     if (runner->state != RUNNER_ACTIVE || runner->spool_state == SPOOL_STALE ||
         runner->check_state == CHECK_RUNNING || runner->spool_state == SPOOL_STANDBY)
         return NEED_NOTHING;
-    if (runner->check_state != CHECK_PASSED)
-        return runner->spool && runner->check_due_usec <= now_usec ? NEED_WORKER : NEED_NOTHING;
+    if (runner->check_state != CHECK_PASSED) {
+        bool may_begin = runner->spool || (runner->scan && !runner->runtime->has_served);
+        return may_begin && runner->check_due_usec <= now_usec ? NEED_WORKER : NEED_NOTHING;
+    }
     bool one_at_a_time = runner->load_pause.announced || runner->hold;
     if (runner->listing_state != LISTING_CURRENT || (one_at_a_time && runner->loads->len > 0))
         return NEED_NOTHING;

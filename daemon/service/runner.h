@@ -26,6 +26,7 @@ typedef struct {
     bool once;
     const Feed *only; /* with `once`: the one feed to run, or NULL for all */
     bool reporting;   /* a job is writing in the feeds' homes */
+    bool has_served;  /* a worker has had a job */
     size_t batch_files;
     int64_t started_usec;
     unsigned worker_limit;

@@ -71,6 +71,7 @@ static Job *next_batch(Runner *runner, int64_t now_usec)
 static void serve(Runner *runner, int64_t now_usec)
 {
     runner->served_usec = now_usec;
+    runner->runtime->has_served = true;
     bool checked = runner->check_state == CHECK_PASSED;
     Job *load =
         checked || may_load_with_check(runner, now_usec) ? next_batch(runner, now_usec) : NULL;
