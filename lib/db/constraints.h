@@ -22,6 +22,27 @@ typedef struct {
  * one table has that table's. */
 GPtrArray *constraints_unique_keys(Db *db, const Table *table, GError **error);
 
+/* Any unique index. The SQL names the table's columns without a prefix. */
+typedef struct {
+    char **columns;       /* all that it reads */
+    char **whole_columns; /* those that it compares as they are */
+    char *values;         /* a select list of what it compares */
+    char *names;          /* of that list's items */
+    char *predicate;
+} UniqueIndex;
+
+/* An array of UniqueIndex. */
+GPtrArray *constraints_unique_indexes(Db *db, const Table *table, GError **error);
+
+/* A foreign key from a table to itself. */
+typedef struct {
+    char **columns;
+    char **parent_columns;
+} SelfReference;
+
+/* An array of SelfReference. A view has those of the tables beneath it. */
+GPtrArray *constraints_self_references(Db *db, const Table *table, GError **error);
+
 /* A constraint that can be checked on a row's own values, before it is written. */
 typedef struct {
     char **columns;
@@ -31,6 +52,5 @@ typedef struct {
     char *reason;      /* as the server would word it */
 } RowConstraint;
 
-/* An array of RowConstraint, in the order in which the server checks them. Not for a table that may
- * withhold rows, whose triggers could as well mend them. */
+/* An array of RowConstraint, in the order in which the server checks them. */
 GPtrArray *constraints_on_rows(Db *db, const Table *table, GError **error);

@@ -107,6 +107,11 @@ bool refusal_is_internal(const Db *db)
     return has_state(db->refusal, "XX000");
 }
 
+bool refusal_is_of_foreign_key(const Db *db)
+{
+    return has_state(db->refusal, FOREIGN_KEY_VIOLATION);
+}
+
 void refusal_forget(Db *db)
 {
     g_clear_pointer(&db->refusal, PQclear);
@@ -166,22 +171,29 @@ bool refusal_column(Db *db, const char *table, char **column, GError **error)
     g_autofree char *place =
         g_strndup(context, quoted ? (size_t)(quoted - context) : strlen(context));
     const char *labelled = strstr(place, LABEL);
-    const char *constraint = PQresultErrorField(db->refusal, PG_DIAG_CONSTRAINT_NAME);
-    const char *domain = PQresultErrorField(db->refusal, PG_DIAG_DATATYPE_NAME);
+    RefusalNames names = {
+        .schema = field(db->refusal, PG_DIAG_SCHEMA_NAME),
+        .table = field(db->refusal, PG_DIAG_TABLE_NAME),
+        .column = labelled ? labelled + strlen(LABEL) : field(db->refusal, PG_DIAG_COLUMN_NAME),
+        .constraint = field(db->refusal, PG_DIAG_CONSTRAINT_NAME),
+        .domain = field(db->refusal, PG_DIAG_DATATYPE_NAME),
+    };
+    return refusal_column_by_names(db, &names, table, column, error);
+}
 
-    *column = g_strdup(labelled ? labelled + strlen(LABEL)
-                                : PQresultErrorField(db->refusal, PG_DIAG_COLUMN_NAME));
-    if (*column || (!constraint && !domain))
+bool refusal_column_by_names(Db *db, const RefusalNames *names, const char *table, char **column,
+                             GError **error)
+{
+    *column = names->column[0] ? g_strdup(names->column) : NULL;
+    if (*column || (!names->constraint[0] && !names->domain[0]))
         return true;
 
-    const char *schema = field(db->refusal, PG_DIAG_SCHEMA_NAME);
-    const char *owner = field(db->refusal, PG_DIAG_TABLE_NAME);
     g_autofree char *key =
-        g_strjoin("\n", schema, owner, field(db->refusal, PG_DIAG_CONSTRAINT_NAME),
-                  field(db->refusal, PG_DIAG_DATATYPE_NAME), NULL);
+        g_strjoin("\n", names->schema, names->table, names->constraint, names->domain, NULL);
     if (!g_hash_table_contains(db->constraint_columns, key)) {
-        g_autoptr(Rows) found = db_query(db, SQL_CONSTRAINT_COLUMNS,
-                                         PARAMS(schema, owner, constraint, domain, table), error);
+        Params params =
+            PARAMS(names->schema, names->table, names->constraint, names->domain, table);
+        g_autoptr(Rows) found = db_query(db, SQL_CONSTRAINT_COLUMNS, params, error);
         if (!found)
             return false;
         g_hash_table_insert(db->constraint_columns, g_strdup(key),

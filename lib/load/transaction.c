@@ -268,12 +268,14 @@ static bool commit(Transaction *transaction, GError **error)
     return (!parallel || parallel_commit(parallel, error)) && db_commit(db, error);
 }
 
-static bool server_refused_rows(const LoadContext *context)
+/* After the rows have failed, how far the next attempt must go to find the bad ones. */
+static Bisection next_bisection(const LoadContext *context)
 {
+    Bisection next = context->bisection;
     for (size_t i = 0; i < context->feed->target_count; i++)
         if (context->writers[i].stream.refused)
-            return true;
-    return false;
+            next = MAX(next, MAX(context->writers[i].bisection, BISECT_ROWS));
+    return next;
 }
 
 bool transaction_load(LoadContext *context, FileLoad *const *files, size_t count, GError **error)
@@ -282,8 +284,7 @@ bool transaction_load(LoadContext *context, FileLoad *const *files, size_t count
     if (!begin_or_take_over(context, error) || !lock(&transaction, files, count, error))
         return false;
     if (!load_rows(&transaction, error)) {
-        if (server_refused_rows(context))
-            context->bisection = MAX(context->bisection, BISECT_ROWS);
+        context->bisection = next_bisection(context);
         if (files[0]->parallel)
             parallel_give_up(context, files[0], *error);
         return false;

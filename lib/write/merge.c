@@ -69,17 +69,23 @@ static bool is_reset(const Writer *writer, const Column *column)
            !column->identity && !(writer->table->is_view && column->has_default);
 }
 
-/* NULL if there is nothing to set. */
-static char *update_sql(const Writer *writer)
+char *merge_assignments(const Writer *writer)
 {
     g_autofree char *values = STATEMENT(writer, "{updated: $column = s.v$n}");
-    g_autoptr(GString) set = g_string_new(values);
+    GString *set = g_string_new(values);
     for (size_t i = 0; writer->updates_in_place && i < writer->table->column_count; i++)
         if (is_reset(writer, &writer->table->columns[i]))
             g_string_append_printf(set, "%s%s = DEFAULT", set->len ? ", " : "",
                                    writer->table->columns[i].quoted);
+    return g_string_free(set, set->len == 0);
+}
+
+/* NULL if there is nothing to set. */
+static char *update_sql(const Writer *writer)
+{
+    g_autofree char *set = merge_assignments(writer);
     const char *template = writer->updates_in_place ? SQL_UPDATE_MATCHED : SQL_UPDATE;
-    return set->len ? STATEMENT(writer, template, "set", set->str) : NULL;
+    return set ? STATEMENT(writer, template, "set", set) : NULL;
 }
 
 static bool insert_rows(Writer *writer, const char *unless, int64_t *inserted, GError **error)

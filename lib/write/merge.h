@@ -15,5 +15,8 @@ typedef enum {
  * writer collects keys, it only notes theirs. */
 MUST_CHECK bool merge_stage(Writer *writer, KnownKeys known, RowCounts *counts, GError **error);
 
+/* What an UPDATE sets from the staged row `s`, to free; or NULL if there is nothing. */
+char *merge_assignments(const Writer *writer);
+
 /* Has the server check the statements of merge_stage, without running them. */
 MUST_CHECK bool merge_rehearse(Writer *writer, GError **error);

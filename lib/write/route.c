@@ -13,6 +13,11 @@ bool route_is_staged(const Writer *writer)
            writer->shares_stage || writer->inherited_stage.exists;
 }
 
+bool route_knows_keys(const Writer *writer)
+{
+    return writer->plan->key_count && !writer->plan->server_keys && !writer->collects_keys;
+}
+
 static Text spell_as_text(const Plan *plan, Text tuples, Buffer *rows)
 {
     g_autofree const ValueType **types = g_new(const ValueType *, plan->count);
@@ -79,10 +84,9 @@ static bool finish_staged(Route *route, GError **error)
 
 static Route *choose(Writer *writer, GError **error)
 {
-    const Plan *plan = writer->plan;
     if (writer->bisection != BISECT_OFF)
         return route_bisect_new(writer, error);
-    if (plan->key_count && !plan->server_keys && !writer->collects_keys)
+    if (route_knows_keys(writer))
         return route_keyed_new(writer);
 
     Route route = {.send = send_direct, .finish = finish_direct, .writer = writer};

@@ -70,6 +70,7 @@ MUST_CHECK bool route_finish(Route *route, GError **error);
 /* The rest is for the routes themselves. */
 
 /* For `unique` and `upsert`, if the keys are known here. Drops repeats and sorts before sending. */
+bool route_knows_keys(const Writer *writer);
 Route *route_keyed_new(Writer *writer);
 
 /* Finds each row that the server refuses. */

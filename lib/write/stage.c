@@ -1,5 +1,6 @@
 #include "write/stage.h"
 
+#include "db/refusal.h"
 #include "write/sql.h"
 #include "write/statement.h"
 
@@ -21,7 +22,8 @@ bool stage_reset(Writer *writer, GError **error)
                           NULL, error);
 }
 
-bool stage_send(Writer *writer, const Chunk *chunk, size_t from, size_t to, GError **error)
+static bool send_rows(Writer *writer, const Chunk *chunk, size_t from, size_t to, bool numbered,
+                      GError **error)
 {
     g_auto(Buffer) tuples = {0};
     buffer_reserve(&tuples, chunk_tuples(chunk, from, to).length + (to - from) * 12);
@@ -30,11 +32,16 @@ bool stage_send(Writer *writer, const Chunk *chunk, size_t from, size_t to, GErr
         buffer_append_16(&tuples, (uint16_t)(writer->plan->count + 1));
         buffer_append(&tuples, tuple.data + 2, tuple.length - 2);
         buffer_append_32(&tuples, 8);
-        buffer_append_64(&tuples, (uint64_t)chunk_row(chunk, row)->place);
+        buffer_append_64(&tuples, numbered ? row + 1 : (uint64_t)chunk_row(chunk, row)->place);
     }
     writer->stage.count = writer->stage.sent += (int64_t)(to - from);
     return copy_stream_send(&writer->stream, COPY_TO_STAGE, (Text){tuples.data, tuples.length},
                             to - from, error);
+}
+
+bool stage_send(Writer *writer, const Chunk *chunk, size_t from, size_t to, GError **error)
+{
+    return send_rows(writer, chunk, from, to, false, error);
 }
 
 /* Dates that begin with their year prove nothing about those that do not. */
@@ -102,6 +109,24 @@ bool stage_convert(Writer *writer, GError **error)
     const char *analyze = stage->converted ? "ANALYZE pg_temp.pgchute_converted ({key: v$n}, line)"
                                            : "ANALYZE pg_temp.pgchute_stage ({key: c$n}, line)";
     return writer_execute(writer, STATEMENT(writer, analyze), NULL, error);
+}
+
+bool stage_inspect(Writer *writer, const Chunk *chunk, size_t from, StageQuery *query,
+                   const void *context, Rows **answer, GError **error)
+{
+    *answer = NULL;
+    if (!(writer->table->privileges & MAY_STAGE))
+        return true;
+    if (!stage_reset(writer, error))
+        return false;
+    db_defer(writer->db, BEGIN_SAVEPOINT);
+    g_autoptr(GError) cause = NULL;
+    if (send_rows(writer, chunk, from, chunk->count, true, &cause) && stage_convert(writer, &cause))
+        *answer = writer_query(writer, query(writer, context), &cause);
+    if (cause && !error_is(cause, FAULT_FILE) && !error_is(cause, FAULT_SETUP) &&
+        !refusal_is_internal(writer->db))
+        return error_pass(error, &cause);
+    return db_execute(writer->db, UNDO_SAVEPOINT, error);
 }
 
 static bool is_sent_alike(const Binding *a, const Binding *b)

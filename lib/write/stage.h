@@ -19,6 +19,19 @@ MUST_CHECK bool stage_convert(Writer *writer, GError **error);
  * mislead defaults and triggers, so it must not write to the target. */
 MUST_CHECK bool stage_evaluate(Writer *writer, char *sql, int64_t *count, GError **error);
 
+/* Around work that may have to be undone. */
+#define BEGIN_SAVEPOINT "SAVEPOINT pgchute"
+#define KEEP_SAVEPOINT "RELEASE pgchute"
+#define UNDO_SAVEPOINT "ROLLBACK TO pgchute; RELEASE pgchute"
+
+/* Returns SQL, to free, that reads the stage as it is now. */
+typedef char *StageQuery(const Writer *writer, const void *context);
+
+/* Stages the chunk's rows from `from` on, runs a query, and undoes both. Each row's `line` is its
+ * number in the chunk, from 1. Sets *answer to NULL if the server refuses any of it. */
+MUST_CHECK bool stage_inspect(Writer *writer, const Chunk *chunk, size_t from, StageQuery *query,
+                              const void *context, Rows **answer, GError **error);
+
 /* Several targets that pick different rows of one file by `where` can share one reading of it. The
  * first function says whether `next` would stage the very same rows as `writer`. The second gives
  * it the stage, once `writer` has merged them. */

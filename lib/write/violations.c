@@ -1,6 +1,7 @@
 #include "write/violations.h"
 
 #include "write/sql.h"
+#include "write/stage.h"
 #include "write/statement.h"
 
 struct Violations {
@@ -22,8 +23,6 @@ static bool is_worth_checking(const Writer *writer, const RowConstraint *constra
 bool violations_open(Writer *writer, Violations **violations, GError **error)
 {
     *violations = NULL;
-    if (!(writer->table->privileges & MAY_STAGE) || writer->table->may_withhold)
-        return true;
     g_autoptr(GPtrArray) constraints = constraints_on_rows(writer->db, writer->table, error);
     if (!constraints)
         return false;
@@ -42,7 +41,7 @@ void violations_free(Violations *violations)
     g_free(violations);
 }
 
-static char *query_sql(const Violations *violations)
+char *violations_sql(const Violations *violations)
 {
     const Writer *writer = violations->writer;
     g_autoptr(GString) violating = g_string_new(NULL);
@@ -52,8 +51,12 @@ static char *query_sql(const Violations *violations)
                                           "violated", constraint->violated);
         g_string_append_printf(violating, "%s%s", i ? " UNION ALL " : "", rows);
     }
+    return STATEMENT(writer, SQL_VIOLATIONS, "violating", violating->str);
+}
 
-    g_autofree char *all = STATEMENT(writer, SQL_VIOLATIONS, "violating", violating->str);
+static char *query_sql(const Writer *writer, const void *violations)
+{
+    g_autofree char *all = violations_sql(violations);
     if (!writer->plan->key_count)
         return g_strconcat(all, " ORDER BY line", NULL);
     g_autofree char *unless_stored =
@@ -64,16 +67,16 @@ static char *query_sql(const Violations *violations)
                      unless_stored);
 }
 
-GArray *violations_find(const Violations *violations, GError **error)
+GArray *violations_find(const Violations *violations, const Chunk *chunk, GError **error)
 {
-    g_autoptr(Rows) rows = writer_query(violations->writer, query_sql(violations), error);
-    if (!rows)
+    g_autoptr(Rows) rows = NULL;
+    if (!stage_inspect(violations->writer, chunk, 0, query_sql, violations, &rows, error))
         return NULL;
     GArray *found = g_array_new(FALSE, FALSE, sizeof(Violation));
-    for (size_t row = 0; row < rows_count(rows); row++) {
+    for (size_t row = 0; rows && row < rows_count(rows); row++) {
         const RowConstraint *constraint =
             violations->constraints->pdata[rows_int(rows, row, "number")];
-        Violation violation = {rows_int(rows, row, "line"), constraint->column_list,
+        Violation violation = {(size_t)rows_int(rows, row, "line") - 1, constraint->column_list,
                                constraint->reason};
         g_array_append_val(found, violation);
     }

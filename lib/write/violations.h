@@ -2,12 +2,13 @@
  * server would name one for each statement that it refused. */
 #pragma once
 
+#include "write/chunk.h"
 #include "write/writer.h"
 
 typedef struct Violations Violations;
 
 typedef struct {
-    Place place;
+    size_t row;
     const char *columns; /* these two live as long as the Violations */
     const char *reason;
 } Violation;
@@ -15,6 +16,11 @@ typedef struct {
 /* For the writer's present plan. Sets *violations to NULL if no constraint can be checked so. */
 MUST_CHECK bool violations_open(Writer *writer, Violations **violations, GError **error);
 void violations_free(Violations *violations);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Violations, violations_free)
 
-/* An array of Violation, by place, of rows that the table is certain to refuse. */
-GArray *violations_find(const Violations *violations, GError **error);
+/* A query, to free, for the `line` of each staged row whose own values violate a constraint. */
+char *violations_sql(const Violations *violations);
+
+/* An array of Violation, in the chunk's order, of rows that the table is certain to refuse. Not for
+ * a table that may withhold rows, whose triggers could as well mend them. */
+GArray *violations_find(const Violations *violations, const Chunk *chunk, GError **error);

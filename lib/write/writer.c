@@ -146,14 +146,20 @@ bool writer_uses(const Writer *writer, unsigned uses)
     return false;
 }
 
+size_t writer_source_of(const Writer *writer, const char *column)
+{
+    size_t source = 0;
+    while (source < writer->plan->count &&
+           !g_str_equal(writer->plan->sources[source].binding->column->name, column))
+        source++;
+    return source;
+}
+
 bool writer_fills(const Writer *writer, char *const *columns)
 {
-    size_t filled = 0;
-    for (size_t i = 0; i < writer->plan->count; i++)
-        if (g_strv_contains((const char *const *)columns,
-                            writer->plan->sources[i].binding->column->name))
-            filled++;
-    return filled == g_strv_length((char **)columns);
+    while (*columns && writer_source_of(writer, *columns) < writer->plan->count)
+        columns++;
+    return !*columns;
 }
 
 References writer_key_references(const Writer *writer, const UniqueKey *key)

@@ -10,6 +10,7 @@
 typedef enum {
     BISECT_OFF,
     BISECT_ROWS,     /* send ranges under savepoints, narrowed until each bad row fails alone */
+    BISECT_CAUTIOUS, /* the same, without taking the rows above a refused one for good */
     BISECT_DEFERRED, /* the same, with deferred constraints checked at once */
 } Bisection;
 
@@ -98,6 +99,9 @@ void writer_forget_plan(Writer *writer);
 
 /* Whether any source of the plan has one of these uses. */
 bool writer_uses(const Writer *writer, unsigned uses);
+
+/* Which of the plan's sources fills the column. Their count if none does. */
+size_t writer_source_of(const Writer *writer, const char *column);
 
 /* Whether the plan gives a value to each of these columns, a list that ends with NULL. */
 bool writer_fills(const Writer *writer, char *const *columns);

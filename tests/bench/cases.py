@@ -14,6 +14,9 @@ Case = Contest | Probe
 
 KEYED = "CREATE TABLE t ({columns}, PRIMARY KEY (id))"
 
+TRIGGER = ("CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NEW; END';"
+           "CREATE TRIGGER f BEFORE INSERT OR UPDATE ON t FOR EACH ROW EXECUTE FUNCTION f()")
+
 ONE_SESSION = Psql("one psql session: per file, a name insert and `\\copy` in a transaction",
                    f"BEGIN; INSERT INTO loaded VALUES ('{{name}}');\n{COPY}\nCOMMIT;")
 
@@ -181,12 +184,14 @@ def rejects(scale: float) -> list[Case]:
     checked = "CREATE TABLE t ({columns}, CHECK (quantity >= 0)"
     blemished = Dataset(changed(ORDERS, Column("quantity", "int", "i % 499 - (i % 100 = 50)::int "
                                                "* 500")), 50_000)
+    coded = Dataset((*ORDERS, Column("code", "int", "i - (i % 100 = 50)::int")), 50_000)
+    twice_unique = "CREATE TABLE t ({columns}, PRIMARY KEY (id), UNIQUE (code));"
     repeated_id = Column("id", "int", "i - (i % 1000 = 50)::int")
     return [
         contest("value", "pgchute", quantity("many"), "CREATE TABLE t ({columns})", 1.5),
         contest("check", "a CHECK", quantity("-1"),
                 "CREATE TABLE t ({columns}, CHECK (quantity >= 0))", 5),
-        contest("unique", "a unique index", repeated_id, KEYED, 5),
+        contest("unique", "a unique index", repeated_id, KEYED, 4),
         contest("foreign", "a foreign key", quantity("-1"),
                 "CREATE TABLE parent (id int PRIMARY KEY);"
                 "INSERT INTO parent SELECT generate_series(0, 500);"
@@ -194,6 +199,12 @@ def rejects(scale: float) -> list[Case]:
         *(keyed(f"mode-{mode}", f"50k rows, `{mode}`, 1% of them refused by a CHECK",
                 Work(blemished.scaled(scale), f'mode = "{mode}"; max_rejects = "2%";',
                      checked + ", PRIMARY KEY (id))")) for mode in ("unique", "upsert")),
+        *(keyed(f"second-{mode}", f"50k rows, `{mode}`, 1% of them refused by a second index",
+                Work(coded.scaled(scale), f'mode = "{mode}"; max_rejects = "2%";', twice_unique))
+          for mode in ("unique", "upsert")),
+        keyed("trigger", "The same in `upsert`, for a table with a trigger",
+              Work(coded.scaled(scale), 'mode = "upsert"; max_rejects = "2%";',
+                   twice_unique + TRIGGER)),
         keyed("unindexed", "1,000 rows, 10 of them refused, `upsert` among 1M with no index",
               Work(replace(blemished, rows=1000),
                    'mode = "upsert"; key = ["id"]; max_rejects = 10;',

@@ -26,6 +26,21 @@ def test_bad_rows_do_not_each_cost_a_scan_of_the_table(site, mode, bad):
     assert scans(site)[0] <= 6
 
 
+@pytest.mark.parametrize("change", [
+    "ALTER TABLE t ADD UNIQUE (v)", "ALTER TABLE t ADD EXCLUDE (v WITH =)",
+    "CREATE UNIQUE INDEX ON t (v); CREATE TRIGGER same BEFORE UPDATE ON t FOR EACH ROW"
+    " EXECUTE FUNCTION suppress_redundant_updates_trigger()"],
+    ids=["unique", "exclusion", "trigger"])
+@pytest.mark.parametrize("mode", ["unique", "upsert"])
+def test_rows_that_clash_do_not_each_cost_a_failed_statement(site, mode, change):
+    site.sql(f"CREATE TABLE t (k int PRIMARY KEY, v int); {change}")
+    site.configure(f'mode = "{mode}"; max_rejects = 50;')
+    errors = site.postgres.log.read_bytes().count(b"ERROR:")
+    rows = "".join(f"{k},{k - (k % 50 == 5)}\n" for k in range(2000))
+    assert site.load(f"k,v\n{rows}").rows_rejected == 40
+    assert site.postgres.log.read_bytes().count(b"ERROR:") - errors < 5
+
+
 @pytest.mark.parametrize("mode, winner", [("unique", 1), ("upsert", 2)])
 def test_a_row_that_loses_its_key_is_a_duplicate_and_not_a_bad_row(site, mode, winner):
     site.sql("CREATE TABLE t (k int PRIMARY KEY, v int CHECK (v > 0))")
@@ -43,8 +58,9 @@ def test_a_small_upsert_looks_its_keys_up(site):
     assert scans(site)[1] < 5000
 
 
-def test_many_bad_rows_leave_few_subtransactions(site):
-    site.sql("CREATE TABLE t (k int UNIQUE)")
+@pytest.mark.parametrize("constraint", ["UNIQUE (k)", "EXCLUDE (k WITH =)"])
+def test_many_bad_rows_leave_few_subtransactions(site, constraint):
+    site.sql(f"CREATE TABLE t (k int, {constraint})")
     site.configure("max_rejects = 500;")
     status = site.load("k\n" + "".join(f"{k - (k % 10 == 5)}\n" for k in range(3000)))
     assert (status.rows_loaded, status.rows_rejected) == (2700, 300)

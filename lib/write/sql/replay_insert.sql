@@ -1,0 +1,1 @@
+INSERT INTO {table} AS t ({stored: $column}) OVERRIDING SYSTEM VALUE VALUES ({stored: s.v$n})
