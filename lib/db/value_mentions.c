@@ -22,12 +22,12 @@
 typedef struct {
     int start;
     int end;
-} Token;
+} TokenExtent;
 
 /* A run of the tokens of `sql`. */
 typedef struct {
     const char *sql;
-    const Token *tokens;
+    const TokenExtent *tokens;
     int count;
     int first;
     int last;
@@ -38,7 +38,7 @@ static bool is_one_of(const TokenSpan *span, int index, const char *words)
 {
     if (index < 0 || index >= span->count)
         return false;
-    Token token = span->tokens[index];
+    TokenExtent token = span->tokens[index];
     for (size_t length; *words; words += length + (words[length] == ' ')) {
         length = strcspn(words, " ");
         if (length == (size_t)(token.end - token.start) &&
@@ -76,7 +76,7 @@ static bool names_function(const TokenSpan *span, int index)
 
 static void add_null_spelling(const TokenSpan *span, int index, ValueMention *mention)
 {
-    Token token = span->tokens[index];
+    TokenExtent token = span->tokens[index];
     g_autoptr(GString) spelling =
         g_string_new_len(span->sql + token.start + 1, token.end - token.start - 2);
     g_string_replace(spelling, "''", "'", 0);
@@ -152,7 +152,7 @@ static void mention_clear(void *data)
 
 static void add_mention(GArray *mentions, TokenSpan span)
 {
-    Token token = span.tokens[span.first];
+    TokenExtent token = span.tokens[span.first];
     ValueMention mention = {(size_t)token.start, (size_t)token.end,
                             .null_spellings = g_ptr_array_new_with_free_func(g_free)};
     while (widen(&span, &mention))
@@ -169,10 +169,10 @@ static GArray *cut_tokens(const char *sql)
 {
     g_autoptr(GRegex) regex = g_regex_new(TOKEN, REGEX_FLAGS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    GArray *tokens = g_array_new(FALSE, FALSE, sizeof(Token));
+    GArray *tokens = g_array_new(FALSE, FALSE, sizeof(TokenExtent));
     for (g_regex_match(regex, sql, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
-        Token token;
+        TokenExtent token;
         g_match_info_fetch_pos(match, 0, &token.start, &token.end);
         g_array_append_val(tokens, token);
     }
@@ -185,7 +185,7 @@ GArray *value_mentions_find(const char *sql)
     GArray *mentions = g_array_new(FALSE, FALSE, sizeof(ValueMention));
     g_array_set_clear_func(mentions, mention_clear);
     for (int i = 0; i < (int)tokens->len; i++) {
-        TokenSpan span = {sql, (const Token *)(void *)tokens->data, (int)tokens->len, i, i};
+        TokenSpan span = {sql, (const TokenExtent *)(void *)tokens->data, (int)tokens->len, i, i};
         if (is_one_of(&span, i, "value \"value\"") && !is_one_of(&span, i - 1, "."))
             add_mention(mentions, span);
     }
