@@ -5,7 +5,8 @@
 
 typedef struct {
     char *columns;
-    Rows *before;
+    Rows *reached;   /* the tables that the deletion could reach */
+    int64_t *before; /* a count for each */
 
     /* After cascade_end. */
     int64_t rows;      /* that were deleted or changed in the first such table; 0 if none was */

@@ -171,3 +171,23 @@ def test_every_row_loads_once_though_the_workers_are_killed(site, cluster, creat
     assert (status.status, status.rows_loaded) == ("loaded", 1000), status.reason
     assert site.sql("SELECT count(*), count(DISTINCT k) FROM t") == [(1000, 1000)]
     assert "tried again" in daemon.log()
+
+
+@pytest.mark.parametrize("kind, action", [
+    ("distributed", "CASCADE"), ("reference", "CASCADE"), ("reference", "SET NULL"),
+    ("reference", "SET DEFAULT")])
+def test_resend_and_undo_see_what_a_foreign_key_does_on_the_workers(site, kind, action):
+    site.sql("CREATE TABLE t (k int PRIMARY KEY, v int, file_id bigint); INSERT INTO t VALUES (0);"
+             "CREATE TABLE child (n int, k int DEFAULT 0)")
+    site.sql(KINDS[kind])
+    site.sql("SELECT create_distributed_table('child', %s)", "k" if kind == "distributed" else "n")
+    site.sql(f"ALTER TABLE child ADD FOREIGN KEY (k) REFERENCES t ON DELETE {action}")
+    site.sql("INSERT INTO child VALUES (0, 0)")
+    site.configure('resend = "replace";' + FILE_ID)
+    site.load(csv([(1, 1)]), "a.csv")
+    second = site.load(csv([(1, 2), (2, 2)]), "a.csv")
+    assert second.status == "loaded", second.reason
+    site.sql("INSERT INTO child VALUES (7, 1)")
+    assert site.load(csv([(1, 3), (2, 3)]), "a.csv").failure_code == "cascade"
+    assert "1 row of child" in site.command("undo", second.id).stderr
+    assert site.rows("child") == [(0, 0), (7, 1)]
