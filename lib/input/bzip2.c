@@ -46,11 +46,11 @@ typedef struct {
     bz_stream stream;
     Buffer compressed;
     bool has_given;
-} Block;
+} Bzip2Block;
 
 static ssize_t block_read(Decompressor *base, char *data, size_t length, GError **error)
 {
-    Block *block = (Block *)base;
+    Bzip2Block *block = (Bzip2Block *)base;
     unsigned room = (unsigned)MIN(length, G_MAXINT);
     block->stream.next_out = data;
     block->stream.avail_out = room;
@@ -64,14 +64,14 @@ static ssize_t block_read(Decompressor *base, char *data, size_t length, GError 
 
 static void block_free(Decompressor *base)
 {
-    libbz2.end(&((Block *)base)->stream);
-    buffer_clear(&((Block *)base)->compressed);
+    libbz2.end(&((Bzip2Block *)base)->stream);
+    buffer_clear(&((Bzip2Block *)base)->compressed);
     g_free(base);
 }
 
 static Decompressor *block_new(Buffer *compressed)
 {
-    Block *block = g_new0(Block, 1);
+    Bzip2Block *block = g_new0(Bzip2Block, 1);
     block->base = (Decompressor){block_read, block_free};
     block->compressed = *compressed;
     *compressed = (Buffer){0};
