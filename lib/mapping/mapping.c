@@ -103,8 +103,8 @@ static bool takes_a_field(const Target *target, const Binding *binding)
 
 static bool is_number(const ValueType *type)
 {
-    return type->oid == OID_SMALLINT || type->oid == OID_INTEGER || type->oid == OID_BIGINT ||
-           type->oid == OID_NUMERIC || type->oid == OID_REAL || type->oid == OID_DOUBLE;
+    return value_type_is_integer(type) || type->oid == OID_NUMERIC || type->oid == OID_REAL ||
+           type->oid == OID_DOUBLE;
 }
 
 static void bind_origin(Mapping *mapping, Binding *binding, bool numbered)

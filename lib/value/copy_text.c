@@ -1,5 +1,6 @@
 #include "value/copy_text.h"
 
+#include "base/bytes.h"
 #include "value/binary_flags.h"
 #include "value/calendar.h"
 #include "value/cursor.h"
@@ -345,17 +346,35 @@ void copy_text_spell(const ValueType *type, Text field, Buffer *out)
     append_value(type, datum, out);
 }
 
+/* A string that is short, needs no escape and has bytes after it takes no loop and no call. */
+static inline bool append_short_string(Cursor datum, const Cursor *fields, Buffer *out)
+{
+    size_t length = cursor_left(&datum);
+    if (length > sizeof(Bytes) || cursor_left(fields) < sizeof(Bytes))
+        return false;
+    Bytes bytes = bytes_load(datum.at);
+    Bytes escaped = (bytes == '\\') | (bytes == '\t') | (bytes == '\n') | (bytes == '\r');
+    if (bytes_bits(escaped) & ((1U << length) - 1))
+        return false;
+    memcpy(buffer_reserve(out, sizeof bytes), &bytes, sizeof bytes);
+    out->length += length;
+    return true;
+}
+
 void copy_text_append(const ValueType *const *types, Text tuples, Buffer *out)
 {
-    static const ValueType text = {.oid = OID_TEXT};
+    static const ValueType text = {.oid = OID_TEXT, .is_string = true};
     for (Cursor fields = cursor_of(tuples); !cursor_done(&fields);) {
         int64_t count = take_integer(&fields, sizeof(int16_t));
         for (int64_t i = 0; i < count; i++) {
             size_t start = out->length;
             Cursor datum;
+            const ValueType *type = types[i] ? types[i] : &text;
+            bool is_string = type->is_string || type->labels;
             if (!take_field(&fields, &datum))
                 buffer_append(out, "\\N", 2);
-            else if (append_value(types[i] ? types[i] : &text, datum, out))
+            else if (!(is_string && append_short_string(datum, &fields, out)) &&
+                     append_value(type, datum, out))
                 escape_from(out, start, COPY_ESCAPES);
             append_mark(out, i + 1 < count ? '\t' : '\n');
         }

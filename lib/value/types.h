@@ -39,3 +39,8 @@ enum {
  * not fit the type. */
 Encoder *encoder_new(const ValueType *type, const ColumnSettings *settings,
                      Conventions *conventions, GError **error);
+
+static inline bool value_type_is_integer(const ValueType *type)
+{
+    return type->oid == OID_SMALLINT || type->oid == OID_INTEGER || type->oid == OID_BIGINT;
+}

@@ -3,9 +3,13 @@
 #include "write/route.h"
 
 #include "value/copy_text.h"
+#include "value/types.h"
 #include "write/merge.h"
 #include "write/stage.h"
 #include "write/statement.h"
+
+/* On average, with the four bytes of its length. */
+#define SHORT_FIELD_BYTES 15
 
 bool route_is_staged(const Writer *writer)
 {
@@ -30,18 +34,38 @@ static Text spell_as_text(const Plan *plan, Text tuples, Buffer *rows)
     return (Text){rows->data, rows->length};
 }
 
+/* The server takes binary for less work than text, but for short strings. An integer or a boolean
+ * costs it the same either way. A file's first rows decide, if it has enough for that to matter. */
+static bool is_quicker_as_text(const Writer *writer, const Chunk *chunk)
+{
+    const Plan *plan = writer->plan;
+    size_t strings = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        const ValueType *type = plan->sources[i].binding->type;
+        if (type->is_string || type->labels)
+            strings++;
+        else if (!value_type_is_integer(type) && type->oid != OID_BOOLEAN)
+            return false;
+    }
+    return writer->bisection == BISECT_OFF && chunk->tuples.length >= CHUNK_BYTES &&
+           2 * strings > plan->count &&
+           chunk->tuples.length <= chunk->count * plan->count * SHORT_FIELD_BYTES;
+}
+
 bool route_copy(Route *route, const Chunk *chunk, size_t from, size_t to, GError **error)
 {
     Writer *writer = route->writer;
-    if (!writer->copy_sql)
+    if (!writer->copy_sql) {
+        writer->copies_text = writer->plan->copies_text || is_quicker_as_text(writer, chunk);
         writer->copy_sql = STATEMENT(
             writer, "COPY {table} ({stored: $column}) FROM STDIN (FORMAT {format}) {where}",
-            "format", writer->plan->copies_text ? "text" : "binary");
+            "format", writer->copies_text ? "text" : "binary");
+    }
     route->counts.loaded += (int64_t)(to - from);
     route->counts.inserted += (int64_t)(to - from);
     g_auto(Buffer) text = {0};
     Text rows = chunk_tuples(chunk, from, to);
-    if (writer->plan->copies_text)
+    if (writer->copies_text)
         rows = spell_as_text(writer->plan, rows, &text);
     return copy_stream_send(&writer->stream, writer->copy_sql, rows, to - from, error);
 }

@@ -55,8 +55,9 @@ typedef struct {
 
     /* The latest file's. */
     Plan *plan;
-    unsigned *uses; /* for each of the plan's sources, a mask of SourceUse */
-    char *copy_sql; /* made when first needed */
+    unsigned *uses;   /* for each of the plan's sources, a mask of SourceUse */
+    char *copy_sql;   /* made when first needed */
+    bool copies_text; /* by that statement */
     Stage stage;
     bool shares_stage;     /* the next target may take its rows from this one's stage */
     Stage inherited_stage; /* what the previous target has handed on */

@@ -6,7 +6,7 @@ from cases import KEYED, ONE_SESSION, Case, small_files, through_temporary_table
 from contenders import COPY, Psql, piped
 from contest import Contest
 from dataset import Column, Dataset
-from layouts import ID, MOMENT, ORDERS, amount, changed, whole
+from layouts import ID, MOMENT, NAME, ORDERS, amount, changed, pick, whole
 from work import Work
 
 LARGE_ROWS = 300_000
@@ -122,6 +122,10 @@ def types() -> list[Contest]:
         contest("point", "point, which the server must parse, and a range",
                 Column("spot", "point", point),
                 Column("span", "int4range", f"int4range(i, i + {whole(999)})"), target=0.95),
+        contest("short-text", "short strings", *(
+            Column(f"text_{n}", "text", sql) for n, sql in enumerate((
+                whole(99_999), NAME, pick("open", "closed"), f"{MOMENT}::date", pick("Y", "N"),
+                "left(md5(i::text), 8)"))), target=1),
         Contest("text-copy", "one column that the server must parse (point)",
                 Work(orders_with(Column("customer", "point", point))), target=0.95),
     ]

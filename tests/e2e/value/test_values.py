@@ -280,3 +280,25 @@ def test_other_types_are_read_by_the_server(site):
     assert site.psql("SELECT cash::numeric, host, span, list, nick, bits FROM t") == \
         "-1234.50|10.0.0.1|1 day|{1,2}| Ann |101"
     assert [reject.line for reject in site.rejects()] == [3, 4]
+
+
+@pytest.mark.servers
+@pytest.mark.parametrize("settings, other, longest, copy_format", [
+    ("", "boolean", 20, "text"), ('mode = "unique"; key = ["n"];', "boolean", 20, "text"),
+    ("", "boolean", 80, "binary"), ("", "date", 20, "binary")])
+def test_short_strings_go_as_text_and_arrive_whole(site, settings, other, longest, copy_format):
+    site.sql(DEFINITIONS + f""";
+        CREATE TABLE t (n int, a text, b varchar(80), c mood, other {other});
+        CREATE TABLE log (query text);
+        CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS
+            $$ BEGIN INSERT INTO log VALUES (current_query()); RETURN NULL; END $$;
+        CREATE TRIGGER note AFTER INSERT ON t EXECUTE FUNCTION note()""")
+    site.configure(f"null_values = []; {settings}")
+    chance = random.Random(longest)
+
+    def string():
+        return "".join(chance.choices("\\\t\n\r.Né" + "x" * 40, k=chance.randrange(longest)))
+    rows = [(n, string(), string(), chance.choice(["ok", "très bien"]), None) for n in range(4000)]
+    site.load("n,a,b,c,other\n" + "".join(f'{n},"{a}","{b}",{c},\n' for n, a, b, c, _ in rows))
+    assert site.rows() == rows
+    assert f"(FORMAT {copy_format})" in site.value("SELECT query FROM log")
