@@ -22,17 +22,19 @@ static const char UNLESS_UPDATED[] =
 static const char UNLESS_MATCHED[] =
     "LEFT JOIN {matched_rows} AS m ON m.line = s.line WHERE m.line IS NULL";
 
-static const char *insert_order(const Writer *writer)
+static const char *insert_order(const Writer *writer, const char *unless)
 {
     /* The sort by key also finishes every look at the table before the first row goes in. */
-    if (writer->plan->key_count)
+    if (writer->plan->key_count && unless != ALL_ROWS)
         return "ORDER BY {key: s.v$n}";
 
     /* Defaults and triggers can number the rows, and the stage does not keep them in order. */
     const Table *table = writer->table;
     bool shows =
         writer->plan->count < table->column_count || table->has_triggers || table->may_withhold;
-    return shows ? "ORDER BY s.line" : "";
+    if (!shows)
+        return "";
+    return writer->plan->key_count ? "ORDER BY {key: s.v$n}" : "ORDER BY s.line";
 }
 
 static const char *on_conflict(const Writer *writer)
@@ -49,7 +51,7 @@ static const char *on_conflict(const Writer *writer)
 static char *insert_sql(const Writer *writer, const char *unless)
 {
     g_autofree char *template = g_strjoin(" ", SQL_INSERT, unless, "AND s.deletes IS NOT TRUE",
-                                          insert_order(writer), on_conflict(writer), NULL);
+                                          insert_order(writer, unless), on_conflict(writer), NULL);
     return STATEMENT(writer, template);
 }
 
@@ -117,6 +119,18 @@ static bool merge_append(Writer *writer, RowCounts *counts, GError **error)
     counts->loaded += inserted;
     *(writer->table->may_withhold ? &counts->withheld : &counts->skipped) +=
         stage->count - inserted;
+    return true;
+}
+
+/* A row that would delete its key finds none. */
+static bool merge_new_keys(Writer *writer, RowCounts *counts, GError **error)
+{
+    int64_t inserted = 0;
+    if (!insert_rows(writer, ALL_ROWS, &inserted, error))
+        return false;
+    counts->loaded += inserted;
+    counts->inserted += inserted;
+    counts->duplicate += writer->stage.count - inserted;
     return true;
 }
 
@@ -281,6 +295,8 @@ static bool merge(Writer *writer, KnownKeys known, RowCounts *counts, GError **e
         return write_rows(writer, known, stage->count, counts, error);
     if (!rules->keyed)
         return merge_append(writer, counts, error);
+    if (known == KEYS_ALL_NEW)
+        return merge_new_keys(writer, counts, error);
     return rules->updates ? merge_upsert(writer, known, counts, error)
                           : merge_unique(writer, known, counts, error);
 }

@@ -9,6 +9,7 @@ typedef enum {
     KEYS_MAY_REPEAT,
     KEYS_DISTINCT,
     KEYS_ALL_STORED, /* and distinct */
+    KEYS_ALL_NEW,    /* and distinct, for a table that withholds no rows */
 } KnownKeys;
 
 /* Converts and merges the rows that were sent since stage_reset, and adds to the counts. While the

@@ -1,6 +1,6 @@
 /*
  * rows > key set > the table's rows in that range of keys are read back, if they are few enough
- *                    |-- key not among them       > direct COPY
+ *                    |-- key not among them       > direct COPY, or stage > insert
  *                    |-- there, in `unique`       > dropped
  *                    `-- there or unknown, else   > stage > merge
  *
@@ -29,7 +29,7 @@ typedef struct {
     Route route;
     bool upsert;
     bool exact_keys;
-    bool copies_new_rows;
+    bool parts_new_rows;  /* from those that the table has, to write them by themselves */
     bool compares_values; /* rows that the table has are compared and dropped here */
     KeySet *set;
     size_t fetched;
@@ -79,6 +79,8 @@ static bool fetch_stored(Keyed *keyed, bool *complete, GError **error)
     if (!copy_fetch(writer->db, sql, match, keyed, error))
         return false;
     *complete = keyed->fetched < limit;
+    if (!*complete)
+        writer->futile_fetch_rows = MIN(keyset_count(keyed->set), FETCHED_ANYWAY);
     return true;
 }
 
@@ -96,8 +98,14 @@ static bool stage_rows(Keyed *keyed, unsigned states, int64_t *staged, GError **
     return true;
 }
 
-static bool copy_new_rows(Keyed *keyed, GError **error)
+static bool write_new_rows(Keyed *keyed, GError **error)
 {
+    Writer *writer = keyed->route.writer;
+    int64_t staged = 0;
+    if (writer->plan->staged)
+        return stage_rows(keyed, 1U << KEY_UNSEEN, &staged, error) &&
+               (!staged || merge_stage(writer, KEYS_ALL_NEW, &keyed->route.counts, error));
+
     g_auto(Chunk) chunk = {0};
     for (size_t cursor = 0; keyset_take(keyed->set, 1U << KEY_UNSEEN, &cursor, &chunk);)
         if (!route_copy(&keyed->route, &chunk, 0, chunk.count, error))
@@ -105,11 +113,21 @@ static bool copy_new_rows(Keyed *keyed, GError **error)
     return route_end_copy(&keyed->route, error);
 }
 
+/* Small files in a row are mostly alike, so one futile fetch speaks for the next. And a few staged
+ * rows cost less to join than a second round of statements would. */
+static bool is_worth_fetching(const Keyed *keyed)
+{
+    const Writer *writer = keyed->route.writer;
+    size_t count = keyset_count(keyed->set);
+    return keyed->parts_new_rows && !keyed->spilled && count > 2 * writer->futile_fetch_rows &&
+           (!writer->plan->staged || count >= ANALYZE_FROM_ROWS);
+}
+
 static bool merge_run(Keyed *keyed, GError **error)
 {
     Writer *writer = keyed->route.writer;
     bool complete = false;
-    if (keyed->copies_new_rows && !keyed->spilled && keyset_count(keyed->set) &&
+    if (is_worth_fetching(keyed) &&
         !(copy_stream_close(&writer->stream, error) && fetch_stored(keyed, &complete, error)))
         return false;
 
@@ -120,7 +138,7 @@ static bool merge_run(Keyed *keyed, GError **error)
     return stage_rows(keyed, doubtful, &staged, error) &&
            (!staged ||
             merge_stage(writer, complete ? KEYS_ALL_STORED : known, &keyed->route.counts, error)) &&
-           (!complete || copy_new_rows(keyed, error));
+           (!complete || write_new_rows(keyed, error));
 }
 
 /* In `upsert` a later run may supersede this one's rows, so all runs merge together at the end. */
@@ -180,9 +198,11 @@ Route *route_keyed_new(Writer *writer)
         if (i < plan->key_count)
             keyed->exact_keys &= binding->encoder->exact && !binding->column->loose_equality;
     }
-    /* An updated row may refer to a new one, and then both must be in one statement. */
-    keyed->copies_new_rows =
-        keyed->exact_keys && !plan->staged && !(keyed->upsert && refers_to_itself(writer));
+    /* An updated row may refer to a new one, and then both must be in one statement. So they must
+     * if the user's SQL or a trigger could see the difference. */
+    bool may_stage_twice = keyed->upsert && !plan->queries && !writer->table->may_withhold;
+    keyed->parts_new_rows = keyed->exact_keys && (!plan->staged || may_stage_twice) &&
+                            !(keyed->upsert && refers_to_itself(writer));
     start_run(keyed);
     return &keyed->route;
 }

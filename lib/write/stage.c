@@ -4,22 +4,34 @@
 #include "write/sql.h"
 #include "write/statement.h"
 
+/* TRUNCATE costs more than a small file's rows do. But each statement must pass the deleted ones.
+ */
+#define MAX_DELETED_ROWS 1000
+
 static const char COPY_TO_STAGE[] = "COPY pg_temp.pgchute_stage FROM STDIN (FORMAT binary)";
 
 bool stage_reset(Writer *writer, GError **error)
 {
     Stage old = writer->stage;
     bool computes = writer->plan->computes;
-    writer->stage = (Stage){.exists = true};
+    writer->stage = (Stage){.exists = true, .deleted = old.deleted + old.sent};
     if (!old.exists)
         return writer_execute(writer, STATEMENT(writer, SQL_CREATE_STAGE), NULL, error) &&
                (!computes ||
                 writer_execute(writer, STATEMENT(writer, SQL_CREATE_CONVERTED), NULL, error));
-    return old.sent == 0 ||
-           writer_execute(writer,
-                          g_strconcat("TRUNCATE pg_temp.pgchute_stage",
-                                      old.converted ? ", pg_temp.pgchute_converted" : NULL, NULL),
-                          NULL, error);
+    if (old.sent == 0)
+        return true;
+    if (!copy_stream_close(&writer->stream, error))
+        return false;
+
+    bool truncates = old.converted || writer->stage.deleted > MAX_DELETED_ROWS;
+    db_defer(writer->db,
+             truncates ? "TRUNCATE pg_temp.pgchute_stage" : "DELETE FROM pg_temp.pgchute_stage");
+    if (old.converted)
+        db_defer(writer->db, "TRUNCATE pg_temp.pgchute_converted");
+    if (truncates)
+        writer->stage.deleted = 0;
+    return true;
 }
 
 static bool send_rows(Writer *writer, const Chunk *chunk, size_t from, size_t to, bool numbered,

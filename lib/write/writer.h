@@ -31,6 +31,7 @@ typedef struct {
     bool exists;
     int64_t sent;         /* rows, since it was last empty */
     int64_t count;        /* the same, less those that a conversion has left out for `where` */
+    int64_t deleted;      /* rows, since it was last truncated */
     bool converted;       /* the rows are to be read from the table of converted values */
     bool handed_on;       /* its rows came from the previous target */
     DateOrder date_order; /* that they proved there */
@@ -52,6 +53,7 @@ typedef struct {
     char *tables_beneath;   /* the OIDs of all that hold its rows, as an SQL array; or NULL */
     bool has_arbiter;       /* ON CONFLICT can settle a race for the key */
     CopyStream stream;
+    size_t futile_fetch_rows; /* of a file in whose range of keys the table had too many rows */
 
     /* The latest file's. */
     Plan *plan;

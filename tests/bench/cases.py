@@ -145,7 +145,7 @@ def changes(scale: float) -> list[Case]:
                     "DELETE, ON CONFLICT",
                     "ANALYZE s; DELETE FROM t USING s WHERE t.id = s.id AND op = 'D';"
                     f"INSERT INTO t SELECT {old.names()} FROM s WHERE op <> 'D' {OR_UPDATE}",
-                    "LIKE t, op text")),
+                    "LIKE t, op text"), memory_mb=256),
         Contest("replace-by", "1M rows, `replace_by`, for 10 of a table's 20 regions",
                 Work(replace(regional, where="i % 2 = 0"),
                      'mode = "replace"; replace_by = ["region"];', KEYED,

@@ -132,6 +132,17 @@ def test_a_change_file_agrees_with_a_dictionary(site, columns, settings):
         assert site.sql("SELECT k::int, v FROM t ORDER BY 1") == sorted(model.items())
 
 
+def test_a_large_change_file_writes_its_new_keys_by_themselves(site):
+    site.sql("CREATE TABLE t (n serial, k int PRIMARY KEY, v int);"
+             "INSERT INTO t (k, v) SELECT generate_series(0, 23999, 2), 0")
+    site.configure(CHANGES)
+    status = site.load("op,k,v\n" + "".join(f"{'U' if k % 3 else 'D'},{k},1\n"
+                                            for k in reversed(range(24_000))))
+    assert counts(status) == (16_000, 4000, 0, 0, 4000)
+    assert site.sql("SELECT k, v FROM t ORDER BY n") == [
+        (k, 1) for first in (0, 1) for k in range(first, 24_000, 2) if k % 3]
+
+
 def test_a_file_of_deletions_needs_only_the_key_and_the_condition(site):
     site.sql("CREATE TABLE t (k int PRIMARY KEY, v text NOT NULL);"
              "INSERT INTO t VALUES (1, 'a'), (2, 'b')")

@@ -106,6 +106,20 @@ def test_a_null_key_is_a_bad_row(site, mode, shape):
     assert reject.line == 3 and "key cannot be NULL" in reject.reason
 
 
+@pytest.mark.parametrize("mode", ["unique", "upsert"])
+def test_small_files_in_one_transaction_each_merge_their_own_rows(site, mode):
+    site.sql("CREATE TABLE t (k int PRIMARY KEY, v int);"
+             "INSERT INTO t SELECT generate_series(0, 9999, 2), -1")
+    site.configure(f'mode = "{mode}";', top="workers = 1;")
+    for number in range(30):
+        site.drop(f"{number:02}.csv", csv((k, number) for k in range(number, 10_000, 100)))
+    site.run_once()
+    assert [counts(status) for status in site.statuses()] == [
+        (100, 0) if mode == "upsert" or number % 2 else (0, 100) for number in range(30)]
+    assert site.value("SELECT count(*) FROM t WHERE v = mod(k, 100)") == (
+        3000 if mode == "upsert" else 1500)
+
+
 def test_upsert_leaves_the_columns_that_the_file_lacks(site):
     site.sql("CREATE TABLE t (k int PRIMARY KEY, v text, name text NOT NULL, n int DEFAULT 0);"
              "INSERT INTO t VALUES (1, 'old', 'Ann', 5)")
