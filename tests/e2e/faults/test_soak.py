@@ -17,7 +17,7 @@ from harness.process import descriptors, status_kb
 
 FULL = os.environ.get("PGCHUTE_SOAK") == "full"
 SEED = int(os.environ.get("PGCHUTE_SEED", 1))
-KILLS, CRASHES, ROUNDS = (1000, 50, 100) if FULL else (60, 3, 12)
+KILLS, CRASHES, ROUNDS = (1000, 50, 100) if FULL else (56, 3, 12)
 
 FEEDS = {
     "plain": "",
@@ -26,6 +26,17 @@ FEEDS = {
     "keyed": 'mode = "unique"; key = ["file", "line"];',
     "parallel": "parallel = 3;",
 }
+
+# Too large to share a batch, so that it loads in parts. The table stores the text compressed.
+LARGE = {"count": 220, "note": "long" * 5000}
+
+# The parts of a file commit too close together for a random kill to fall between them. While a
+# test has lock 1, this keeps the last part from following the others.
+HOLD_LAST_PART = """
+CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS
+    'BEGIN PERFORM pg_advisory_xact_lock_shared(1); RETURN OLD; END';
+CREATE TRIGGER hold BEFORE DELETE ON pgchute.file_load_part FOR EACH ROW
+    WHEN (old.sha256 IS NOT NULL) EXECUTE FUNCTION hold()"""
 
 
 @pytest.fixture
@@ -47,9 +58,8 @@ def ledgers(own_site):
 def deliver_one(ledger, chance):
     count = chance.choice([1, 5, 50, 50, 200]) if chance.random() < 0.99 else 5000
     kind = chance.random()
-    if ledger.feed == "parallel" and chance.random() < 0.1:
-        # Enough bytes to load in parts, of a text that the table stores compressed.
-        chance.choice([ledger.good, ledger.good, ledger.blemished])(150, note="long" * 5000)
+    if ledger.feed == "parallel" and chance.random() < 0.05:
+        chance.choice([ledger.good, ledger.good, ledger.blemished])(**LARGE)
     elif kind < 0.1:
         ledger.bad(count)
     elif kind < 0.2:
@@ -74,9 +84,17 @@ def restart_server(site):
 
 def test_kills_and_crashes_lose_and_double_nothing(own_site, ledgers):
     site, chance = own_site, random.Random(SEED)
-    crash_at = set(chance.sample(range(KILLS), CRASHES))
+    in_parts_at = range(8, KILLS, 16)
+    crash_at = {in_parts_at[0], *chance.sample(range(9, KILLS), CRASHES - 1)}
+    [parallel] = [ledger for ledger in ledgers if ledger.feed == "parallel"]
+    parallel.good()
+    site.run_once()
+    site.sql(HOLD_LAST_PART)
     interrupted = 0
     for kill in range(KILLS):
+        if kill in in_parts_at:
+            site.sql("SELECT pg_advisory_lock(1)")
+            chance.choice([parallel.good, parallel.blemished])(**LARGE)
         for _ in range(chance.randint(1, 8)):
             deliver_one(chance.choice(ledgers), chance)
         before = unfinished(ledgers)
@@ -84,6 +102,9 @@ def test_kills_and_crashes_lose_and_double_nothing(own_site, ledgers):
         wait_for(lambda: unfinished(ledgers) != before, "the daemon to set to work")
         if kill % 8 == 7:  # or else a slow machine would only pile up claims
             wait_for(lambda: not unfinished(ledgers), "the daemon to catch up")
+        if kill in in_parts_at:
+            wait_for(lambda: site.sql("SELECT 1 FROM pgchute.file_load_part WHERE sha256 > ''"),
+                     "a part to commit")
         for _ in range(chance.randint(0, 6)):
             deliver_one(chance.choice(ledgers), chance)
             time.sleep(chance.expovariate(200))
@@ -91,6 +112,7 @@ def test_kills_and_crashes_lose_and_double_nothing(own_site, ledgers):
             restart_server(site)
             time.sleep(chance.random() / 4)
         daemon.kill()
+        site.sql("SELECT pg_advisory_unlock_all()")
         assert daemon.process.returncode == -signal.SIGKILL, daemon.log()
         assert_no_sanitizer_report(site.daemons.pop().log())
         interrupted += any(path.parts[-3] == "work" for path in unfinished(ledgers))
@@ -101,10 +123,10 @@ def test_kills_and_crashes_lose_and_double_nothing(own_site, ledgers):
     rows = sum(len(file.rows) for ledger in ledgers for file in ledger.deliveries)
     notes = Counter(word for row in site.statuses() for word in ("connections", "interruption")
                     if word in (row.notes or ""))
-    print(f"\nseed {SEED}: {KILLS} kills, {interrupted} with files claimed, {CRASHES} crashes; "
-          f"{outcomes.total()} files {dict(outcomes)}, {rows} rows; "
+    print(f"\nseed {SEED}: {KILLS} kills, {interrupted} with files claimed, "
+          f"{len(crash_at)} crashes; {outcomes.total()} files {dict(outcomes)}, {rows} rows; "
           f"{notes['connections']} in parallel, {notes['interruption']} partly loaded at a death")
-    assert notes["connections"]
+    assert notes["interruption"] >= len(in_parts_at)
     assert interrupted > KILLS / 4
 
 
