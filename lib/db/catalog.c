@@ -123,6 +123,8 @@ static bool read_triggers(Db *db, Table *table, GError **error)
     if (!rows || rows_count(rows) == 0)
         return rows && report_replaced(table, error);
     table->is_distributed = rows_bool(rows, 0, "is_distributed");
+    /* See writer_prepare_commit. */
+    table->needs_insert = table->is_distributed && !rows_bool(rows, 0, "may_read_all");
     table->has_rules = rows_bool(rows, 0, "has_rules");
     table->may_withhold = rows_bool(rows, 0, "has_user_triggers");
     return true;
@@ -153,8 +155,8 @@ static bool read_columns(Db *db, Table *table, const char *name, GError **error)
 
     char kind = rows_text(rows, 0, "kind")[0];
     table->is_plain = kind == 'r';
-    table->needs_insert = table->is_view || table->has_rules || rows_bool(rows, 0, "row_security");
-    table->may_withhold |= table->needs_insert;
+    if (table->is_view || table->has_rules || rows_bool(rows, 0, "row_security"))
+        table->needs_insert = table->may_withhold = true;
     table->has_triggers = rows_bool(rows, 0, "has_triggers");
     return true;
 }

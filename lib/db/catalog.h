@@ -41,7 +41,7 @@ typedef struct {
     bool is_view;
     bool is_distributed; /* by Citus, also as a reference table */
     bool has_rules;      /* for INSERT, UPDATE or DELETE */
-    bool needs_insert;   /* COPY cannot fill it, or would pass its rules by */
+    bool needs_insert;   /* COPY cannot fill it, would pass its rules by, or could lose rows */
     bool has_triggers;   /* also those of foreign keys */
     bool may_withhold;   /* a row that it is given may be dropped without an error */
     unsigned privileges;

@@ -57,7 +57,8 @@ bool parallel_find_obstacle(const Feed *feed, const Writer *writer, char **reaso
     *reason = g_strdup(obstacle_in_settings(feed, writer));
     if (*reason)
         return true;
-    Params params = PARAMS(PARAM_INT(writer->table->oid), db_quoted_schema(writer->db));
+    Params params = PARAMS(PARAM_INT(writer->table->oid), db_quoted_schema(writer->db),
+                           writer->table->is_distributed ? "t" : "f");
     g_autoptr(Rows) rows = db_query(writer->db, SQL_PARALLEL_OBSTACLE, params, error);
     *reason = rows ? g_strdup(rows_text(rows, 0, "obstacle")) : NULL;
     return rows != NULL;
@@ -76,7 +77,8 @@ bool parallel_is_possible(const LoadContext *context, const Writer *writer, cons
 
 static bool begin_part(PartConnection *part, GError **error)
 {
-    if (!db_begin(part->writer.db, error))
+    if (!db_begin(part->writer.db, error) ||
+        (part->writer.table->is_distributed && !db_prepare_citus(part->writer.db, false, error)))
         return false;
     db_defer(part->writer.db, LOCK_TIMEOUT);
     return true;

@@ -92,10 +92,12 @@ static char *update_sql(const Writer *writer)
 
 static bool insert_rows(Writer *writer, const char *unless, int64_t *inserted, GError **error)
 {
-    /* Without RETURNING, Citus inserts by COPY, and loses the code of a worker's error. */
-    bool needs_code = writer->table->is_distributed && writer->bisection != BISECT_OFF;
+    /* Without RETURNING, Citus inserts by COPY, which loses the code of a worker's error. */
+    const Table *table = writer->table;
+    bool avoids_copy =
+        table->is_distributed && (writer->bisection != BISECT_OFF || table->needs_insert);
     g_autofree char *insert = insert_sql(writer, unless);
-    return writer_execute(writer, g_strconcat(insert, needs_code ? " RETURNING 1" : NULL, NULL),
+    return writer_execute(writer, g_strconcat(insert, avoids_copy ? " RETURNING 1" : NULL, NULL),
                           inserted, error);
 }
 

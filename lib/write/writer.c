@@ -244,11 +244,12 @@ bool writer_yield(Writer *writer, GError **error)
 
 /* Citus 14 takes a connection that has read a shard for a reader's, even after a COPY to that
  * shard, and leaves it out of the two-phase commit: if the worker dies, the status row commits
- * alone. An INSERT on every shard puts that right, though it has no rows. */
+ * alone. An INSERT on every shard puts that right, though it has no rows. That takes the SELECT
+ * privilege, so a role without it has `needs_insert`, and its rows never go by COPY. */
 bool writer_prepare_commit(Writer *writer, GError **error)
 {
     const Table *table = writer->table;
-    if (!table->is_distributed || !(table->privileges & MAY_SELECT))
+    if (!table->is_distributed || table->needs_insert)
         return true;
     g_autoptr(GString) columns = g_string_new(NULL);
     for (const Column *column = table->columns; column < table->columns + table->column_count;

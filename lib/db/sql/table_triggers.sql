@@ -11,5 +11,6 @@ SELECT EXISTS (SELECT FROM pg_rewrite WHERE ev_class = (SELECT $1::oid) AND ev_t
        ) AS has_user_triggers,
        -- Citus's own catalog may not be there to ask, but it gives each of its tables this trigger.
        EXISTS (SELECT FROM pg_trigger WHERE tgrelid = (SELECT $1::oid)
-                  AND tgfoid = to_regproc('pg_catalog.citus_truncate_trigger')) AS is_distributed
+                  AND tgfoid = to_regproc('pg_catalog.citus_truncate_trigger')) AS is_distributed,
+       has_table_privilege(c.oid, 'SELECT') AS may_read_all
 FROM pg_class c WHERE c.oid = (SELECT $1::oid)

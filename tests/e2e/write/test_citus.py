@@ -89,6 +89,25 @@ def test_conditions_and_snapshots(site, create, settings, rows):
     assert sorted(site.rows()) == rows
 
 
+def test_large_and_small_change_files_share_a_table(site, create):
+    create("k int PRIMARY KEY, v int")
+    site.sql("INSERT INTO t SELECT generate_series(0, 23999, 2), 9")
+    site.configure('mode = "upsert"; delete_when = "v = 0";')
+    site.drop("a.csv", csv((k, k % 3) for k in range(24_000)))
+    site.drop("b.csv", csv([(1, 0)]))
+    site.drop("c.csv", csv([(2, 0)]))
+    assert site.run_once().returncode == 0
+    assert site.rows() == [(k, k % 3) for k in range(3, 24_000) if k % 3]
+
+
+def test_a_bad_row_spares_the_rows_that_refer_to_later_ones(site, create):
+    create("k int, n int, boss int, PRIMARY KEY (k, n)")
+    site.sql("ALTER TABLE t ADD FOREIGN KEY (k, boss) REFERENCES t")
+    site.configure("max_rejects = 2;")
+    site.load("k,n,boss\n1,1,2\n1,1,\n1,4,9\n1,2,3\n1,3,\n")
+    assert site.rows("(SELECT n, boss FROM t) AS t") == [(1, 2), (2, 3), (3, None)]
+
+
 def test_replace_keeps_the_children_of_keys_that_stay(site, create):
     create("k int PRIMARY KEY, v int")
     site.sql("CREATE TABLE child (k int); SELECT create_distributed_table('child', 'k')")
@@ -146,6 +165,22 @@ def test_a_long_statement_on_a_worker_is_not_taken_for_a_hung_one(site):
     assert site.load(csv([(1, 17)])).status == "loaded"
 
 
+def load_while_workers_die(site, cluster, content):
+    """They are killed once the load calls pg_sleep. Returns its status row."""
+    earlier = len(site.statuses())
+    site.drop("a.csv", content)
+    site.start()
+    wait_for(lambda: site.value("SELECT count(*) FROM citus_stat_activity"
+                                " WHERE wait_event = 'PgSleep'"), "the load to be under way")
+    for worker in cluster.workers:
+        worker.crash()
+    for worker in cluster.workers:
+        worker.start()
+    status = site.wait_for_files(earlier + 1)[-1]
+    site.disconnect()
+    return status
+
+
 @pytest.mark.parametrize("columns, settings", [
     ("k int, v int CHECK (k <> 500 OR pg_sleep(2) IS NOT NULL)", ""),
     ("k int, v int", PAUSE),
@@ -158,19 +193,10 @@ def test_every_row_loads_once_though_the_workers_are_killed(site, cluster, creat
                                                             settings):
     create(columns)
     site.configure(settings)
-    site.drop("a.csv", csv((k, 0) for k in range(1000)))
-    daemon = site.start()
-    wait_for(lambda: site.value("SELECT count(*) FROM citus_stat_activity"
-                                " WHERE wait_event = 'PgSleep'"), "the load to be under way")
-    for worker in cluster.workers:
-        worker.crash()
-    for worker in cluster.workers:
-        worker.start()
-    [status] = site.wait_for_files(1)
-    site.disconnect()
+    status = load_while_workers_die(site, cluster, csv((k, 0) for k in range(1000)))
     assert (status.status, status.rows_loaded) == ("loaded", 1000), status.reason
     assert site.sql("SELECT count(*), count(DISTINCT k) FROM t") == [(1000, 1000)]
-    assert "tried again" in daemon.log()
+    assert "tried again" in site.daemons[0].log()
 
 
 @pytest.mark.parametrize("kind, action", [
@@ -191,3 +217,75 @@ def test_resend_and_undo_see_what_a_foreign_key_does_on_the_workers(site, kind, 
     assert site.load(csv([(1, 3), (2, 3)]), "a.csv").failure_code == "cascade"
     assert "1 row of child" in site.command("undo", second.id).stderr
     assert site.rows("child") == [(0, 0), (7, 1)]
+
+
+@pytest.mark.parametrize("grant", ["INSERT", "INSERT, SELECT (k)"])
+def test_a_role_that_may_not_read_the_table_loses_no_rows(site, cluster, create, grant):
+    """To read one table is to read the shards of all that are distributed alike."""
+    create("k int, v int")
+    role = f"{site.database}_loader"
+    site.sql("ALTER TABLE t RENAME TO other")
+    create("k int, v int")
+    site.sql(f"CREATE ROLE {role} LOGIN")
+    site.sql(f"CREATE SCHEMA pgchute AUTHORIZATION {role};"
+             f"GRANT {grant} ON t TO {role}; GRANT SELECT ON other TO {role}")
+    site.configure(f'{PAUSE} before_sql = "SELECT count(*) FROM other";',
+                   database=site.postgres.conninfo(site.database, role))
+    status = load_while_workers_die(site, cluster, csv((k, 0) for k in range(1000)))
+    assert status.rows_loaded == site.value("SELECT count(*) FROM t") == 1000
+
+
+ROWS = 8000
+PARALLEL = "parallel = 2; max_rejects = 1;"
+
+
+def large_csv(**changes):
+    """`at_7000=1` puts another key on that row."""
+    return csv((changes.get(f"at_{k}", k), "x" * 600) for k in range(ROWS))
+
+
+def assert_loaded_once(site, status, count=ROWS):
+    assert (status.status, status.rows_loaded) == ("loaded", count), status.reason
+    assert site.sql("SELECT count(*), count(DISTINCT k) FROM t") == [(count, count)]
+    assert not site.rows("pgchute.file_load_part")
+
+
+@pytest.mark.parametrize("at, key, notes", [
+    (7000, 7000, "loaded over 2 connections"), (7000, "x", "loaded over 2 connections"),
+    # Of these two rows, one goes over each connection.
+    *((at, key, "loaded on one connection") for at in (7000, 7160) for key in (-1, 1))])
+def test_a_large_file_loads_in_parts_unless_a_worker_refuses_a_row(site, create, at, key, notes):
+    create("k int PRIMARY KEY CHECK (k >= 0), v text, n bigserial")
+    site.configure(PARALLEL)
+    status = site.load(large_csv(**{f"at_{at}": key}))
+    assert_loaded_once(site, status, ROWS - (key != at))
+    assert status.notes.startswith(notes)
+    assert [row.line for row in site.rejects()] == [at + 2] * (key != at)
+
+
+def test_the_parts_load_once_though_the_workers_are_killed(site, cluster, create):
+    create("k int, v text CHECK (k <> 7000 OR pg_sleep(2) IS NOT NULL)")
+    site.configure(PARALLEL)
+    assert_loaded_once(site, load_while_workers_die(site, cluster, large_csv()))
+
+
+def test_a_default_that_may_read_a_shard_rules_parts_out(site, create):
+    site.sql("CREATE FUNCTION one() RETURNS int LANGUAGE sql AS 'SELECT 1'")
+    create("k int, v text, n int DEFAULT one()")
+    site.configure(PARALLEL)
+    assert "a default calls a function" in site.command("check").stdout
+    assert site.load(large_csv()).notes is None
+
+
+@pytest.mark.parametrize("event", ["UPDATE", "DELETE"], ids=["before any commit", "between them"])
+def test_the_workers_may_be_killed_while_the_parts_commit(site, cluster, create, event):
+    create("k int, v text")
+    site.configure(PARALLEL)
+    site.load("k,v\n")
+    site.sql(f"""CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS
+                     'BEGIN PERFORM pg_sleep(2); RETURN NULL; END';
+                 CREATE TRIGGER pause AFTER {event} ON pgchute.file_load_part FOR EACH ROW
+                     EXECUTE FUNCTION pause()""")
+    status = load_while_workers_die(site, cluster, large_csv())
+    assert_loaded_once(site, status)
+    assert ("interruption" in (status.notes or "")) == (event == "DELETE")
