@@ -11,8 +11,8 @@
     "(?:double\\s+precision|\\w+\\s+varying|(?:" IDENTIFIER "\\.)?" IDENTIFIER ")" MODIFIER        \
     "(?:\\s+with(?:out)?\\s+time\\s+zone|\\s+" INTERVAL_FIELD "(?:\\s+to\\s+" INTERVAL_FIELD       \
     ")?" MODIFIER ")?(?:\\s*\\[\\d*\\]|\\s+array\\b)*"
-#define COMMENT "(?:--[^\\n]*|/\\*.*?\\*/)"
-#define STRING "E'(?:[^'\\\\]|\\\\.)*'|(?:'[^']*')+"
+#define COMMENT "(?:--[^\\n]*|(/\\*(?:(?-1)|.)*?\\*/))"
+#define STRING "E'(?:[^'\\\\]|\\\\.|'')*'|(?:'[^']*')+|(?<!\\w)(\\$\\w*\\$).*?\\g{-1}"
 #define TOKEN COMMENT "(*SKIP)(*FAIL)|" STRING "|" IDENTIFIER "|::|\\S"
 #define REGEX_FLAGS (G_REGEX_CASELESS | G_REGEX_DOTALL)
 
@@ -143,6 +143,22 @@ static bool is_tested_for_null(const TokenSpan *span)
            is_one_of(span, word + is_one_of(span, word, "not"), "null");
 }
 
+static bool is_in_condition(const TokenSpan *span)
+{
+    for (int index = span->first - 1, depth = 0; index >= 0; index--) {
+        if (depth == 0 && is_one_of(span, index, "case when then else"))
+            return is_one_of(span, index, "case when");
+        depth += is_one_of(span, index, "end") - is_one_of(span, index, "case");
+    }
+    return false;
+}
+
+static bool is_argument(const TokenSpan *span)
+{
+    int open = find_enclosing(span, -1);
+    return is_one_of(span, open, "(") && names_function(span, open - 1);
+}
+
 static void mention_clear(void *data)
 {
     ValueMention *mention = data;
@@ -159,6 +175,7 @@ static void add_mention(GArray *mentions, TokenSpan span)
         continue;
     mention.cast = find_cast(&span);
     mention.is_result = span.first == 0 && span.last == span.count - 1;
+    mention.is_reworked = !mention.cast && is_argument(&span) && !is_in_condition(&span);
     if (is_tested_for_null(&span))
         mention_clear(&mention);
     else

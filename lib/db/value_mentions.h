@@ -14,8 +14,9 @@ typedef enum {
 typedef struct {
     size_t start; /* in bytes of the `sql` */
     size_t end;
-    char *cast;     /* the name of a type, or NULL */
-    bool is_result; /* it is the expression's result, which is cast to the column's type */
+    char *cast;       /* the name of a type, or NULL */
+    bool is_result;   /* it is the expression's result, which is cast to the column's type */
+    bool is_reworked; /* a function takes its text, other than for a condition of CASE */
     CastPath path;
     GPtrArray *null_spellings; /* the literals of the nullifs on that path, without their quotes */
 } ValueMention;

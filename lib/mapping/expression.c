@@ -57,12 +57,22 @@ static char *bind_text_value(Binding *binding, const GArray *mentions, const Val
     return g_string_free(g_string_append(sql, written + copied), FALSE);
 }
 
+/* An expression that reads some values by itself must not have others read in another way. */
+static bool reworks_text(const GArray *mentions)
+{
+    for (guint i = 0; i < mentions->len; i++)
+        if (g_array_index(mentions, ValueMention, i).is_reworked)
+            return true;
+    return false;
+}
+
 void expression_bind(Binding *binding, const ValueType *found)
 {
     const ColumnSettings *settings = binding->settings;
     g_autoptr(GArray) mentions = value_mentions_find(settings->sql);
     if (found->oid && !settings->type)
         bind_typed_value(binding, mentions);
-    binding->sql =
-        found->oid ? g_strdup(settings->sql) : bind_text_value(binding, mentions, found->parts);
+    binding->sql = found->oid || reworks_text(mentions)
+                       ? g_strdup(settings->sql)
+                       : bind_text_value(binding, mentions, found->parts);
 }

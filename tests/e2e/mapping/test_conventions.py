@@ -250,6 +250,14 @@ def test_a_cast_follows_the_file_even_where_value_is_text(site):
          "1.234"),
         ("numeric", sql("(SELECT sum(value::numeric) FROM json_array_elements_text(value::json))"),
          "[1.500]", "1.500"),
+        ("numeric", sql("CASE WHEN length(value) > 1 THEN value::numeric END"), "1.234", "1234"),
+        ("numeric", sql("CASE WHEN value ~ ',' THEN replace(value, ',', '.')::numeric "
+                        "ELSE value::numeric END", ""), "1,5|1.250", "1.5|1.250"),
+        ("date", sql("CASE WHEN value ~ '-' THEN value::date ELSE to_date(value, 'DD/MM/YYYY') END",
+                     ""), "2024-03-04|01/02/2024", "2024-03-04|2024-02-01"),
+        ("text", sql("value || $$ value::date$$ || $q$'$$$q$ || 'value::int'"), "x",
+         "x value::date'$$value::int"),
+        ("text", sql("value /* a /* nested */ value::none */"), "x", "x"),
     ])
 
 
