@@ -76,6 +76,11 @@ static int open_rejects(void *context G_GNUC_UNUSED, Delivery *delivery, size_t 
     return claim_create_rejects(claim_of(delivery), target, error);
 }
 
+static int open_claimed(void *context, const char *claim_id)
+{
+    return spool_open_claimed(((LoadBatch *)context)->job->spool, claim_id);
+}
+
 static void progress(void *context, const Delivery *delivery, uint64_t bytes, int64_t rows)
 {
     LoadProgress *shown = &((LoadBatch *)context)->job->progress;
@@ -141,6 +146,7 @@ static void load(LoadBatch *batch, GError **error)
     LoadHooks hooks = {.place = place,
                        .secure = secure,
                        .open_rejects = open_rejects,
+                       .open_claimed = open_claimed,
                        .progress = progress,
                        .context = batch};
     intake_start(batch->intake);

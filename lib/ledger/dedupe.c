@@ -38,7 +38,7 @@ static bool is_namesake(DedupeRules rules, const Relation *relation)
 static bool is_unread_variant(DedupeRules rules, const Relation *relation)
 {
     return rules.dedupe != DEDUPE_CONTENT && relation->variant && !relation->by_rotation &&
-           relation->name_only && !relation->other_values;
+           relation->name_only && !relation->withdrawn && !relation->other_values;
 }
 
 static bool has_growth(G_GNUC_UNUSED DedupeRules rules, const Relation *relation)

@@ -53,6 +53,7 @@ static void earlier_clear(void *earlier)
 {
     g_free(((Earlier *)earlier)->file_name);
     g_free(((Earlier *)earlier)->sha256);
+    g_free(((Earlier *)earlier)->claim_id);
     g_free(((Earlier *)earlier)->path);
 }
 
@@ -66,6 +67,7 @@ static Earlier earlier_of(const Rows *rows, size_t row)
         .size_bytes = rows_int(rows, row, "size_bytes"),
         .content_key = rows_int(rows, row, "content_key"),
         .first_record_key = rows_int(rows, row, "first_record_key"),
+        .claim_id = g_strdup(rows_text(rows, row, "claim_id")),
         .path = status_original(rows, row, "path", "path_bytes"),
         .rows_read = rows_int(rows, row, "rows_read"),
         .finished_usec = rows_int(rows, row, "finished_usec"),
@@ -162,23 +164,28 @@ EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *cons
     return g_memdup2(&(EarlierFiles){earlier, had_compressed}, sizeof(EarlierFiles));
 }
 
-static bool has_id(const GArray *found, int64_t id)
+static Earlier *find_id(GArray *found, int64_t id)
 {
     for (guint i = 0; i < found->len; i++)
         if (g_array_index(found, Earlier, i).id == id)
-            return true;
-    return false;
+            return &g_array_index(found, Earlier, i);
+    return NULL;
 }
 
-bool status_add_sequels(Db *db, const char *feed, int64_t id, int64_t retry_id, GArray *found,
-                        bool *any, GError **error)
+bool status_add_sequels(Db *db, int64_t id, int64_t retry_id, GArray *found, bool *any,
+                        GError **error)
 {
     g_autoptr(Rows) rows =
-        db_query(db, SQL_FIND_SEQUELS, PARAMS(feed, PARAM_INT(id), PARAM_INT(retry_id)), error);
+        db_query(db, SQL_FIND_SEQUELS, PARAMS(PARAM_INT(id), PARAM_INT(retry_id)), error);
     *any = rows && rows_count(rows) > 0;
-    for (size_t row = 0; rows && row < rows_count(rows); row++)
-        if (!has_id(found, rows_int(rows, row, "id")))
+    for (size_t row = 0; rows && row < rows_count(rows); row++) {
+        Earlier *known = find_id(found, rows_int(rows, row, "id"));
+        bool is_continued = rows_bool(rows, row, "is_continued");
+        if (known)
+            known->passed |= is_continued;
+        else if (!is_continued)
             add_variant(found, rows, row, true);
+    }
     return rows != NULL;
 }
 

@@ -38,11 +38,12 @@ typedef struct {
     bool same_name;
     bool is_variant;  /* it has another name, under which the file's rows may have come */
     bool by_rotation; /* and the two names differ in more than a compression suffix */
-    bool passed;      /* for the caller to set: no rotated log ends where this file does */
+    bool passed;      /* no rotated log ends where this file does */
     char *sha256;     /* NULL if only its name was recorded */
     int64_t size_bytes;
     int64_t content_key;
     int64_t first_record_key; /* or 0 */
+    char *claim_id;           /* or NULL */
     char *path;               /* where it was archived or, by another tool, loaded; or NULL */
     int64_t rows_read;        /* negative: unknown */
     int64_t finished_usec;
@@ -55,9 +56,8 @@ char *status_original(const Rows *rows, size_t row, const char *text_column,
                       const char *base64_column);
 
 /* Tries to lock each file's name and content until the transaction ends, and its log's name against
- * all but other rotations. ids[i] becomes a fresh
- * status id, or 0 if someone else holds a lock of files[i]. *has_parts says whether the feed has
- * rows in file_load_part. */
+ * all but other rotations. ids[i] becomes a fresh status id, or 0 if someone else holds a lock of
+ * files[i]. *has_parts says whether the feed has rows in file_load_part. */
 MUST_CHECK bool status_lock(Db *db, const char *feed, const FileKeys *const *files, size_t count,
                             int64_t *ids, bool *has_parts, GError **error);
 
@@ -73,7 +73,7 @@ typedef struct {
 
 typedef struct {
     int namesakes;    /* how many under each name, the latest first */
-    bool only_loaded; /* none that was since replaced or undone */
+    bool only_loaded; /* none that was since replaced or undone, but for variants */
     const Variant *variants;
     size_t variant_count;
 } EarlierFilter;
@@ -92,11 +92,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(EarlierFiles, earlier_files_free)
 EarlierFiles *status_find_earlier(Db *db, const char *feed, const FileKeys *const *files,
                                   size_t count, EarlierFilter filter, GError **error);
 
-/* Sets *any if loaded files have continued file `id`, directly or not, and appends those that
- * `found` lacks to it, as variants by rotation. None counts that passed over the rows of
- * `retry_id`. */
-MUST_CHECK bool status_add_sequels(Db *db, const char *feed, int64_t id, int64_t retry_id,
-                                   GArray *found, bool *any, GError **error);
+/* Sets *any if loaded files have continued file `id`, directly or not. Those that were continued in
+ * turn are marked as passed in `found`, and the others are added to it, as variants by rotation.
+ * None counts that passed over the rows of `retry_id`. */
+MUST_CHECK bool status_add_sequels(Db *db, int64_t id, int64_t retry_id, GArray *found, bool *any,
+                                   GError **error);
 
 /* Sets *usual if a file that loaded whole after file `id` began with this record. */
 MUST_CHECK bool status_check_usual_start(Db *db, const char *feed, int64_t id,

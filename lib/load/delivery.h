@@ -44,6 +44,10 @@ typedef struct {
      * not. */
     int (*open_rejects)(void *context, Delivery *delivery, size_t target, GError **error);
 
+    /* An earlier file that is committed but not archived yet, or -1. The loader closes it. May be
+     * NULL. */
+    int (*open_claimed)(void *context, const char *claim_id);
+
     /* Called every few megabytes; may be NULL. */
     ProgressHook *progress;
 

@@ -209,6 +209,12 @@ static int compare_latest_first(const void *a, const void *b)
     return (left < right) - (left > right);
 }
 
+/* With `resend`, the next file of the log's name deletes the rows that a rotation passed over. */
+static bool follows_rotations(DedupeRules rules)
+{
+    return rules.resend != RESEND_REPLACE || rules.dedupe == DEDUPE_CONTENT;
+}
+
 /* Once a name stands for one file with rows, a variant counts only as a later part of that file. */
 static bool add_variants(const Comparison *comparison, GPtrArray *candidates, GError **error)
 {
@@ -217,8 +223,8 @@ static bool add_variants(const Comparison *comparison, GPtrArray *candidates, GE
     for (guint i = 0; i < comparison->earlier->len; i++) {
         Earlier *earlier = comparison->earlier->pdata[i];
         bool continues = false;
-        if (!earlier->is_variant || (earlier->by_rotation && earlier->passed) ||
-            !is_comparable(&comparison->relations[i]))
+        if (!earlier->is_variant || !is_comparable(&comparison->relations[i]) ||
+            (earlier->by_rotation && (earlier->passed || !follows_rotations(comparison->rules))))
             continue;
         if (!is_taken)
             g_ptr_array_add(candidates, earlier);
@@ -322,10 +328,25 @@ static bool look_further(const Comparison *comparison, GArray *found, bool *agai
         return false;
 
     size_t index = (size_t)(earlier - &g_array_index(found, Earlier, 0));
-    if (!*again && !status_add_sequels(context->db, feed, earlier->id,
+    if (!*again && !status_add_sequels(context->db, earlier->id,
                                        comparison->file->delivery->retry_id, found, again, error))
         return false;
     g_array_index(found, Earlier, index).passed = *again;
+    return true;
+}
+
+/* An undone file is compared with none, but those that continued it may still be loaded. */
+static bool add_sequels_of_undone(const Comparison *comparison, GArray *found, GError **error)
+{
+    const LoadContext *context = comparison->context;
+    bool any = false;
+    for (guint i = 0; may_grow(context->feed, comparison->file) && i < found->len; i++) {
+        const Earlier *earlier = &g_array_index(found, Earlier, i);
+        if (earlier->status == STATUS_UNDONE && (earlier->same_name || earlier->is_variant) &&
+            !status_add_sequels(context->db, earlier->id, comparison->file->delivery->retry_id,
+                                found, &any, error))
+            return false;
+    }
     return true;
 }
 
@@ -532,7 +553,7 @@ static bool dedupe_file(const LoadContext *context, FileLoad *file, GArray *foun
                         int64_t latest_id, GError **error)
 {
     g_auto(Comparison) comparison = {context, file};
-    if (!find_origin(&comparison, error))
+    if (!find_origin(&comparison, error) || !add_sequels_of_undone(&comparison, found, error))
         return false;
     comparison.rules = dedupe_rules(context->feed, comparison.origin.id != 0);
 

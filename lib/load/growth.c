@@ -190,11 +190,20 @@ static bool measure_against_content(const NewFile *new_file, Content *archived, 
     return true;
 }
 
+/* A file moves to the archive only after its batch, which may be at any moment. */
+static int open_earlier(const LoadHooks *hooks, const Earlier *earlier)
+{
+    int fd = earlier->path ? open(earlier->path, OPEN_UNTRUSTED) : -1;
+    if (fd >= 0 || !earlier->path || !earlier->claim_id || !hooks->open_claimed)
+        return fd;
+    fd = hooks->open_claimed(hooks->context, earlier->claim_id);
+    return fd >= 0 ? fd : open(earlier->path, OPEN_UNTRUSTED);
+}
+
 static bool measure_against_archive(const NewFile *new_file, CommonStart *common, GError **error)
 {
     const LoadContext *context = new_file->context;
-    const char *path = common->earlier->path;
-    g_auto(Fd) fd = path ? open(path, OPEN_UNTRUSTED) : -1;
+    g_auto(Fd) fd = open_earlier(context->hooks, common->earlier);
     struct stat status;
     common->growth = GROWTH_UNCLEAR;
     if (fd < 0 || fstat(fd, &status) < 0 || !S_ISREG(status.st_mode))

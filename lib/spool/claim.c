@@ -270,6 +270,20 @@ bool claim_recover(int folder, int incoming, const char *done_file, GPtrArray *c
     return true;
 }
 
+int claim_open_by_id(int folder, const char *uuid)
+{
+    g_autoptr(GString) id = g_string_new(uuid);
+    g_string_replace(id, "-", "", 0);
+    g_autoptr(GPtrArray) entries = folder_list(folder);
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const char *entry = entries->pdata[i];
+        if (is_entry(entry) && entry[PART_AT] == PART_FILE &&
+            g_str_has_prefix(entry + ID_AT, id->str))
+            return openat(folder, entry, OPEN_UNTRUSTED);
+    }
+    return -1;
+}
+
 unsigned claim_count(int folder)
 {
     g_autoptr(GPtrArray) entries = folder_list(folder);

@@ -61,5 +61,8 @@ void claim_forget_deaths(Claim *claim);
 MUST_CHECK bool claim_recover(int folder, int incoming, const char *done_file, GPtrArray *claims,
                               GError **error);
 
+/* Opens the file of the claim with this UUID for reading, or returns -1. */
+int claim_open_by_id(int folder, const char *uuid);
+
 /* How many files are claimed in a work folder. */
 unsigned claim_count(int folder);

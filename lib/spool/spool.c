@@ -200,6 +200,11 @@ Claim *spool_new_claim(Spool *spool, const char *name)
     return claim_new(spool->current->fd, spool->next_order++, name);
 }
 
+int spool_open_claimed(const Spool *spool, const char *claim_id)
+{
+    return claim_open_by_id(spool->current->fd, claim_id);
+}
+
 static unsigned count_under(int home)
 {
     unsigned count = claim_count(home);

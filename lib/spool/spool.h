@@ -42,6 +42,9 @@ bool spool_is_remote(const Spool *spool);
 /* A claim that is later in line than any before it. It has no file yet. */
 Claim *spool_new_claim(Spool *spool, const char *name);
 
+/* Opens the file of the claim with this UUID for reading, or returns -1. */
+int spool_open_claimed(const Spool *spool, const char *claim_id);
+
 /* These two look from outside: they create, lock and move nothing. */
 
 /* How many files the feed has claimed. */

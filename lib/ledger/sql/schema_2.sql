@@ -25,6 +25,8 @@ ALTER TABLE {schema}.file_load_status
     ADD scope_keys      bigint[],
     ADD rejects_endings text;
 
+CREATE INDEX ON {schema}.file_load_status (continues_id) WHERE continues_id IS NOT NULL;
+
 -- Tells find_earlier.sql whether a feed has had a name with one of COMPRESSION_SUFFIXES.
 CREATE INDEX ON {schema}.file_load_status (feed, size_bytes)
     WHERE lower(file_name COLLATE "C") LIKE ANY ('{%.gz%,%.zst%,%.bz2%,%.xz%,%.zip%}');

@@ -265,6 +265,33 @@ def test_rotations_of_a_log_that_arrive_together_load_in_turn(site, rows, first)
     assert loaded(site) == list(range(rows + 3))
 
 
+def test_a_log_is_compared_with_its_compressed_rotation_before_it_is_archived(site):
+    site.configure('match = "*";', top="workers = 1;")
+    os.utime(site.drop("a.csv", numbers(0, 2)), (1, 1))
+    site.drop("a.csv.1.gz", gzip.compress(numbers(0, 3).encode()))
+    site.run_once()
+    assert [row.rows_loaded for row in site.statuses()] == [2, 1]
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.2.csv"])
+def test_a_rotation_still_counts_when_its_log_is_undone_or_retried(site, name):
+    site.configure(FILE_ID)
+    log = site.load(numbers(0, 2), "a.csv")
+    site.load(numbers(0, 3), "a.1.csv")
+    site.command("undo", log.id)
+    last = site.load(numbers(0, 4), name)
+    assert last.status == "conflict" and f"file {log.id}, since undone" in last.reason
+    assert [site.command("retry", row.id).returncode for row in (log, last)] == [0, 0]
+    assert loaded(site) == [0, 1, 2, 3]
+
+
+def test_a_rotation_keeps_its_rows_when_resend_replaces_the_log(site):
+    site.configure(FILE_ID + 'resend = "replace";')
+    for name, start, stop in ("a.csv", 0, 2), ("a-20270104.csv", 0, 3), ("a.csv", 3, 5):
+        site.load(numbers(start, stop), name)
+    assert loaded(site) == [0, 1, 2, 3, 4]
+
+
 @pytest.mark.parametrize("settings, sent", [
     ("", {"a-1.csv": "123", "a-2.csv": "1234", "a-3.csv": "12"}),
     ("", {"a.csv": "123", "a-1.csv": "124", "a2.csv": "1234", "b-1.csv": "1235"}),
