@@ -34,7 +34,7 @@ ReadStep survey_next(Survey *survey, Record *record, GError **error)
 
 void survey_weigh(Survey *survey, const Plan *plan, const Record *record)
 {
-    for (size_t i = 0; !record->problem && i < plan->compared_count; i++) {
+    for (size_t i = 0; !record->problem && i < plan->count; i++) {
         const ColumnSource *source = &plan->sources[i];
         Encoder *encoder = source->binding->encoder;
         if (!encoder->survey || source->field == NO_FIELD)
@@ -62,8 +62,9 @@ bool survey_advance(Survey *survey, const Plan *plan, Conventions *conventions, 
         return false;
 
     survey->finished = true;
-    for (size_t i = 0; i < plan->compared_count; i++)
-        encoder_conclude(plan->sources[i].binding->encoder, conventions);
+    for (size_t i = 0; i < plan->count; i++)
+        if (plan->sources[i].field != NO_FIELD)
+            encoder_conclude(plan->sources[i].binding->encoder, conventions);
     conventions_conclude(conventions,
                          g_strcmp0(reader_layout(survey->reader)->delimiter, ",") == 0);
     return true;

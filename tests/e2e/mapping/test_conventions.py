@@ -261,6 +261,14 @@ def test_a_cast_follows_the_file_even_where_value_is_text(site):
     ])
 
 
+def test_a_value_that_is_not_stored_shows_the_conventions_too(site):
+    site.sql("DROP TABLE t; CREATE TABLE t (v text)")
+    site.configure("""fields = ({ name = "n"; type = "numeric"; }, { name = "d"; type = "date"; });
+                      columns = ({ name = "v"; sql = "n || ' ' || d"; });""")
+    site.load("n;d\n1.250;01/02/2024\n2,5;13/02/2024\n")
+    assert site.rows() == [("1250 2024-02-01",), ("2.5 2024-02-13",)]
+
+
 def test_such_a_cast_leaves_a_typed_number_as_it_is(site):
     site.sql("ALTER TABLE t DROP day")
     site.configure("""match = "*"; decimal_mark = ","; columns = ({ name = "amount";
