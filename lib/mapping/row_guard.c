@@ -56,7 +56,7 @@ struct RowGuard {
     bool has_captions; /* the first row begins with one, so they are data */
     char *first_text;  /* the first row's only value, until the rows below show what it is */
     size_t first_field;
-    bool has_dashes; /* as values */
+    size_t dash_length; /* of the longest value that is only dashes and the like */
     Buffer scratch;
     Outlines name_outlines;
     Outlines first_outlines; /* those, and a ruler's */
@@ -175,7 +175,8 @@ G_GNUC_NO_INLINE static bool check_outlined(RowGuard *guard, const Record *recor
     char initial = *record->fields[guard->first_named].text.data;
     if (!g_ascii_isalnum(initial) && strchr(RULER_INITIALS, initial) && guard->finds_totals &&
         guard->field_count > 1 &&
-        cells_rule_length((Cells){record->fields, guard->field_count}) >= RULE_MIN_LENGTH)
+        cells_rule_length((Cells){record->fields, guard->field_count}) >=
+            MAX(RULE_MIN_LENGTH, guard->dash_length + 1))
         return refuse_ruler(guard, record, error);
     return !is_header(guard, record) ||
            refuse(guard, FAILURE_LAYOUT, record->place,
@@ -188,7 +189,7 @@ G_GNUC_NO_INLINE static bool check_outlined(RowGuard *guard, const Record *recor
 static bool is_filler(const RowGuard *guard, const Record *record)
 {
     Cells cells = {record->fields, guard->field_count};
-    if (!record->may_be_last || guard->has_dashes || record->ordinal == 1)
+    if (!record->may_be_last || guard->dash_length > 0 || record->ordinal == 1)
         return false;
     size_t length = cells_rule_length(cells);
     return length >= RULE_MIN_LENGTH ||
@@ -358,8 +359,10 @@ static bool sample(RowGuard *guard, const Record *record)
         }
         field->most_words = MAX(field->most_words, prose_count_words(text));
         field->has_plain_words = field->has_plain_words || !prose_has_digit(text);
-        if (text.length > 0 && !g_ascii_isalnum(*text.data))
-            guard->has_dashes |= cells_rule_length((Cells){&record->fields[i], 1}) > 0;
+        if (text.length > 0 && !g_ascii_isalnum(*text.data)) {
+            size_t length = cells_rule_length((Cells){&record->fields[i], 1});
+            guard->dash_length = MAX(guard->dash_length, length);
+        }
         has_new_gap |= text.length == 0 && !field->has_gaps;
         field->has_gaps |= text.length == 0;
         if (!field->has_gaps && guard->watched_count < MAX_WATCHED_FIELDS)

@@ -95,6 +95,7 @@ static const Case rulers[] = {
     {"a dash in each field", "a,b\nx,y\n-,—\n", RULER(3)},
     {"of stars", "a,b\nx,y\n*****,\n", RULER(3)},
     {"under one column", "a\nx\n───\n", RULER(3)},
+    {"longer than the values", "a,b\nx,---\n----,----\ny,z\n", RULER(3)},
     {"among many rows", "a,b,c,d\n...====,====,,==\n...", RULER(502)},
     {"above a footer", "a,b,c,d\n...---,---,---,---\nEND,,1,2\n", RULER(502), "^END"},
 };
@@ -131,6 +132,7 @@ static const Case ordinary[] = {
     {"an opening balance", "a,b,c\n1.2.24,,100.5\n2.2.24,x,50.25\n3.2.24,y,25.25\n4.2.24,z,25\n",
      LOADS},
     {"dashes for missing values", "a,b\nx,-\n-,y\n-,-\n", LOADS},
+    {"three dashes for missing values", "a,b\nx,---\n---,---\ny,z\n", LOADS},
     {"dashes beside a value", "a,b\nx,y\n---,z\n", LOADS},
     {"a dash in one column", "a\nx\n---\ny\n-\n", LOADS},
     {"stars as ratings", "a,b\n**,*\n****,***\n", LOADS},
