@@ -24,16 +24,17 @@ static Rows *list_reached(const Cascade *cascade, Writer *writer, GError **error
 }
 
 /* Gives a number that rises with each row that is deleted or changed. The server's own counters
- * miss what Citus's workers do, so there the rows are counted. */
+ * miss what Citus's workers do, and stand still without track_counts. Then the rows are counted. */
 static bool count_changes(Writer *writer, const Rows *reached, size_t row, int64_t *changes,
                           GError **error)
 {
     *changes = rows_int(reached, row, "changes");
-    if (!writer->table->is_distributed)
+    bool is_distributed = writer->table->is_distributed;
+    if (!is_distributed && rows_bool(reached, row, "is_tracked"))
         return true;
     Params params = PARAMS(writer->tables_beneath, name_reached(reached, row, writer));
     g_autoptr(Rows) query = db_query(writer->db, SQL_COUNT_REFERRING, params, error);
-    g_autoptr(Rows) left = query && db_prepare_citus(writer->db, true, error)
+    g_autoptr(Rows) left = query && (!is_distributed || db_prepare_citus(writer->db, true, error))
                                ? db_run(writer->db, rows_text(query, 0, "sql"), error)
                                : NULL;
     *changes = left ? -rows_int(left, 0, "rows") : 0;

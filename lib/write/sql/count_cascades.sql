@@ -10,7 +10,8 @@ WITH reached AS (
                         AND attname::text <> ALL (string_to_array($2, chr(1))))
 )
 SELECT CASE WHEN oid <> ALL ($1::oid[]) THEN oid::regclass::text END AS name,
-       sum(pg_stat_get_xact_tuples_deleted(oid) + pg_stat_get_xact_tuples_updated(oid)) AS changes
+       sum(pg_stat_get_xact_tuples_deleted(oid) + pg_stat_get_xact_tuples_updated(oid)) AS changes,
+       current_setting('track_counts')::boolean AS is_tracked
 FROM (SELECT DISTINCT unnest(CASE WHEN conrelid = ANY ($1::oid[]) THEN $1::oid[]
                                   ELSE ARRAY[conrelid] END)
       FROM reached) AS watched (oid)

@@ -193,6 +193,17 @@ def test_resend_and_undo_take_other_rows_along_only_by_force(site, action, child
     assert forced.returncode == 0 and "foreign key" in forced.stdout + forced.stderr
 
 
+def test_a_cascade_is_seen_though_the_server_keeps_no_counts(site):
+    site.sql(f"""ALTER DATABASE {site.database} SET track_counts = off;
+                 CREATE TABLE t (k int PRIMARY KEY, file_id bigint);
+                 CREATE TABLE child (k int REFERENCES t ON DELETE CASCADE)""")
+    site.configure(RESEND)
+    files = [site.load(f"k\n{k}\n") for k in (1, 2)]
+    site.sql("INSERT INTO child VALUES (1)")
+    assert [site.command("undo", file.id).returncode for file in files] == [1, 0]
+    assert site.rows("child") == [(1,)]
+
+
 def test_resend_and_undo_take_a_deliverys_own_children(site):
     site.sql("""CREATE TABLE t (k int PRIMARY KEY, file_id bigint);
                 CREATE TABLE child (k int REFERENCES t ON DELETE CASCADE, file_id bigint)""")
