@@ -385,8 +385,9 @@ static char *explain_conflict(const Comparison *comparison, const Relation *rela
     if (relation->growth == GROWTH_CUT)
         return g_strdup_printf("it continues %s, which ended inside the row on line %" PRId64
                                ", so that row was loaded cut short. Undo that file and retry this "
-                               "one, or set resend = \"replace\"",
-                               file, comparison->common.cut_line);
+                               "one%s",
+                               file, comparison->common.cut_line,
+                               relation->by_rotation ? "" : ", or set resend = \"replace\"");
     bool by_content = rules.dedupe == DEDUPE_CONTENT || relation->variant;
     if (rules.resend == RESEND_REPLACE && !by_content)
         return g_strdup_printf("it seems to be the start of %s, which has grown, so it may be an "
