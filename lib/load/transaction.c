@@ -210,8 +210,7 @@ static bool load_rows(Transaction *transaction, GError **error)
     for (size_t i = 0; i < count; i++)
         if (sound[i]->outcome->status == STATUS_LOADED && !apply_file(context, sound[i], error))
             return false;
-    /* The parts of a parallel load read no table, and under Citus this would wait for the others.
-     */
+    /* Parallel parts read no table, and under Citus this would wait for the others. */
     bool in_parts = count == 1 && sound[0]->parallel;
     for (size_t i = 0; !in_parts && i < context->feed->target_count; i++)
         if (!writer_prepare_commit(&context->writers[i], error))

@@ -43,19 +43,13 @@ static void match(void *context, Text tuple)
     keyset_match(keyed->set, tuple, keyed->compares_values);
 }
 
-static bool is_integer(const Column *column)
-{
-    return column->type.oid == OID_SMALLINT || column->type.oid == OID_INTEGER ||
-           column->type.oid == OID_BIGINT;
-}
-
 /* Copies out the keys of at most `limit` stored rows, and the values that are to be compared. */
 static char *fetch_sql(const Keyed *keyed, size_t limit)
 {
     const Writer *writer = keyed->route.writer;
     const Column *first = writer->plan->sources[0].binding->column;
     g_autofree char *within = NULL;
-    if (is_integer(first)) {
+    if (value_type_is_integer(&first->type)) {
         int64_t range[2];
         keyset_range(keyed->set, range);
         within = g_strdup_printf("WHERE %s BETWEEN %" PRId64 " AND %" PRId64, first->quoted,

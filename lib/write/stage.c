@@ -4,8 +4,7 @@
 #include "write/sql.h"
 #include "write/statement.h"
 
-/* TRUNCATE costs more than a small file's rows do. But each statement must pass the deleted ones.
- */
+/* TRUNCATE costs more than a small file's rows do, but each statement must pass deleted ones. */
 #define MAX_DELETED_ROWS 1000
 
 static const char COPY_TO_STAGE[] = "COPY pg_temp.pgchute_stage FROM STDIN (FORMAT binary)";

@@ -84,7 +84,8 @@ def parallel(scale: float) -> list[Case]:
     def contests(name: str, data: Dataset, target: float) -> list[Contest]:
         work = Work(data.scaled(scale), "parallel = 2;")
         title = f"{data.rows:,} {name} rows, `parallel = 2`"
-        return [Contest(f"parallel-{name}", title, work, target=target),
+        return [Contest(f"parallel-{name}", title, work, target=target,
+                        limit=ServerLimit(sessions=2)),
                 Contest(f"parallel-{name}-split", title, work,
                         Psql("two `psql \\copy` on the file split beforehand", sessions=2),
                         rival_work=Work(replace(work.data, files=2)))]
