@@ -10,8 +10,7 @@ const char *name_base(const char *path);
 /* In any letter case. */
 bool name_has_suffix(const char *name, const char *suffix);
 
-#define COMPRESSION_SUFFIX_COUNT 6
-extern const char *const COMPRESSION_SUFFIXES[COMPRESSION_SUFFIX_COUNT + 1]; /* NULL ends it */
+extern const char *const COMPRESSION_SUFFIXES[]; /* NULL ends it */
 
 /* The length of the name less its compression suffix, if it has one. */
 size_t name_length_uncompressed(const char *name);

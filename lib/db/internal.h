@@ -15,8 +15,8 @@ struct Db {
     PGconn *connection; /* NULL when there is none */
     char *quoted_schema;
     char *begin_sql;
-    GHashTable
-        *prepared; /* SQL constant > statement name, from its second use; NULL behind a pooler */
+    /* SQL constant > statement name, from its second use; NULL behind a pooler. */
+    GHashTable *prepared;
     unsigned prepared_count;
     unsigned planned_bits; /* of the row count that db_replan_at_doubling last acted on */
     bool schema_ready;

@@ -171,13 +171,12 @@ static bool try_deleting(Writer *writer, char *sql, bool *refused, GError **erro
 {
     g_autoptr(GError) cause = NULL;
     g_autofree char *statement = sql;
-    if (!writer_execute(writer, g_strdup("SAVEPOINT pgchute"), NULL, error))
+    if (!writer_execute(writer, g_strdup(BEGIN_SAVEPOINT), NULL, error))
         return false;
     *refused = !writer_execute(writer, g_steal_pointer(&statement), &writer->rows_deleted, &cause);
     if (*refused && !error_is(cause, FAULT_FILE))
         return error_pass(error, &cause);
-    return db_execute(writer->db,
-                      *refused ? "ROLLBACK TO pgchute; RELEASE pgchute" : "RELEASE pgchute", error);
+    return db_execute(writer->db, *refused ? UNDO_SAVEPOINT : KEEP_SAVEPOINT, error);
 }
 
 static bool key_may_be_null(const Writer *writer)
